@@ -1,0 +1,41 @@
+apiVersion: core.gardener.cloud/v1beta1
+kind: CloudProfile
+metadata:
+  name: kubevirt
+spec:
+  type: kubevirt
+  kubernetes:
+    versions:
+    - version: 1.35.2
+    - version: 1.34.4
+    - version: 1.34.3
+  machineImages:
+  - name: ubuntu
+    versions:
+    - {version: 24.4.1, architectures: [amd64], cri: [{name: containerd}]}
+    - {version: 24.4.0, architectures: [amd64], cri: [{name: containerd}]}
+  machineTypes:
+  - {name: standard-2, cpu: "2", gpu: "0", memory: 4Gi, architecture: amd64}
+  - {name: standard-4, cpu: "4", gpu: "0", memory: 8Gi, architecture: amd64}
+  - {name: burst-2, cpu: "2", gpu: "0", memory: 4Gi, architecture: amd64}
+  # A class is a StorageClass of the provider cluster.
+  volumeTypes:
+  - {name: standard, class: ceph-block}
+  - {name: fast, class: nvme}
+  # Regions and zones are the hosts' topology.kubernetes.io labels. "default" stands for hosts without the label.
+  regions:
+  - name: north
+    zones: [{name: north-a}, {name: north-b}]
+  - name: default
+    zones: [{name: default}]
+  providerConfig:
+    apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
+    kind: CloudProfileConfig
+    machineImages:
+    - name: ubuntu
+      versions:
+      - {version: 24.4.1, sourceURL: "https://images.example.com/ubuntu-24.04.1.img"}
+      - {version: 24.4.0, sourceURL: "https://images.example.com/ubuntu-24.04.0.img"}
+    machineTypes:
+    - name: burst-2
+      limits: {cpu: "4", memory: 8Gi}

@@ -1,0 +1,33 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+)
+
+// MachineProviderSpec is a MachineClass's providerSpec: all that the driver needs to make a VM.
+//
+// +kubebuilder:object:root=true
+type MachineProviderSpec struct {
+	metav1.TypeMeta `json:",inline"`
+
+	// Owner is the shoot that the VMs belong to.
+	Owner Owner `json:"owner"`
+	// Pool is the worker pool's name.
+	Pool string `json:"pool,omitempty"`
+	// Networks are the Multus networks to join.
+	Networks []NetworkStatus `json:"networks,omitempty"`
+	// IPFamilies are the shoot's, and decide what the node network asks of DHCP. Default: IPv4.
+	IPFamilies []corev1.IPFamily `json:"ipFamilies,omitempty"`
+	// VM is what the class's VMs have in common. The driver adds names, interfaces and user data.
+	VM *kubevirtv1.VirtualMachineSpec `json:"vm,omitempty"`
+}
+
+// Owner identifies a shoot among all that share a provider namespace.
+type Owner struct {
+	// TechnicalID is the Shoot's status.technicalID.
+	TechnicalID string `json:"technicalID"`
+	// ShootUID is its status.uid, which tells equal technical IDs from different landscapes apart.
+	ShootUID string `json:"shootUID"`
+}

@@ -1,0 +1,63 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+)
+
+// WorkerConfig is a worker pool's providerConfig.
+//
+// +kubebuilder:object:root=true
+type WorkerConfig struct {
+	metav1.TypeMeta `json:",inline"`
+
+	// CPU sets the guest's topology, model and pinning. The missing parts of a topology are 1.
+	CPU *kubevirtv1.CPU `json:"cpu,omitempty"`
+	// Memory sets what the guest sees, and huge pages.
+	Memory *kubevirtv1.Memory `json:"memory,omitempty"`
+	// Devices tunes disks and interfaces, and adds virtual devices.
+	Devices *Devices `json:"devices,omitempty"`
+	// DNSPolicy is the VM's DNS policy. Default: ClusterFirst on the provider's pod network, else Default.
+	DNSPolicy corev1.DNSPolicy `json:"dnsPolicy,omitempty"`
+	// DNSConfig adds to what DNSPolicy gives.
+	DNSConfig *corev1.PodDNSConfig `json:"dnsConfig,omitempty"`
+	// DisablePreAllocatedDataVolumes imports every root disk by itself, instead of cloning a cached image.
+	DisablePreAllocatedDataVolumes bool `json:"disablePreAllocatedDataVolumes,omitempty"`
+	// OvercommitGuestOverhead leaves KubeVirt's own memory out of what a VM reserves on its host.
+	OvercommitGuestOverhead bool `json:"overcommitGuestOverhead,omitempty"`
+}
+
+// Devices tunes a VM's devices.
+type Devices struct {
+	// Disks tunes the disks named `root-disk` or like a data volume. bootOrder is not allowed.
+	Disks []kubevirtv1.Disk `json:"disks,omitempty"`
+	// Rng adds a random number generator that the host feeds.
+	Rng *kubevirtv1.Rng `json:"rng,omitempty"`
+	// BlockMultiQueue gives virtio disks a queue per CPU.
+	BlockMultiQueue bool `json:"blockMultiQueue,omitempty"`
+	// NetworkInterfaceMultiqueue gives virtio interfaces a queue per CPU.
+	NetworkInterfaceMultiqueue *bool `json:"networkInterfaceMultiqueue,omitempty"`
+	// NetworkInterfaceMultiQueue is another spelling of networkInterfaceMultiqueue.
+	NetworkInterfaceMultiQueue *bool `json:"networkInterfaceMultiQueue,omitempty"`
+}
+
+// WorkerStatus is a Worker's status.providerStatus.
+//
+// +kubebuilder:object:root=true
+type WorkerStatus struct {
+	metav1.TypeMeta `json:",inline"`
+
+	// MachineImages are the images in use. They keep a pool working after the profile has dropped its image.
+	MachineImages []MachineImage `json:"machineImages,omitempty"`
+}
+
+// MachineImage is an image that a pool uses.
+type MachineImage struct {
+	// Name is the image's name in the profile.
+	Name string `json:"name"`
+	// Version is its version.
+	Version string `json:"version"`
+	// SourceURL is the profile's sourceURL.
+	SourceURL string `json:"sourceUrl,omitempty"`
+}

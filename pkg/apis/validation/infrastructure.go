@@ -1,0 +1,92 @@
+package validation
+
+import (
+	"fmt"
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
+	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// InfrastructurePath is where a Shoot has its InfrastructureConfig.
+func InfrastructurePath() *field.Path {
+	return field.NewPath("spec", "provider", "infrastructureConfig")
+}
+
+// Infrastructure decodes and validates a shoot's InfrastructureConfig. The config is never nil.
+func Infrastructure(raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
+	config, errs := decode.Config[v1alpha1.InfrastructureConfig](raw, InfrastructurePath())
+	f := &findings{errs}
+	networking := ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{})
+	f.requiredIf(networking.Nodes == nil, field.NewPath("spec", "networking", "nodes"),
+		"must cover the node network, as Gardener's VPN is built from it; without a default network, that is the provider cluster's pod range")
+
+	path := InfrastructurePath().Child("networks")
+	shared, tenant := config.Networks.SharedNetworks, config.Networks.TenantNetworks
+	if f.tooMany(path, len(shared)+len(tenant), MaxNetworks) {
+		return &v1alpha1.InfrastructureConfig{}, f.list
+	}
+
+	var attachments []attachment
+	seen := sets.New[string]()
+	for i, network := range shared {
+		at := path.Child("sharedNetworks").Index(i)
+		f.syntax(at.Child("name"), network.Name, k8svalidation.IsDNS1123Subdomain)
+		if network.Namespace != "" {
+			f.syntax(at.Child("namespace"), network.Namespace, k8svalidation.IsDNS1123Label)
+		}
+		f.unique(seen, at, network.Namespace+"/"+network.Name)
+	}
+	for i, network := range tenant {
+		at := path.Child("tenantNetworks").Index(i)
+		f.syntax(at.Child("name"), network.Name, k8svalidation.IsDNS1123Label)
+		f.unique(seen, at.Child("name"), network.Name)
+		f.cniConfig(network.Config, at.Child("config"))
+		attachments = append(attachments, attachment{network.Attachment, at})
+	}
+	f.attachments(attachments, networking)
+	return config, f.list
+}
+
+type attachment struct {
+	v1alpha1.Attachment
+	path *field.Path
+}
+
+func (f *findings) attachments(attachments []attachment, networking gardencorev1beta1.Networking) {
+	var nodeNetwork *field.Path
+	for _, network := range attachments {
+		if network.Default && nodeNetwork != nil {
+			f.add(field.Forbidden(network.path.Child("default"), fmt.Sprintf("only one network can be the node network, and %s is", nodeNetwork)))
+		} else if network.Default {
+			nodeNetwork = network.path
+		}
+	}
+	f.forbiddenIf(nodeNetwork == nil && slices.Contains(networking.IPFamilies, gardencorev1beta1.IPFamilyIPv6), field.NewPath("spec", "networking", "ipFamilies"),
+		"KubeVirt gives a VM no IPv6 address on the pod network; mark a network as default")
+}
+
+func (f *findings) cniConfig(text string, path *field.Path) {
+	if len(text) > MaxCNIConfigBytes {
+		f.add(field.TooLong(path, "", MaxCNIConfigBytes))
+		return
+	}
+	config, err := kubevirt.ParseCNIConfig(text)
+	if err != nil {
+		f.add(field.Invalid(path, field.OmitValueType{}, "must be a CNI configuration in JSON: "+err.Error()))
+		return
+	}
+	f.invalidIf(config.Type == "" && len(config.Plugins) == 0 || config.Plugins != nil && len(config.Plugins) == 0, path, field.OmitValueType{},
+		`names no CNI plugin; give "type", or "plugins" with at least one entry`)
+	for i, plugin := range config.Plugins {
+		f.invalidIf(plugin.Type == "", path, field.OmitValueType{}, fmt.Sprintf(`plugins[%d] has no "type"`, i))
+	}
+}

@@ -1,0 +1,96 @@
+package validation
+
+import (
+	"fmt"
+	"net"
+	"strings"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
+	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// Pools resolves and validates worker pools, and adds them to the shoot.
+func Pools(shoot *kubevirt.Shoot, specs []extensionsv1alpha1.WorkerPool, profile kubevirt.Profile) field.ErrorList {
+	f := &findings{}
+	for i, spec := range specs {
+		path := kubevirt.WorkersPath().Index(i)
+		if f.tooMany(path.Child("dataVolumes"), len(spec.DataVolumes), MaxDataVolumes) {
+			continue
+		}
+		f.poolSpec(spec, path)
+		pool, errs := kubevirt.ResolvePool(spec, profile, path)
+		f.add(errs...)
+		if pool == nil {
+			continue
+		}
+		shoot.Pools = append(shoot.Pools, pool)
+
+		configPath := path.Child("providerConfig")
+		f.cpu(pool, configPath.Child("cpu"))
+		f.memory(pool, configPath.Child("memory"))
+		f.devices(pool, shoot, configPath.Child("devices"))
+		f.dns(pool.Config, configPath)
+	}
+	return f.list
+}
+
+func (f *findings) poolSpec(spec extensionsv1alpha1.WorkerPool, path *field.Path) {
+	f.forbiddenIf(v1beta1helper.IsUpdateStrategyInPlace(spec.UpdateStrategy), path.Child("updateStrategy"),
+		"in-place updates are not supported; use AutoRollingUpdate")
+
+	f.countOrPercent(spec.MaxSurge, path.Child("maxSurge"))
+	f.countOrPercent(spec.MaxUnavailable, path.Child("maxUnavailable"))
+
+	f.requiredIf(len(spec.Zones) == 0, path.Child("zones"), fmt.Sprintf("name at least one; the zone %q stands for hosts without a zone label", kubevirt.Unlabelled))
+	zones := sets.New[string]()
+	for i, zone := range spec.Zones {
+		f.syntax(path.Child("zones").Index(i), zone, k8svalidation.IsValidLabelValue)
+		f.unique(zones, path.Child("zones").Index(i), zone)
+	}
+
+	names := sets.New[string]()
+	for i, volume := range spec.DataVolumes {
+		at := path.Child("dataVolumes").Index(i).Child("name")
+		f.syntax(at, volume.Name, k8svalidation.IsDNS1123Label)
+		f.unique(names, at, volume.Name)
+		f.invalidIf(volume.Name == kubevirt.RootDisk || volume.Name == kubevirt.BootDataDisk, at, volume.Name, "every VM has a disk of this name already; choose another")
+	}
+}
+
+func (f *findings) countOrPercent(value intstr.IntOrString, path *field.Path) {
+	scaled, err := intstr.GetScaledValueFromIntOrPercent(&value, 100, true)
+	f.invalidIf(err != nil || scaled < 0, path, value.String(), "must be a number or a percentage, and not negative")
+}
+
+// dns follows KubeVirt, which is stricter than Kubernetes is with pods.
+func (f *findings) dns(config *v1alpha1.WorkerConfig, path *field.Path) {
+	const maxNameservers, maxSearches, maxSearchLength = 3, 6, 256
+	oneOf(f, path.Child("dnsPolicy"), config.DNSPolicy, corev1.DNSClusterFirst, corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
+
+	dns, path := ptr.Deref(config.DNSConfig, corev1.PodDNSConfig{}), path.Child("dnsConfig")
+	f.requiredIf(config.DNSPolicy == corev1.DNSNone && len(dns.Nameservers) == 0, path.Child("nameservers"), "dnsPolicy None needs at least one")
+	if !f.tooMany(path.Child("nameservers"), len(dns.Nameservers), maxNameservers) {
+		for i, server := range dns.Nameservers {
+			f.invalidIf(net.ParseIP(server) == nil, path.Child("nameservers").Index(i), server, "must be an IP address")
+		}
+	}
+	if !f.tooMany(path.Child("searches"), len(dns.Searches), maxSearches) {
+		f.invalidIf(len(strings.Join(dns.Searches, " ")) > maxSearchLength, path.Child("searches"), field.OmitValueType{},
+			fmt.Sprintf("must not be longer than %d characters together", maxSearchLength))
+		for i, domain := range dns.Searches {
+			f.syntax(path.Child("searches").Index(i), domain, k8svalidation.IsDNS1123Subdomain)
+		}
+	}
+	for i, option := range dns.Options {
+		f.requiredIf(option.Name == "", path.Child("options").Index(i).Child("name"), "")
+	}
+}

@@ -1,0 +1,20 @@
+package validation
+
+import (
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// Shoot validates all that a Shoot asks of this provider. If there are no findings, the result is ready for the builders.
+func Shoot(shoot *gardencorev1beta1.Shoot, profile kubevirt.Profile, providerNamespace string) (*kubevirt.Shoot, field.ErrorList) {
+	if v1beta1helper.IsWorkerless(shoot) {
+		return kubevirt.NewShoot(shoot, providerNamespace, nil), nil
+	}
+	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot)
+	resolved := kubevirt.NewShoot(shoot, providerNamespace, kubevirt.Networks(config, kubevirt.OwnerOf(shoot), providerNamespace))
+	errs = append(errs, Pools(resolved, kubevirt.PoolSpecs(shoot), profile)...)
+	return resolved, errs
+}

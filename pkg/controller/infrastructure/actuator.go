@@ -1,0 +1,93 @@
+package infrastructure
+
+import (
+	"context"
+	"time"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+const (
+	// deletionWait is how long one attempt waits for objects to go, before it says which remain.
+	deletionWait = time.Minute
+	// forcedDeletionWait is short, because deletion is forced when the provider cluster cannot be relied on.
+	forcedDeletionWait = 15 * time.Second
+)
+
+type actuator struct {
+	actuation.Access
+}
+
+func (a *actuator) Reconcile(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+	return actuation.WithCodes(a.reconcile(ctx, log, infra, cluster))
+}
+
+func (a *actuator) reconcile(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot)
+	if len(errs) > 0 {
+		return kubevirt.Invalid(errs)
+	}
+	scope, err := a.Scope(ctx, infra.Spec.SecretRef, cluster)
+	if err != nil {
+		return err
+	}
+	status := &v1alpha1.InfrastructureStatus{
+		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),
+		Networks: kubevirt.Networks(config, scope.Owner, scope.Namespace()),
+	}
+
+	if err := verifySharedNetworks(ctx, log, scope, config); err != nil {
+		return err
+	}
+	if err := applyTenantNetworks(ctx, scope, config); err != nil {
+		return err
+	}
+	usage, err := a.Usage(ctx, scope, infra.Namespace)
+	if err != nil {
+		return err
+	}
+	if err := scope.PruneNetworks(ctx, usage); err != nil {
+		return err
+	}
+	return actuation.SetProviderStatus(ctx, a.SeedClient, infra, &infra.Status.DefaultStatus, status)
+}
+
+// Delete goes by labels alone, so it needs neither a valid config nor a status.
+func (a *actuator) Delete(ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+	return actuation.WithCodes(a.removeAll(ctx, infra, cluster, deletionWait))
+}
+
+// ForceDelete tries once, and then lets the shoot go whatever remains.
+func (a *actuator) ForceDelete(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+	if err := a.removeAll(ctx, infra, cluster, forcedDeletionWait); err != nil {
+		log.Error(err, "Objects may remain in the provider cluster", "selector", labels.Set(kubevirt.OwnerLabels(kubevirt.OwnerOf(cluster.Shoot))).String())
+	}
+	return nil
+}
+
+func (a *actuator) removeAll(ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	scope, err := a.Scope(ctx, infra.Spec.SecretRef, cluster)
+	if err != nil {
+		return err
+	}
+	return scope.RemoveAll(ctx)
+}
+
+// Migrate leaves the provider cluster alone: the next seed finds everything by its labels.
+func (a *actuator) Migrate(context.Context, logr.Logger, *extensionsv1alpha1.Infrastructure, *extensionscontroller.Cluster) error {
+	return nil
+}
+
+func (a *actuator) Restore(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+	return a.Reconcile(ctx, log, infra, cluster)
+}

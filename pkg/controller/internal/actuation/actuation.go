@@ -1,0 +1,78 @@
+// Package actuation holds what all actuators need: the way from an extension resource to its provider namespace,
+// and back from an error to Gardener's codes.
+package actuation
+
+import (
+	"context"
+	"fmt"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+)
+
+// Access reaches the seed, and through the shoots' credentials there, the provider clusters.
+type Access struct {
+	SeedClient client.Client
+	// SeedReader is uncached, for reads on which a deletion depends.
+	SeedReader client.Reader
+	Providers  *provider.Clients
+}
+
+// NewAccess returns the Access of a manager's controllers.
+func NewAccess(mgr manager.Manager, providers *provider.Clients) Access {
+	return Access{SeedClient: mgr.GetClient(), SeedReader: mgr.GetAPIReader(), Providers: providers}
+}
+
+// Scope returns the shoot's view of the provider cluster, with the credentials as they are now.
+func (a Access) Scope(ctx context.Context, credentials corev1.SecretReference, cluster *extensionscontroller.Cluster) (*provider.Scope, error) {
+	secret, err := extensionscontroller.GetSecretByReference(ctx, a.SeedClient, &credentials)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the shoot's credentials: %w", err)
+	}
+	return a.Providers.Scope(secret.Data, kubevirt.OwnerOf(cluster.Shoot))
+}
+
+// Usage returns the networks and images that the shoot's MachineClasses and VMs need.
+func (a Access) Usage(ctx context.Context, scope *provider.Scope, seedNamespace string) (provider.Usage, error) {
+	var classes machinev1alpha1.MachineClassList
+	if err := a.SeedReader.List(ctx, &classes, client.InNamespace(seedNamespace)); err != nil {
+		return provider.Usage{}, fmt.Errorf("cannot list MachineClasses: %w", err)
+	}
+	var specs []*v1alpha1.MachineProviderSpec
+	for _, class := range classes.Items {
+		if class.DeletionTimestamp != nil {
+			continue
+		}
+		spec, err := kubevirt.ClassSpec(&class)
+		if err != nil {
+			return provider.Usage{}, err
+		}
+		specs = append(specs, spec)
+	}
+	return scope.Usage(ctx, specs)
+}
+
+// WithCodes gives an error the Gardener codes of its class.
+func WithCodes(err error) error {
+	if errorCodes := kubevirt.ClassOf(err).GardenerCodes(); len(errorCodes) > 0 {
+		return v1beta1helper.NewErrorWithCodes(err, errorCodes...)
+	}
+	return err
+}
+
+// SetProviderStatus stores an extension resource's providerStatus.
+func SetProviderStatus(ctx context.Context, seedClient client.Client, object client.Object, status *extensionsv1alpha1.DefaultStatus, providerStatus runtime.Object) error {
+	patch := client.MergeFrom(object.DeepCopyObject().(client.Object))
+	status.ProviderStatus = &runtime.RawExtension{Object: providerStatus}
+	return seedClient.Status().Patch(ctx, object, patch)
+}

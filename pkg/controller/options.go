@@ -1,0 +1,23 @@
+// Package controller holds the options that the extension's controllers have in common.
+package controller
+
+import (
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+)
+
+// Options configures one controller.
+type Options struct {
+	// Controller holds controller-runtime's options, such as the number of workers.
+	Controller controller.Options
+	// IgnoreOperationAnnotation reconciles on every change, not only when gardenlet asks.
+	IgnoreOperationAnnotation bool
+	// ExtensionClasses are the classes of extension resources to take care of.
+	ExtensionClasses []extensionsv1alpha1.ExtensionClass
+	// SelfHostedShootCluster says that the extension runs in the shoot that it manages.
+	SelfHostedShootCluster bool
+	// Providers is shared by all controllers, so that each credential has one client.
+	Providers *provider.Clients
+}

@@ -1,0 +1,54 @@
+package worker
+
+import (
+	"context"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// actuator adds error codes to Gardener's generic actuator.
+type actuator struct {
+	extensionsworker.Actuator
+	seedReader client.Reader
+}
+
+func (a *actuator) Reconcile(ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) error {
+	return a.withCodes(ctx, worker, a.Actuator.Reconcile(ctx, log, worker, cluster))
+}
+
+func (a *actuator) Restore(ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) error {
+	return a.withCodes(ctx, worker, a.Actuator.Restore(ctx, log, worker, cluster))
+}
+
+func (a *actuator) Delete(ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) error {
+	return a.withCodes(ctx, worker, a.Actuator.Delete(ctx, log, worker, cluster))
+}
+
+// withCodes takes the codes of failed Machines from the Machines, as the generic actuator passes on only their text.
+func (a *actuator) withCodes(ctx context.Context, worker *extensionsv1alpha1.Worker, err error) error {
+	if err == nil || kubevirt.ClassOf(err) != kubevirt.Unclassified {
+		return actuation.WithCodes(err)
+	}
+	var machines machinev1alpha1.MachineList
+	if a.seedReader.List(ctx, &machines, client.InNamespace(worker.Namespace)) != nil {
+		return err
+	}
+	errorCodes := sets.New[gardencorev1beta1.ErrorCode]()
+	for _, machine := range machines.Items {
+		if operation := machine.Status.LastOperation; operation.State == machinev1alpha1.MachineStateFailed {
+			errorCodes.Insert(kubevirt.ClassOfMachineCode(operation.ErrorCode).GardenerCodes()...)
+		}
+	}
+	return v1beta1helper.NewErrorWithCodes(err, sets.List(errorCodes)...)
+}

@@ -1,0 +1,63 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+func (d *delegate) DeployMachineClasses(ctx context.Context) error {
+	if d.worker.DeletionTimestamp != nil {
+		return d.deployDeletionClass(ctx)
+	}
+	for _, zone := range d.zones {
+		userData, err := extensionsworker.FetchUserData(ctx, d.SeedClient, d.worker.Namespace, zone.Pool.WorkerPool)
+		if err != nil {
+			return err
+		}
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.SecretName, Namespace: d.worker.Namespace}}
+		if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, secret, func() error {
+			metav1.SetMetaDataLabel(&secret.ObjectMeta, v1beta1constants.GardenerPurpose, v1beta1constants.GardenPurposeMachineClass)
+			secret.Data = map[string][]byte{kubevirt.ClassUserDataKey: userData}
+			return nil
+		}); err != nil {
+			return fmt.Errorf("cannot write Secret %s: %w", secret.Name, err)
+		}
+		secretRef := corev1.SecretReference{Name: secret.Name, Namespace: secret.Namespace}
+		if err := d.deployClass(ctx, zone.Deployment.ClassName, zone.Spec, zone.NodeTemplate, secretRef); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deployDeletionClass lets a Worker go that has no class, because it never was valid or an earlier attempt removed
+// them: the generic actuator waits for the finalizer that MCM puts on the credentials of a class.
+func (d *delegate) deployDeletionClass(ctx context.Context) error {
+	spec := &v1alpha1.MachineProviderSpec{TypeMeta: v1alpha1.TypeMetaFor("MachineProviderSpec"), Owner: kubevirt.OwnerOf(d.cluster.Shoot)}
+	return d.deployClass(ctx, kubevirt.Name(spec.Owner.TechnicalID, "deletion"), spec, nil, d.worker.Spec.SecretRef)
+}
+
+func (d *delegate) deployClass(ctx context.Context, name string, spec *v1alpha1.MachineProviderSpec, nodeTemplate *machinev1alpha1.NodeTemplate, secretRef corev1.SecretReference) error {
+	class := &machinev1alpha1.MachineClass{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: d.worker.Namespace}}
+	if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, class, func() (err error) {
+		class.Provider, class.NodeTemplate = kubevirt.Type, nodeTemplate
+		// By reference, so that new credentials reach every class at once, also those of a rollout's old machines.
+		class.SecretRef, class.CredentialsSecretRef = &secretRef, d.worker.Spec.SecretRef.DeepCopy()
+		class.ProviderSpec.Raw, err = json.Marshal(spec)
+		return err
+	}); err != nil {
+		return fmt.Errorf("cannot write MachineClass %s: %w", name, err)
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
+	"github.com/gardener/gardener/extensions/pkg/controller/worker/genericactuator"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+)
+
+type delegateFactory struct {
+	actuation.Access
+}
+
+// delegate does our part of one operation on one Worker.
+type delegate struct {
+	actuation.Access
+	worker  *extensionsv1alpha1.Worker
+	cluster *extensionscontroller.Cluster
+
+	// These stay unset for a deletion, which must not depend on a valid config, a status or an image.
+	scope *provider.Scope
+	shoot *kubevirt.Shoot
+	zones []desired.Zone
+}
+
+func (f delegateFactory) WorkerDelegate(ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) (genericactuator.WorkerDelegate, error) {
+	d := &delegate{Access: f.Access, worker: worker, cluster: cluster}
+	if worker.DeletionTimestamp != nil {
+		return d, nil
+	}
+	return d, d.resolve(ctx)
+}
+
+func (d *delegate) resolve(ctx context.Context) error {
+	if d.worker.Spec.InfrastructureProviderStatus == nil {
+		return kubevirt.Errorf(kubevirt.Transient, "spec.infrastructureProviderStatus is not set; it is once the Infrastructure is ready")
+	}
+	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](d.worker.Spec.InfrastructureProviderStatus)
+	if err != nil {
+		return err
+	}
+	status, err := decode.Stored[v1alpha1.WorkerStatus](d.worker.Status.ProviderStatus)
+	if err != nil {
+		return err
+	}
+	profile, err := kubevirt.StoredProfile(&d.cluster.CloudProfile.Spec)
+	if err != nil {
+		return err
+	}
+	profile.ImagesInUse = status.MachineImages
+
+	if d.scope, err = d.Scope(ctx, d.worker.Spec.SecretRef, d.cluster); err != nil {
+		return err
+	}
+	d.shoot = kubevirt.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks)
+	if errs := validation.Pools(d.shoot, d.worker.Spec.Pools, profile); len(errs) > 0 {
+		return kubevirt.Invalid(errs)
+	}
+	d.zones, err = desired.Zones(d.shoot)
+	return err
+}
+
+func (d *delegate) PreReconcileHook(ctx context.Context) error {
+	if extensionscontroller.IsHibernationEnabled(d.cluster) {
+		return nil
+	}
+	return importImages(ctx, d.scope, desired.CachedImages(d.shoot))
+}
+
+func (d *delegate) GenerateMachineDeployments(context.Context) (extensionsworker.MachineDeployments, error) {
+	var deployments extensionsworker.MachineDeployments
+	for _, zone := range d.zones {
+		deployments = append(deployments, zone.Deployment)
+	}
+	return deployments, nil
+}
+
+func (d *delegate) UpdateMachineImagesStatus(ctx context.Context) error {
+	status := &v1alpha1.WorkerStatus{TypeMeta: v1alpha1.TypeMetaFor("WorkerStatus")}
+	for _, pool := range d.shoot.Pools {
+		if !slices.ContainsFunc(status.MachineImages, func(image v1alpha1.MachineImage) bool { return equality.Semantic.DeepEqual(image, pool.Image) }) {
+			status.MachineImages = append(status.MachineImages, pool.Image)
+		}
+	}
+	return actuation.SetProviderStatus(ctx, d.SeedClient, d.worker, &d.worker.Status.DefaultStatus, status)
+}
+
+// PostReconcileHook runs when a rollout is over, which is when the last user of an image or network has gone.
+func (d *delegate) PostReconcileHook(ctx context.Context) error {
+	usage, err := d.Usage(ctx, d.scope, d.worker.Namespace)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.scope.PruneImages(ctx, usage), d.scope.PruneNetworks(ctx, usage))
+}
+
+func (d *delegate) PreDeleteHook(context.Context) error {
+	return nil
+}
+
+func (d *delegate) PostDeleteHook(ctx context.Context) error {
+	scope, err := d.Scope(ctx, d.worker.Spec.SecretRef, d.cluster)
+	if err != nil {
+		return err
+	}
+	usage, err := scope.Usage(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return scope.PruneImages(ctx, usage)
+}

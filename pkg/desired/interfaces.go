@@ -1,0 +1,58 @@
+package desired
+
+import (
+	"fmt"
+
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// nic is one of a VM's network interfaces.
+type nic struct {
+	name string
+	// network and mac are unset on the provider's pod network.
+	network v1alpha1.NetworkStatus
+	mac     string
+}
+
+// nics returns the node network's interface, then the others.
+func (m Machine) nics() []nic {
+	nics := []nic{{name: kubevirt.NodeInterface}}
+	for _, network := range m.Class.Networks {
+		attached := nic{name: kubevirt.NodeInterface, network: network, mac: kubevirt.MACAddress(m.Namespace, m.Name, network.Name)}
+		if network.Default {
+			nics[0] = attached
+			continue
+		}
+		attached.name = fmt.Sprintf("net%d", len(nics))
+		nics = append(nics, attached)
+	}
+	return nics
+}
+
+func (n nic) onPodNetwork() bool {
+	return n.network.Name == ""
+}
+
+func (n nic) device() kubevirtv1.Interface {
+	device := kubevirtv1.Interface{Name: n.name, MacAddress: n.mac}
+	// Bridged, the guest holds the address by which others reach it; masqueraded, it would not.
+	device.Bridge = &kubevirtv1.InterfaceBridge{}
+	if n.onPodNetwork() {
+		device.PciAddress = kubevirt.PodInterfacePCIAddress
+	}
+	return device
+}
+
+func (n nic) source() kubevirtv1.Network {
+	network := kubevirtv1.Network{Name: n.name}
+	if n.onPodNetwork() {
+		network.Pod = &kubevirtv1.PodNetwork{}
+	} else {
+		// Never multus.default: a pod's first network must hand out an address, and this one need not.
+		network.Multus = &kubevirtv1.MultusNetwork{NetworkName: n.network.Name}
+	}
+	return network
+}

@@ -1,0 +1,97 @@
+package desired
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// normalConfig returns a copy in which configs that mean the same are equal: units, order and written-out defaults
+// are gone. Both the VM and the pool's hash are made from it, so what does not roll a pool does not change its VMs.
+//
+// What this returns for an existing config must never change, or an upgrade replaces nodes.
+func normalConfig(original *v1alpha1.WorkerConfig, networks []v1alpha1.NetworkStatus) *v1alpha1.WorkerConfig {
+	config := original.DeepCopy()
+	config.TypeMeta = metav1.TypeMeta{}
+	if config.DNSPolicy == kubevirt.DefaultDNSPolicy(networks) {
+		config.DNSPolicy = ""
+	}
+	config.DNSConfig = unlessEmpty(config.DNSConfig)
+	config.CPU = unlessEmpty(normalCPU(config.CPU))
+	config.Memory = unlessEmpty(normalMemory(config.Memory))
+	config.Devices = unlessEmpty(normalDevices(config.Devices))
+	return config
+}
+
+func normalCPU(cpu *kubevirtv1.CPU) *kubevirtv1.CPU {
+	if cpu == nil {
+		return nil
+	}
+	if kubevirt.HasTopology(cpu) {
+		cpu.Sockets, cpu.Cores, cpu.Threads = max(cpu.Sockets, 1), max(cpu.Cores, 1), max(cpu.Threads, 1)
+	}
+	for i := range cpu.Features {
+		cpu.Features[i].Policy = cmp.Or(cpu.Features[i].Policy, "require")
+	}
+	slices.SortStableFunc(cpu.Features, func(a, b kubevirtv1.CPUFeature) int { return cmp.Compare(a.Name, b.Name) })
+	cpu.NUMA = unlessEmpty(cpu.NUMA)
+	return cpu
+}
+
+func normalMemory(memory *kubevirtv1.Memory) *kubevirtv1.Memory {
+	if memory == nil {
+		return nil
+	}
+	for _, amount := range []*resource.Quantity{memory.Guest, memory.MaxGuest} {
+		if amount != nil {
+			*amount = kubevirt.Bytes(*amount)
+		}
+	}
+	if pages := memory.Hugepages; pages != nil {
+		// KubeVirt puts this text into a resource name, and hosts offer hugepages-2Mi, not hugepages-2048Ki.
+		if size, err := resource.ParseQuantity(pages.PageSize); err == nil {
+			pages.PageSize = new(kubevirt.Bytes(size)).String()
+		}
+	}
+	return memory
+}
+
+func normalDevices(devices *v1alpha1.Devices) *v1alpha1.Devices {
+	if devices == nil {
+		return nil
+	}
+	devices.NetworkInterfaceMultiqueue = unlessFalse(cmp.Or(devices.NetworkInterfaceMultiqueue, devices.NetworkInterfaceMultiQueue))
+	devices.NetworkInterfaceMultiQueue = nil
+
+	var tuned []kubevirtv1.Disk
+	for _, disk := range devices.Disks {
+		disk = kubevirt.DefaultDisk(disk)
+		disk.DedicatedIOThread, disk.Shareable, disk.BlockSize = unlessFalse(disk.DedicatedIOThread), unlessFalse(disk.Shareable), unlessEmpty(disk.BlockSize)
+		if !equality.Semantic.DeepEqual(disk, kubevirt.DefaultDisk(kubevirtv1.Disk{Name: disk.Name})) {
+			tuned = append(tuned, disk)
+		}
+	}
+	slices.SortFunc(tuned, func(a, b kubevirtv1.Disk) int { return cmp.Compare(a.Name, b.Name) })
+	devices.Disks = tuned
+	return devices
+}
+
+func unlessFalse(value *bool) *bool {
+	return unlessZero(ptr.Deref(value, false))
+}
+
+// unlessEmpty is for objects that say nothing when empty; unlike rng: {}, which adds a device.
+func unlessEmpty[T any](value *T) *T {
+	if value == nil || equality.Semantic.DeepEqual(value, new(T)) {
+		return nil
+	}
+	return value
+}

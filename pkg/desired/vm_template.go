@@ -1,0 +1,106 @@
+package desired
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// vmTemplate returns what all VMs of a pool in one zone have in common. Its disks are still named without their VM.
+func vmTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevirtv1.VirtualMachineSpec {
+	config := normalConfig(pool.Config, shoot.Networks)
+	devices := ptr.Deref(config.Devices, v1alpha1.Devices{})
+	poolLabels := kubevirt.OwnerLabels(shoot.Owner, map[string]string{kubevirt.LabelPool: pool.Name})
+
+	instance := kubevirtv1.VirtualMachineInstanceSpec{
+		Domain: kubevirtv1.DomainSpec{
+			Resources: kubevirtv1.ResourceRequirements{OvercommitGuestOverhead: config.OvercommitGuestOverhead},
+			CPU:       config.CPU,
+			Memory:    config.Memory,
+			Devices: kubevirtv1.Devices{
+				Rng:                        devices.Rng,
+				BlockMultiQueue:            unlessZero(devices.BlockMultiQueue),
+				NetworkInterfaceMultiQueue: devices.NetworkInterfaceMultiqueue,
+			},
+		},
+		Affinity:  affinity(shoot.Region, zone, poolLabels),
+		DNSPolicy: cmp.Or(config.DNSPolicy, kubevirt.DefaultDNSPolicy(shoot.Networks)),
+		DNSConfig: config.DNSConfig,
+	}
+	setSize(&instance.Domain, pool)
+
+	vm := &kubevirtv1.VirtualMachineSpec{RunStrategy: new(kubevirtv1.RunStrategyAlways)}
+	for _, disk := range pool.Disks {
+		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, diskDevice(disk.Name, devices.Disks))
+		instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{
+			Name:         disk.Name,
+			VolumeSource: kubevirtv1.VolumeSource{DataVolume: &kubevirtv1.DataVolumeSource{Name: disk.Name}},
+		})
+		vm.DataVolumeTemplates = append(vm.DataVolumeTemplates, kubevirtv1.DataVolumeTemplateSpec{
+			ObjectMeta: metav1.ObjectMeta{Name: disk.Name},
+			Spec:       volumeSpec(shoot, pool, disk),
+		})
+	}
+	vm.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{
+		// Only the template's labels reach the launcher pod, which load balancers select.
+		ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(poolLabels, labels.Set{
+			kubevirt.LabelCCMRole:    "worker",
+			kubevirt.LabelCCMCluster: shoot.Owner.ShootUID,
+		})},
+		Spec: instance,
+	}
+	return vm
+}
+
+// setSize writes out what the guest sees, which KubeVirt would otherwise derive from the limits.
+func setSize(domain *kubevirtv1.DomainSpec, pool *kubevirt.Pool) {
+	domain.Resources.Requests, domain.Resources.Limits = pool.Type.Requests(), pool.Type.Limits()
+	domain.CPU = cmp.Or(domain.CPU, &kubevirtv1.CPU{})
+	domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads = pool.Topology()
+	domain.Memory = cmp.Or(domain.Memory, &kubevirtv1.Memory{})
+	domain.Memory.Guest = new(pool.GuestMemory())
+}
+
+func diskDevice(name string, tuned []kubevirtv1.Disk) kubevirtv1.Disk {
+	disk := kubevirt.DefaultDisk(kubevirtv1.Disk{Name: name})
+	if index := slices.IndexFunc(tuned, func(candidate kubevirtv1.Disk) bool { return candidate.Name == name }); index >= 0 {
+		disk = tuned[index]
+	}
+	if name == kubevirt.RootDisk {
+		disk.BootOrder = new(uint(1))
+	} else if disk.Disk != nil {
+		// The guest finds a data volume by its serial, under /dev/disk/by-id.
+		disk.Serial = cmp.Or(disk.Serial, name)
+	}
+	return disk
+}
+
+func affinity(region, zone string, poolLabels map[string]string) *corev1.Affinity {
+	return &corev1.Affinity{
+		NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
+			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
+				hostsIn(corev1.LabelTopologyRegion, region),
+				hostsIn(corev1.LabelTopologyZone, zone),
+			}}},
+		}},
+		PodAntiAffinity: &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
+			Weight:          100,
+			PodAffinityTerm: corev1.PodAffinityTerm{LabelSelector: &metav1.LabelSelector{MatchLabels: poolLabels}, TopologyKey: corev1.LabelHostname},
+		}}},
+	}
+}
+
+func hostsIn(label, place string) corev1.NodeSelectorRequirement {
+	if place == kubevirt.Unlabelled {
+		return corev1.NodeSelectorRequirement{Key: label, Operator: corev1.NodeSelectorOpDoesNotExist}
+	}
+	return corev1.NodeSelectorRequirement{Key: label, Operator: corev1.NodeSelectorOpIn, Values: []string{place}}
+}

@@ -1,0 +1,37 @@
+package driver
+
+import (
+	"context"
+
+	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// CreateMachine creates the VM last, so that a VM which exists has all that it needs.
+func (d *Driver) CreateMachine(ctx context.Context, request *mcmdriver.CreateMachineRequest) (*mcmdriver.CreateMachineResponse, error) {
+	if err := d.create(ctx, request); err != nil {
+		return nil, translate(err)
+	}
+	return &mcmdriver.CreateMachineResponse{ProviderID: kubevirt.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
+}
+
+func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineRequest) error {
+	spec, scope, err := d.open(request.MachineClass, request.Secret)
+	if err != nil {
+		return err
+	}
+	userData := request.Secret.Data[kubevirt.ClassUserDataKey]
+	if spec.VM == nil || spec.VM.Template == nil || len(userData) == 0 {
+		return kubevirt.Errorf(kubevirt.InvalidInput, "MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
+	}
+	machine := desired.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
+	return scope.CreateMachine(ctx, machine.VM(), func() (*corev1.Secret, error) { return machine.BootSecret(userData) })
+}
+
+// InitializeMachine has nothing to add: a VM is complete when it is created.
+func (d *Driver) InitializeMachine(_ context.Context, request *mcmdriver.InitializeMachineRequest) (*mcmdriver.InitializeMachineResponse, error) {
+	return &mcmdriver.InitializeMachineResponse{ProviderID: kubevirt.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
+}

@@ -1,0 +1,39 @@
+package driver
+
+import (
+	"context"
+	"time"
+
+	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// shutdownWait covers KubeVirt's 30 s of grace for a guest. Waiting beats an error here: MCM counts any error as a
+// failed operation, and that aborts the Worker's reconcile.
+const shutdownWait = 2 * time.Minute
+
+// DeleteMachine returns once the guest has stopped. Of the Machine it uses only the name, as MCM's collector of
+// orphans gives no more.
+func (d *Driver) DeleteMachine(ctx context.Context, request *mcmdriver.DeleteMachineRequest) (*mcmdriver.DeleteMachineResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, shutdownWait)
+	defer cancel()
+
+	_, scope, err := d.open(request.MachineClass, request.Secret)
+	if err == nil {
+		err = scope.RemoveMachine(ctx, request.Machine.Name)
+	}
+	if err == nil {
+		_, err = scope.Get(ctx, request.Machine.Name, &kubevirtv1.VirtualMachine{})
+	}
+	if kubevirt.ClassOf(err) == kubevirt.NameClash {
+		// This code lets the Machine go; a stranger's VM must not hold up the shoot's deletion.
+		return nil, machineError(codes.NotFound, err.Error())
+	}
+	if err != nil {
+		return nil, translate(err)
+	}
+	return &mcmdriver.DeleteMachineResponse{}, nil
+}

@@ -1,0 +1,53 @@
+// Package driver lets machine-controller-manager (MCM) run Machines as KubeVirt VMs.
+package driver
+
+import (
+	"strings"
+
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
+	mcmstatus "github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/status"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+)
+
+// Driver implements MCM's driver interface. Every method can be repeated after failing at any step.
+type Driver struct {
+	providers *provider.Clients
+}
+
+var _ mcmdriver.Driver = (*Driver)(nil)
+
+// New returns a Driver.
+func New(providers *provider.Clients) *Driver {
+	return &Driver{providers: providers}
+}
+
+// open returns a class's spec, and its owner's view of the provider cluster.
+func (d *Driver) open(class *machinev1alpha1.MachineClass, secret *corev1.Secret) (*v1alpha1.MachineProviderSpec, *provider.Scope, error) {
+	spec, err := kubevirt.ClassSpec(class)
+	if err != nil {
+		return nil, nil, err
+	}
+	scope, err := d.providers.Scope(secret.Data, spec.Owner)
+	return spec, scope, err
+}
+
+// translate gives an error the MCM code of its class.
+func translate(err error) error {
+	if err == nil {
+		return nil
+	}
+	return machineError(kubevirt.ClassOf(err).MachineCode(), err.Error())
+}
+
+// MCM parses the code back out of the error's text, and loses it over an unbalanced square bracket.
+var roundBrackets = strings.NewReplacer("[", "(", "]", ")")
+
+func machineError(code codes.Code, message string) error {
+	return mcmstatus.Error(code, roundBrackets.Replace(message))
+}

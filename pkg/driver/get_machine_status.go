@@ -1,0 +1,31 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+
+	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// GetMachineStatus says whether the Machine has its VM. MCM asks before it creates one.
+func (d *Driver) GetMachineStatus(ctx context.Context, request *mcmdriver.GetMachineStatusRequest) (*mcmdriver.GetMachineStatusResponse, error) {
+	_, scope, err := d.open(request.MachineClass, request.Secret)
+	if err != nil {
+		return nil, translate(err)
+	}
+	machine, vm := request.Machine, &kubevirtv1.VirtualMachine{}
+	found, err := scope.Get(ctx, machine.Name, vm)
+	switch {
+	case kubevirt.ClassOf(err) == kubevirt.NameClash && machine.DeletionTimestamp != nil:
+		return nil, machineError(codes.NotFound, err.Error())
+	case err != nil:
+		return nil, translate(err)
+	case !found:
+		return nil, machineError(codes.NotFound, fmt.Sprintf("there is no VirtualMachine %s/%s", scope.Namespace(), machine.Name))
+	}
+	return &mcmdriver.GetMachineStatusResponse{ProviderID: kubevirt.ProviderID(vm.Name), NodeName: vm.Name}, nil
+}

@@ -1,0 +1,77 @@
+package kubevirt
+
+import (
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+)
+
+// Shoot is what the builders need to know of a shoot, resolved and validated.
+type Shoot struct {
+	Owner v1alpha1.Owner
+	// Namespace is the provider namespace.
+	Namespace  string
+	Region     string
+	IPFamilies []corev1.IPFamily
+	Networks   []v1alpha1.NetworkStatus
+	Pools      []*Pool
+}
+
+// NewShoot returns a Shoot that still lacks its pools.
+func NewShoot(shoot *gardencorev1beta1.Shoot, providerNamespace string, networks []v1alpha1.NetworkStatus) *Shoot {
+	resolved := &Shoot{Owner: OwnerOf(shoot), Namespace: providerNamespace, Region: shoot.Spec.Region, Networks: networks}
+	if shoot.Spec.Networking != nil {
+		for _, family := range shoot.Spec.Networking.IPFamilies {
+			resolved.IPFamilies = append(resolved.IPFamilies, corev1.IPFamily(family))
+		}
+	}
+	return resolved
+}
+
+// ClassSpec reads a MachineClass's providerSpec, and refuses one without an owner.
+func ClassSpec(class *machinev1alpha1.MachineClass) (*v1alpha1.MachineProviderSpec, error) {
+	spec, err := decode.Stored[v1alpha1.MachineProviderSpec](&class.ProviderSpec)
+	if err == nil {
+		err = CheckOwner(spec.Owner)
+	}
+	if err != nil {
+		return nil, Errorf(InvalidInput, "MachineClass %s: %w", class.Name, err)
+	}
+	return spec, nil
+}
+
+// PoolSpecs returns a Shoot's pools as gardenlet puts them into the Worker, as far as that needs no seed.
+func PoolSpecs(shoot *gardencorev1beta1.Shoot) []extensionsv1alpha1.WorkerPool {
+	var specs []extensionsv1alpha1.WorkerPool
+	for _, worker := range shoot.Spec.Provider.Workers {
+		image := ptr.Deref(worker.Machine.Image, gardencorev1beta1.ShootMachineImage{})
+		spec := extensionsv1alpha1.WorkerPool{
+			Name:                  worker.Name,
+			Minimum:               worker.Minimum,
+			Maximum:               worker.Maximum,
+			MaxSurge:              ptr.Deref(worker.MaxSurge, intstr.IntOrString{}),
+			MaxUnavailable:        ptr.Deref(worker.MaxUnavailable, intstr.IntOrString{}),
+			UpdateStrategy:        worker.UpdateStrategy,
+			Zones:                 worker.Zones,
+			MachineType:           worker.Machine.Type,
+			MachineImage:          extensionsv1alpha1.MachineImage{Name: image.Name, Version: ptr.Deref(image.Version, "")},
+			Architecture:          worker.Machine.Architecture,
+			KubeletDataVolumeName: worker.KubeletDataVolumeName,
+			ProviderConfig:        worker.ProviderConfig,
+		}
+		if volume := worker.Volume; volume != nil {
+			spec.Volume = &extensionsv1alpha1.Volume{Name: volume.Name, Type: volume.Type, Size: volume.VolumeSize, Encrypted: volume.Encrypted}
+		}
+		for _, volume := range worker.DataVolumes {
+			spec.DataVolumes = append(spec.DataVolumes, extensionsv1alpha1.DataVolume{Name: volume.Name, Type: volume.Type, Size: volume.VolumeSize, Encrypted: volume.Encrypted})
+		}
+		specs = append(specs, spec)
+	}
+	return specs
+}

@@ -1,0 +1,137 @@
+// Package provider is the only way to the provider cluster. It reuses clients, keeps each shoot to its own objects,
+// and classifies errors.
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+const (
+	// requestTimeout is above the 10 s that an API server waits for a webhook, and short enough that a dead
+	// cluster gives a worker back soon.
+	requestTimeout = 20 * time.Second
+	// clientIdleTime is how long the client of a rotated credential lingers. It is above Gardener's sync period.
+	clientIdleTime = 2 * time.Hour
+)
+
+// Clients hands out one client per credential. It is safe for concurrent use.
+type Clients struct {
+	program string
+
+	mutex   sync.Mutex
+	clients *utilcache.Expiring
+}
+
+// NewClients returns an empty set. The program's name is the user agent and the field manager of its requests.
+func NewClients(program string) *Clients {
+	return &Clients{program: program, clients: utilcache.NewExpiring()}
+}
+
+// Client reaches the provider namespace of one credential.
+type Client struct {
+	Credentials kubevirt.Credentials
+
+	api    client.Client
+	config *rest.Config
+}
+
+// For returns the client for a credential. It makes no request.
+func (c *Clients) For(credentials kubevirt.Credentials) (*Client, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+
+	cached, _ := c.clients.Get(credentials)
+	found, ok := cached.(*Client)
+	if !ok {
+		var err error
+		if found, err = newClient(credentials, c.program); err != nil {
+			return nil, kubevirt.Errorf(kubevirt.InvalidInput, "cannot use the credentials for %s: %w", credentials, err)
+		}
+	}
+	c.clients.Set(credentials, found, clientIdleTime)
+	return found, nil
+}
+
+// Scope returns a shoot's view of the provider cluster, from the data of its credentials Secret.
+func (c *Clients) Scope(secretData map[string][]byte, owner v1alpha1.Owner) (*Scope, error) {
+	if err := kubevirt.CheckOwner(owner); err != nil {
+		return nil, err
+	}
+	credentials, errs := kubevirt.ParseCredentials(secretData)
+	if len(errs) > 0 {
+		return nil, fmt.Errorf("the shoot's credentials are unusable: %w", kubevirt.Invalid(errs))
+	}
+	found, err := c.For(credentials)
+	if err != nil {
+		return nil, err
+	}
+	return &Scope{Client: found, Owner: owner}, nil
+}
+
+func newClient(credentials kubevirt.Credentials, program string) (*Client, error) {
+	config := &rest.Config{
+		Host:        credentials.Server,
+		BearerToken: credentials.Token,
+		TLSClientConfig: rest.TLSClientConfig{
+			ServerName: credentials.TLSServerName,
+			CAData:     []byte(credentials.CA),
+			CertData:   []byte(credentials.ClientCertificate),
+			KeyData:    []byte(credentials.ClientKey),
+		},
+		UserAgent: program,
+		// The number of workers bounds the load, and the server's priority and fairness does the rest.
+		QPS: -1,
+	}
+	httpClient, err := newHTTPClient(config, requestTimeout)
+	if err != nil {
+		return nil, err
+	}
+	api, err := client.New(config, client.Options{HTTPClient: httpClient, Scheme: Scheme, Mapper: mapper})
+	if err != nil {
+		return nil, err
+	}
+	// Strict, so that a field which this KubeVirt does not know is an error instead of silently without effect.
+	api = client.WithFieldValidation(client.WithFieldOwner(api, program), metav1.FieldValidationStrict)
+	return &Client{Credentials: credentials, api: api, config: config}, nil
+}
+
+func newHTTPClient(config *rest.Config, timeout time.Duration) (*http.Client, error) {
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	return &http.Client{
+		Transport: transport,
+		Timeout:   timeout,
+		// A stranger's server must not be able to send us anywhere else in the seed's network.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("redirects are not followed") },
+	}, nil
+}
+
+// Namespace is the provider namespace.
+func (c *Client) Namespace() string {
+	return c.Credentials.Namespace
+}
+
+// Read gets an object that is not ours but that a Shoot refers to, and says whether it exists.
+func (c *Client) Read(ctx context.Context, key client.ObjectKey, into client.Object) (bool, error) {
+	err := c.api.Get(ctx, key, into)
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, c.classify(err, "get", kindOf(into), key)
+}

@@ -1,0 +1,53 @@
+package provider
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// CreateMachine creates a VM after its boot Secret. It takes up where an earlier attempt was cut off, leaves a VM that
+// exists alone, and takes back what it made for a VM that is refused.
+func (s *Scope) CreateMachine(ctx context.Context, vm *kubevirtv1.VirtualMachine, bootSecret func() (*corev1.Secret, error)) error {
+	err := s.createParts(ctx, vm, bootSecret)
+	if err == nil || kubevirt.ClassOf(err) == kubevirt.Transient && !apierrors.IsAlreadyExists(err) {
+		return err
+	}
+
+	// A refusal does not prove that there is no VM: quota and webhooks are asked before the name is looked at.
+	found, getErr := s.Get(ctx, vm.Name, &kubevirtv1.VirtualMachine{})
+	switch {
+	case found:
+		return nil
+	case kubevirt.ClassOf(getErr) == kubevirt.NameClash:
+		err = getErr
+	case getErr != nil:
+		return errors.Join(err, getErr)
+	}
+	return errors.Join(err, s.RemoveMachine(ctx, vm.Name))
+}
+
+func (s *Scope) createParts(ctx context.Context, vm *kubevirtv1.VirtualMachine, bootSecret func() (*corev1.Secret, error)) error {
+	secret, err := bootSecret()
+	if err != nil {
+		return err
+	}
+	// Creating without looking first saves a request in the usual case.
+	err = s.Create(ctx, secret.DeepCopy())
+	if apierrors.IsAlreadyExists(err) {
+		if found, err := s.Get(ctx, vm.Name, &kubevirtv1.VirtualMachine{}); found || err != nil {
+			return err
+		}
+		// The bootstrap token in the earlier attempt's user data may have expired.
+		_, err = Ensure(ctx, s, secret, func(existing *corev1.Secret) { existing.Data = secret.Data })
+	}
+	if err != nil {
+		return err
+	}
+	return s.Create(ctx, vm)
+}

@@ -1,0 +1,79 @@
+package provider
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// Usage is the networks and images that are still needed, as namespace/name.
+type Usage struct {
+	networks, images sets.Set[string]
+}
+
+// Usage returns what the classes would give a new VM, and what the shoot's VMs need when they restart.
+func (s *Scope) Usage(ctx context.Context, classes []*v1alpha1.MachineProviderSpec) (Usage, error) {
+	usage := Usage{networks: sets.New[string](), images: sets.New[string]()}
+	for _, class := range classes {
+		for _, network := range class.Networks {
+			usage.networks.Insert(network.Name)
+		}
+		if class.VM != nil {
+			usage.add(class.VM)
+		}
+	}
+	var vms kubevirtv1.VirtualMachineList
+	if err := s.List(ctx, &vms, nil); err != nil {
+		return Usage{}, err
+	}
+	for i := range vms.Items {
+		usage.add(&vms.Items[i].Spec)
+	}
+	return usage, nil
+}
+
+func (u Usage) add(vm *kubevirtv1.VirtualMachineSpec) {
+	for _, template := range vm.DataVolumeTemplates {
+		if source := template.Spec.Source; source != nil && source.PVC != nil {
+			u.images.Insert(source.PVC.Namespace + "/" + source.PVC.Name)
+		}
+	}
+	if vm.Template == nil {
+		return
+	}
+	for _, network := range vm.Template.Spec.Networks {
+		if network.Multus != nil {
+			u.networks.Insert(network.Multus.NetworkName)
+		}
+	}
+}
+
+// PruneImages deletes the cached images that nothing needs.
+func (s *Scope) PruneImages(ctx context.Context, usage Usage) error {
+	return s.prune(ctx, dataVolumes, kubevirt.LabelImage, usage.images)
+}
+
+// PruneNetworks deletes the retired tenant networks that nothing needs.
+func (s *Scope) PruneNetworks(ctx context.Context, usage Usage) error {
+	return s.prune(ctx, networks, kubevirt.LabelRetired, usage.networks)
+}
+
+func (s *Scope) prune(ctx context.Context, kind kind, label string, needed sets.Set[string]) error {
+	candidates, err := s.listMetadata(ctx, kind, map[string]string{label: "true"})
+	if err != nil {
+		return err
+	}
+	for _, candidate := range candidates {
+		if !needed.Has(client.ObjectKeyFromObject(&candidate).String()) {
+			if err := s.Delete(ctx, &candidate); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package provider
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// Scope is one shoot's view of the provider namespace. It lists, changes and deletes only what the shoot owns.
+type Scope struct {
+	*Client
+	Owner v1alpha1.Owner
+}
+
+// Get reads one of the shoot's objects, and says whether it exists. Another's object of that name is a NameClash.
+func (s *Scope) Get(ctx context.Context, name string, into client.Object) (bool, error) {
+	found, err := s.Read(ctx, client.ObjectKey{Namespace: s.Namespace(), Name: name}, into)
+	if found && !kubevirt.Owns(s.Owner, into) {
+		return false, s.clash(into)
+	}
+	return found, err
+}
+
+// List reads the shoot's objects that have the given labels. A kind that is not installed has none.
+func (s *Scope) List(ctx context.Context, into client.ObjectList, with map[string]string) error {
+	err := s.api.List(ctx, into, client.InNamespace(s.Namespace()), client.MatchingLabels(kubevirt.OwnerLabels(s.Owner, with)))
+	return s.classify(client.IgnoreNotFound(err), "list", kindOf(into), client.ObjectKey{Namespace: s.Namespace()})
+}
+
+func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := s.List(ctx, list, with)
+	for i := range list.Items {
+		list.Items[i].SetGroupVersionKind(kind.GroupVersionKind)
+	}
+	return list.Items, err
+}
+
+// Create creates an object, with one request. apierrors.IsAlreadyExists recognises its error.
+func (s *Scope) Create(ctx context.Context, object client.Object) error {
+	return s.classify(s.api.Create(ctx, object), "create", kindOf(object), client.ObjectKeyFromObject(object))
+}
+
+// Update writes an object that was read through this Scope.
+func (s *Scope) Update(ctx context.Context, object client.Object) error {
+	return s.classify(s.api.Update(ctx, object), "update", kindOf(object), client.ObjectKeyFromObject(object))
+}
+
+// Delete deletes an object that was read through this Scope, and no successor of the same name.
+func (s *Scope) Delete(ctx context.Context, object client.Object) error {
+	if object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	err := s.api.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	return s.classify(client.IgnoreNotFound(err), "delete", kindOf(object), client.ObjectKeyFromObject(object))
+}
+
+// deleteAll deletes the shoot's objects of a kind that have the given labels, and returns those that were still there.
+func (s *Scope) deleteAll(ctx context.Context, kind kind, with map[string]string) ([]string, error) {
+	objects, err := s.listMetadata(ctx, kind, with)
+	if err != nil {
+		return nil, err
+	}
+	var found []string
+	for _, object := range objects {
+		if err := s.Delete(ctx, &object); err != nil {
+			return nil, err
+		}
+		found = append(found, kind.Kind+" "+object.Name)
+	}
+	return found, nil
+}
+
+// Ensure creates the wanted object, or lets adjust bring the existing one in line, and returns the live object.
+// It writes nothing if adjust changes nothing, or is nil.
+func Ensure[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, scope *Scope, wanted P, adjust func(existing P)) (P, error) {
+	existing := P(new(T))
+	found, err := scope.Get(ctx, wanted.GetName(), existing)
+	switch {
+	case err != nil:
+		return nil, err
+	case !found:
+		return wanted, scope.Create(ctx, wanted)
+	case existing.GetDeletionTimestamp() != nil:
+		return nil, kubevirt.Errorf(kubevirt.Transient, "%s %s is being deleted, and is made anew once it is gone",
+			kindOf(existing).Kind, client.ObjectKeyFromObject(existing))
+	case adjust == nil:
+		return existing, nil
+	}
+	before := existing.DeepCopyObject()
+	if adjust(existing); equality.Semantic.DeepEqual(before, existing) {
+		return existing, nil
+	}
+	return existing, scope.Update(ctx, existing)
+}
