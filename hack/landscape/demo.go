@@ -1,0 +1,145 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+)
+
+const defaultProject = "garden-dev"
+
+type demo struct {
+	*landscape.Landscape
+	tenant providercluster.Tenant
+}
+
+func (d demo) addAccount(ctx context.Context, namespace, binding string) error {
+	if err := d.AddProject(ctx, namespace); err != nil {
+		return err
+	}
+	return d.AddCredentials(ctx, namespace, binding, d.tenant.SecretData())
+}
+
+func (d demo) apply(ctx context.Context, file string) error {
+	_, err := d.Garden.Kubectl(ctx, nil, "config", "set-context", "--current", "--namespace", defaultProject)
+	if err != nil {
+		return err
+	}
+	output, err := d.Garden.Kubectl(ctx, nil, "apply", "-f", file)
+	fmt.Print(output)
+	return err
+}
+
+// createShoots applies a file, after making up the projects and bindings that its Shoots refer to.
+func (d demo) createShoots(ctx context.Context, file string) error {
+	const accounts = `go-template={{if eq .kind "Shoot"}}{{.metadata.namespace}} {{or .spec.credentialsBindingName .spec.secretBindingName "kubevirt"}}{{"\n"}}{{end}}`
+	output, err := d.Garden.Kubectl(ctx, nil, "create", "--dry-run=client", "-f", file, "-o", accounts)
+	if err != nil {
+		return err
+	}
+	if output == "" {
+		return fmt.Errorf("%s holds no Shoot", file)
+	}
+	for line := range strings.Lines(output) {
+		namespace, binding, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if err := d.addAccount(ctx, namespace, binding); err != nil {
+			return err
+		}
+	}
+	if err := d.apply(ctx, file); err != nil {
+		return err
+	}
+
+	var shoots gardencorev1beta1.ShootList
+	if err := d.Garden.List(ctx, &shoots); err != nil {
+		return err
+	}
+	for _, shoot := range shoots.Items {
+		if err := d.await(ctx, &shoot); err != nil {
+			return err
+		}
+		if err := d.show(ctx, &shoot); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
+	started := time.Now()
+	return d.AwaitShoot(ctx, shoot, func(operation gardencorev1beta1.LastOperation) error {
+		if operation.State == gardencorev1beta1.LastOperationStateError {
+			return fmt.Errorf("shoot %s: %s %v", shoot.Name, operation.Description, shoot.Status.LastErrors[0].Codes)
+		}
+		fmt.Printf("%4.0fs  %s: %s\n", time.Since(started).Seconds(), shoot.Name, operation.Description)
+		return nil
+	})
+}
+
+func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
+	owned := []string{"-n", d.tenant.Namespace, "-l", labels.Set(kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot))).String()}
+	for _, table := range []struct {
+		title, resource, columns string
+		cluster                  *local.Cluster
+		filter                   []string
+	}{
+		{"Tenant networks", "network-attachment-definitions", "CREATED:.metadata.creationTimestamp", d.Provider.Cluster, owned},
+		{"Disks", "datavolumes", "CLASS:.spec.storage.storageClassName,SIZE:.spec.storage.resources.requests.storage,PHASE:.status.phase,CLONE OF:.spec.source.pvc.name", d.Provider.Cluster, owned},
+		{"Virtual machines", "virtualmachineinstances", "PHASE:.status.phase,HOST:.status.nodeName,NETWORKS:.spec.networks[*].multus.networkName", d.Provider.Cluster, owned},
+		{"Nodes", "nodes", `READY:.status.conditions[0].status,ZONE:.metadata.labels.topology\.kubernetes\.io/zone,CPU:.status.capacity.cpu,MEMORY:.status.capacity.memory,ADDRESS:.status.addresses[0].address`, d.Gardenlet.ControlPlane(shoot).Shoot, nil},
+	} {
+		output, err := table.cluster.Kubectl(ctx, nil, append([]string{"get", table.resource, "-o", "custom-columns=NAME:.metadata.name," + table.columns}, table.filter...)...)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("\n%s\n%s", table.title, output)
+	}
+	return nil
+}
+
+// follow prints what happens to Shoots, until ctx ends.
+func (d demo) follow(ctx context.Context) error {
+	fmt.Printf(`
+The landscape is up; Ctrl-C stops it.
+  garden    %[1]s
+  seed      %[2]s
+  provider  %[3]s
+  shoots    %[4]s/<technical ID>.kubeconfig
+  logs      %[5]s
+Try:
+  %[6]s --kubeconfig %[1]s apply -f example/shoot.yaml
+
+`, d.Garden.Kubeconfig, d.Seed.Kubeconfig, d.Provider.Kubeconfig, d.Dir, d.LogDir(), d.Kubernetes("kubectl"))
+
+	seen := map[string]string{}
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		var shoots gardencorev1beta1.ShootList
+		if d.Garden.List(ctx, &shoots) != nil {
+			return
+		}
+		current := map[string]string{}
+		for _, shoot := range shoots.Items {
+			if last, id := shoot.Status.LastOperation, shoot.Status.TechnicalID; last != nil {
+				if current[id] = last.Description; seen[id] != last.Description {
+					fmt.Printf("%s: %s\n", id, last.Description)
+				}
+			}
+		}
+		for id := range sets.KeySet(seen).Difference(sets.KeySet(current)) {
+			fmt.Printf("%s: Deleted\n", id)
+		}
+		seen = current
+	}, 500*time.Millisecond)
+	return nil
+}

@@ -1,0 +1,62 @@
+package driver_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
+	"github.com/stretchr/testify/require"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
+)
+
+func TestAMachineIsNotGoneUntilItsInstanceIs(t *testing.T) {
+	r := newRig(t, fixture.Case{})
+	require.NoError(t, r.create("vm"))
+	instance := r.awaitRunning("vm")
+	setFinalizers := func(object client.Object, finalizers string) {
+		require.NoError(t, cluster.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": `+finalizers+`}}`))))
+	}
+	setFinalizers(instance, `["example.com/linger"]`)
+	vm := &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "vm"}}
+	require.NoError(t, cluster.Delete(t.Context(), vm))
+	setFinalizers(vm, "null")
+
+	r.requireCode(r.deleteWithin(3*time.Second, "vm"), codes.Unavailable, "VirtualMachineInstance vm")
+	require.Equal(t, []string{"Secret vm-cloud-init"}, r.objects("VirtualMachine", "Secret"))
+
+	setFinalizers(instance, "null")
+	require.NoError(t, r.delete("vm"))
+	r.awaitEmpty()
+}
+
+func TestDeletionOfWhatIsMissing(t *testing.T) {
+	r := newRig(t, fixture.Case{})
+	require.NoError(t, r.delete("vm"), "no VM")
+
+	r.proxy.Set(withoutKubeVirt)
+	require.NoError(t, r.delete("vm"), "no CRD")
+
+	r.always(faults.Unreachable)
+	r.requireCode(r.delete("vm"), codes.Unavailable, "reachable")
+
+	r.always(faults.None)
+	require.NoError(t, cluster.Delete(t.Context(), &rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "gardener"}}))
+	r.eventually(func(t require.TestingT) { require.Error(t, r.delete("vm")) })
+	r.requireCode(r.delete("vm"), codes.PermissionDenied, "let the shoot's credentials list virtualmachines.kubevirt.io")
+
+	// Only credentials from outside the namespace outlive it.
+	var err error
+	admin := &clientcmdapi.AuthInfo{ClientCertificateData: cluster.Config.CertData, ClientKeyData: cluster.Config.KeyData}
+	r.secret.Data[kubevirt.KubeconfigKey], err = cluster.KubeconfigFor(admin, "gone")
+	require.NoError(t, err)
+	require.NoError(t, r.delete("vm"), "no namespace")
+}

@@ -1,0 +1,127 @@
+// Package faults puts a proxy before an API server, which spoils requests on demand.
+package faults
+
+import (
+	"encoding/json"
+	"encoding/pem"
+	"errors"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"sync/atomic"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// Fault is what happens to one request.
+type Fault int
+
+// The faults. All but LostAnswer keep the request from the server.
+const (
+	None Fault = iota
+	// LostAnswer closes the connection after the server has carried the request out.
+	LostAnswer
+	Unreachable
+	TooManyRequests
+	ServerError
+	Conflict
+	Timeout
+	// NotInstalled is what a server says to a resource that it does not know.
+	NotInstalled
+	// Hang answers nothing, until the client gives up.
+	Hang
+)
+
+// Proxy is a running proxy on loopback.
+type Proxy struct {
+	server *httptest.Server
+	decide atomic.Pointer[func(*http.Request) Fault]
+}
+
+// Start starts a proxy that, until Set, passes everything on with the client's own token.
+func Start(target *rest.Config) (*Proxy, error) {
+	address, err := url.Parse(target.Host)
+	if err != nil {
+		return nil, err
+	}
+	forward := httputil.NewSingleHostReverseProxy(address)
+	forward.FlushInterval, forward.ErrorLog = -1, log.New(io.Discard, "", 0)
+	if forward.Transport, err = rest.TransportFor(rest.AnonymousClientConfig(target)); err != nil {
+		return nil, err
+	}
+
+	p := &Proxy{}
+	p.Set(func(*http.Request) Fault { return None })
+	p.server = httptest.NewUnstartedServer(http.HandlerFunc(func(writer http.ResponseWriter, request *http.Request) {
+		serve((*p.decide.Load())(request), forward, writer, request)
+	}))
+	p.server.Config.ErrorLog = forward.ErrorLog
+	p.server.StartTLS()
+	return p, nil
+}
+
+func serve(fault Fault, forward http.Handler, writer http.ResponseWriter, request *http.Request) {
+	refuse := func(err *apierrors.StatusError) {
+		status := err.Status()
+		status.APIVersion, status.Kind = "v1", "Status"
+		writer.Header().Set("Content-Type", "application/json")
+		writer.WriteHeader(int(status.Code))
+		_ = json.NewEncoder(writer).Encode(status)
+	}
+	injected := errors.New("injected fault")
+	switch fault {
+	case None:
+		forward.ServeHTTP(writer, request)
+	case LostAnswer:
+		if request.URL.Query().Get("watch") == "" {
+			forward.ServeHTTP(httptest.NewRecorder(), request)
+		}
+		panic(http.ErrAbortHandler)
+	case Unreachable:
+		panic(http.ErrAbortHandler)
+	case TooManyRequests:
+		refuse(apierrors.NewTooManyRequests(injected.Error(), 0))
+	case ServerError:
+		refuse(apierrors.NewInternalError(injected))
+	case Conflict:
+		refuse(apierrors.NewConflict(schema.GroupResource{}, "", injected))
+	case Timeout:
+		refuse(apierrors.NewTimeoutError(injected.Error(), 0))
+	case NotInstalled:
+		http.NotFound(writer, request)
+	case Hang:
+		_, _ = io.Copy(io.Discard, request.Body) // only then does the server notice the client leaving
+		<-request.Context().Done()
+	}
+}
+
+// Set replaces the function that picks each request's fault. It is called concurrently.
+func (p *Proxy) Set(decide func(*http.Request) Fault) {
+	p.decide.Store(&decide)
+}
+
+// Reroute returns the kubeconfig with this proxy as its server.
+func (p *Proxy) Reroute(kubeconfig []byte) ([]byte, error) {
+	config, err := clientcmd.Load(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	for _, cluster := range config.Clusters {
+		cluster.Server = p.server.URL
+		cluster.CertificateAuthorityData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.server.Certificate().Raw})
+	}
+	return clientcmd.Write(*config)
+}
+
+// Close stops the proxy.
+func (p *Proxy) Close() {
+	p.Set(func(*http.Request) Fault { return Unreachable })
+	p.server.CloseClientConnections()
+	p.server.Close()
+}

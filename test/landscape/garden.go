@@ -1,0 +1,73 @@
+package landscape
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
+	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// AddProject creates the Project of a namespace named garden-<project>, if it is missing.
+func (l *Landscape) AddProject(ctx context.Context, namespace string) error {
+	name := strings.TrimPrefix(namespace, gardenerutils.ProjectNamespacePrefix)
+	return l.Garden.CreateMissing(ctx,
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace, Labels: map[string]string{
+			v1beta1constants.GardenRole: v1beta1constants.GardenRoleProject, v1beta1constants.ProjectName: name,
+		}}},
+		&gardencorev1beta1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: gardencorev1beta1.ProjectSpec{Namespace: &namespace}},
+	)
+}
+
+// AddCredentials creates a Secret, and bindings of both kinds under the same name, if they are missing.
+func (l *Landscape) AddCredentials(ctx context.Context, namespace, name string, data map[string][]byte) error {
+	objectMeta := metav1.ObjectMeta{Namespace: namespace, Name: name}
+	secret := &corev1.Secret{ObjectMeta: objectMeta, Data: data}
+	// gardener-controller-manager sets this label on a Secret once it is bound.
+	secret.Labels = map[string]string{v1beta1constants.LabelShootProviderPrefix + kubevirt.Type: "true"}
+	return l.Garden.CreateMissing(ctx, secret,
+		&securityv1alpha1.CredentialsBinding{
+			ObjectMeta:     objectMeta,
+			Provider:       securityv1alpha1.CredentialsBindingProvider{Type: kubevirt.Type},
+			CredentialsRef: corev1.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: namespace, Name: name},
+		},
+		&gardencorev1beta1.SecretBinding{ //nolint:staticcheck // shoots before Kubernetes 1.34 may still use one
+			ObjectMeta: objectMeta,
+			Provider:   &gardencorev1beta1.SecretBindingProvider{Type: kubevirt.Type}, //nolint:staticcheck // likewise
+			SecretRef:  corev1.SecretReference{Namespace: namespace, Name: name},
+		},
+	)
+}
+
+// AwaitShoot waits until the Shoot's present generation is reconciled, and calls observe whenever its operation
+// changes. An error from observe ends the wait.
+func (l *Landscape) AwaitShoot(ctx context.Context, shoot *gardencorev1beta1.Shoot, observe func(gardencorev1beta1.LastOperation) error) error {
+	var seen string
+	return wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		current := &gardencorev1beta1.Shoot{}
+		if err := l.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), current); err != nil {
+			return false, err
+		}
+		*shoot = *current
+		last := shoot.Status.LastOperation
+		if last == nil || shoot.Status.ObservedGeneration != shoot.Generation {
+			return false, nil
+		}
+		if last.Description != seen {
+			seen = last.Description
+			if err := observe(*last); err != nil {
+				return false, err
+			}
+		}
+		return last.State == gardencorev1beta1.LastOperationStateSucceeded, nil
+	})
+}

@@ -1,0 +1,143 @@
+package gardenlet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
+	"github.com/gardener/gardener/pkg/component/nodemanagement/machinecontrollermanager"
+	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	fakesecretsmanager "github.com/gardener/gardener/pkg/utils/secrets/manager/fake"
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+)
+
+// ControlPlane is what runs for one shoot.
+type ControlPlane struct {
+	Seed *Seed
+	// Shoot is the shoot's own API server.
+	Shoot *local.Cluster
+	// Driver is our machine driver, and DriverAddress where it serves metrics and profiles.
+	Driver        *local.Process
+	DriverAddress string
+
+	// mutex is held for the length of an operation.
+	mutex           sync.Mutex
+	resourceManager *local.Process
+	machineManager  *local.Process
+}
+
+func (o *operation) startAPIServer(ctx context.Context) error {
+	if o.plane.Shoot == nil {
+		environment, err := o.Runner.Environment(o.namespace(), gardenerkubernetes.ShootScheme)
+		if err != nil {
+			return err
+		}
+		if o.plane.Shoot, err = o.Runner.StartCluster(o.namespace(), environment, gardenerkubernetes.ShootScheme); err != nil {
+			return err
+		}
+		o.Guests.AddShoot(o.plane.Shoot.Config.Host, o.plane.Shoot)
+	}
+	if o.plane.resourceManager != nil {
+		return nil
+	}
+
+	admin, err := os.ReadFile(o.plane.Shoot.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	generic, err := o.plane.Shoot.KubeconfigFor(&clientcmdapi.AuthInfo{TokenFile: gardenerutils.PathShootToken}, "")
+	if err != nil {
+		return err
+	}
+	for name, kubeconfig := range map[string][]byte{v1beta1constants.SecretNameGardener: admin, v1beta1constants.SecretNameGenericTokenKubeconfig: generic} {
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: o.namespace(), Name: name}, Data: map[string][]byte{"kubeconfig": kubeconfig}}
+		if err := o.plane.Seed.CreateMissing(ctx, secret); err != nil {
+			return err
+		}
+	}
+	o.plane.resourceManager, err = o.plane.Seed.startResourceManager(o.namespace(), o.plane.Shoot)
+	return err
+}
+
+// startMachineController deploys MCM as gardenlet does, and runs the containers of the resulting Deployment.
+func (o *operation) startMachineController(ctx context.Context) error {
+	const name = v1beta1constants.DeploymentNameMachineControllerManager
+	seed := o.plane.Seed
+	values := machinecontrollermanager.Values{Image: name, Replicas: 1}
+	if err := machinecontrollermanager.New(seed, o.namespace(), fakesecretsmanager.New(seed, o.namespace()), values).Deploy(ctx); err != nil || o.plane.Driver != nil {
+		return err
+	}
+	deployment := &appsv1.Deployment{}
+	if err := seed.Get(ctx, client.ObjectKey{Namespace: o.namespace(), Name: name}, deployment); err != nil {
+		return err
+	}
+	pod := deployment.Spec.Template.Spec
+	pod.Containers = append(pod.Containers, machinecontrollermanager.ProviderSidecarContainer(o.shoot, o.namespace(), kubevirt.ExtensionName, "driver"))
+
+	run := func(container string, port int) (*local.Process, error) {
+		return seed.Run(ctx, local.Container{
+			Name: o.namespace() + "-" + container, Namespace: o.namespace(), Pod: pod, ContainerName: container, Program: container,
+			KubeconfigFlag: "--control-kubeconfig", MoreArgs: []string{"--address=127.0.0.1", fmt.Sprintf("--port=%d", port)},
+		})
+	}
+	var err error
+	if o.plane.machineManager == nil {
+		if o.plane.machineManager, err = run(name, o.Runner.FreePort()); err != nil {
+			return err
+		}
+	}
+	port := o.Runner.FreePort()
+	o.plane.DriverAddress = local.Loopback(port)
+	o.plane.Driver, err = run(name+"-"+kubevirt.ExtensionName, port)
+	return err
+}
+
+func (p *ControlPlane) stopMachineController() {
+	for _, process := range []*local.Process{p.Driver, p.machineManager} {
+		if process != nil {
+			process.Stop()
+		}
+	}
+	p.Driver, p.machineManager = nil, nil
+}
+
+// leaveSeed stops what runs for the shoot, and empties its namespace as far as a later shoot of that name needs it.
+func (o *operation) leaveSeed(ctx context.Context) error {
+	o.plane.stopMachineController()
+	if o.plane.resourceManager != nil {
+		o.plane.resourceManager.Stop()
+		o.plane.resourceManager = nil
+	}
+	// The seed has no namespace controller.
+	seed := o.plane.Seed
+	for _, list := range []client.ObjectList{&resourcesv1alpha1.ManagedResourceList{}, &corev1.SecretList{}, &coordinationv1.LeaseList{}} {
+		if err := seed.List(ctx, list, client.InNamespace(o.namespace())); err != nil {
+			return err
+		}
+		if err := meta.EachListItem(list, func(item runtime.Object) error {
+			object := item.(client.Object)
+			noFinalizers := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`))
+			return errors.Join(client.IgnoreNotFound(seed.Delete(ctx, object)), client.IgnoreNotFound(seed.Patch(ctx, object, noFinalizers)))
+		}); err != nil {
+			return err
+		}
+	}
+	return client.IgnoreNotFound(seed.Delete(ctx, &extensionsv1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: o.namespace()}}))
+}

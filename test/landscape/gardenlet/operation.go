@@ -1,0 +1,152 @@
+package gardenlet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+)
+
+// errSuperseded ends an operation whose Shoot has changed since it began.
+var errSuperseded = errors.New("the Shoot has changed")
+
+// operation is one pass over a Shoot.
+type operation struct {
+	*Gardenlet
+	plane   *ControlPlane
+	shoot   *gardencorev1beta1.Shoot
+	profile *gardencorev1beta1.CloudProfile
+	kind    gardencorev1beta1.LastOperationType
+
+	infrastructureStatus *runtime.RawExtension
+}
+
+type step struct {
+	description string
+	run         func(context.Context) error
+}
+
+func (o *operation) run(ctx context.Context) error {
+	if o.shoot.DeletionTimestamp != nil {
+		return o.delete(ctx)
+	}
+	o.kind = gardencorev1beta1.LastOperationTypeReconcile
+	if last := o.shoot.Status.LastOperation; last == nil || last.Type == gardencorev1beta1.LastOperationTypeCreate && last.State != gardencorev1beta1.LastOperationStateSucceeded {
+		o.kind = gardencorev1beta1.LastOperationTypeCreate
+	}
+	if err := o.patchFinalizer(ctx, controllerutil.AddFinalizer); err != nil {
+		return err
+	}
+	return o.reconcile(ctx)
+}
+
+func (o *operation) reconcile(ctx context.Context) error {
+	steps := []step{{"Preparing the seed", o.prepareSeed}, {"Starting the API server", o.startAPIServer}}
+	if !v1beta1helper.IsWorkerless(o.shoot) {
+		steps = append(steps,
+			step{"Waiting for the Infrastructure", o.deployInfrastructure},
+			step{"Starting machine-controller-manager", o.startMachineController},
+			step{"Waiting for the Worker", o.deployWorker},
+		)
+	}
+	if err := o.runSteps(ctx, steps...); err != nil {
+		return err
+	}
+	return o.report(ctx, gardencorev1beta1.LastOperationStateSucceeded, "The shoot is reconciled")
+}
+
+func (o *operation) delete(ctx context.Context) error {
+	o.kind = gardencorev1beta1.LastOperationTypeDelete
+	if err := o.runSteps(ctx,
+		step{"Preparing the seed", o.prepareSeed},
+		step{"Deleting the Worker", o.remove(&extensionsv1alpha1.Worker{})},
+		step{"Deleting the Infrastructure", o.remove(&extensionsv1alpha1.Infrastructure{})},
+		step{"Stopping the control plane", o.leaveSeed},
+	); err != nil {
+		return err
+	}
+	if o.plane.Shoot != nil {
+		o.plane.Shoot.Stop()
+	}
+	return o.patchFinalizer(ctx, controllerutil.RemoveFinalizer)
+}
+
+func (o *operation) runSteps(ctx context.Context, steps ...step) error {
+	for _, step := range steps {
+		if err := o.report(ctx, gardencorev1beta1.LastOperationStateProcessing, step.description); err != nil {
+			return err
+		}
+		if err := step.run(ctx); err != nil {
+			return fmt.Errorf("%s: %w", step.description, err)
+		}
+	}
+	return nil
+}
+
+func (o *operation) patchFinalizer(ctx context.Context, change func(client.Object, string) bool) error {
+	patch := client.MergeFromWithOptions(o.shoot.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	if !change(o.shoot, finalizer) {
+		return nil
+	}
+	return client.IgnoreNotFound(o.Garden.Patch(ctx, o.shoot, patch))
+}
+
+// report writes the Shoot's status. o.shoot keeps the spec that this operation began with.
+func (o *operation) report(ctx context.Context, state gardencorev1beta1.LastOperationState, description string, errorCodes ...gardencorev1beta1.ErrorCode) error {
+	patch := client.MergeFrom(o.shoot.DeepCopy())
+	status := &o.shoot.Status
+	status.TechnicalID = gardenerutils.ComputeTechnicalID(strings.TrimPrefix(o.shoot.Namespace, gardenerutils.ProjectNamespacePrefix), o.shoot)
+	status.UID, status.ObservedGeneration = o.shoot.UID, o.shoot.Generation
+	status.LastOperation = &gardencorev1beta1.LastOperation{Type: o.kind, State: state, Description: description, LastUpdateTime: metav1.Now()}
+	status.LastErrors = nil
+	if state == gardencorev1beta1.LastOperationStateError {
+		status.LastErrors = []gardencorev1beta1.LastError{{Description: description, Codes: errorCodes}}
+	}
+	return o.Garden.Status().Patch(ctx, o.shoot.DeepCopy(), patch)
+}
+
+// await polls an extension resource until done says so, and meanwhile shows its errors on the Shoot.
+// A missing resource reaches done as nil.
+func (o *operation) await(ctx context.Context, object extensionsv1alpha1.Object, done func(extensionsv1alpha1.Object) bool) error {
+	return wait.PollUntilContextCancel(ctx, 500*time.Millisecond, false, func(ctx context.Context) (bool, error) {
+		current := &gardencorev1beta1.Shoot{}
+		if err := o.Garden.Get(ctx, client.ObjectKeyFromObject(o.shoot), current); err != nil {
+			return false, err
+		}
+		if current.Generation != o.shoot.Generation {
+			return false, errSuperseded
+		}
+		if err := o.plane.Seed.Get(ctx, o.resourceKey(), object); apierrors.IsNotFound(err) {
+			return done(nil), nil
+		} else if err != nil {
+			return false, err
+		}
+		status := object.GetExtensionStatus()
+		if failure := status.GetLastError(); failure != nil && status.GetObservedGeneration() == object.GetGeneration() &&
+			status.GetLastOperation().State == gardencorev1beta1.LastOperationStateError && failure.Description != o.shoot.Status.LastOperation.Description {
+			return false, o.report(ctx, gardencorev1beta1.LastOperationStateError, failure.Description, failure.Codes...)
+		}
+		return done(object), nil
+	})
+}
+
+// namespace is the shoot's namespace in the seed.
+func (o *operation) namespace() string {
+	return o.shoot.Status.TechnicalID
+}
+
+func (o *operation) resourceKey() client.ObjectKey {
+	return client.ObjectKey{Namespace: o.namespace(), Name: o.shoot.Name}
+}

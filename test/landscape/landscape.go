@@ -1,0 +1,98 @@
+// Package landscape runs a whole Gardener landscape as processes on loopback: garden, seed, provider cluster, and an
+// API server per shoot. The packages gardenlet and simulated are its two stand-ins; all else is the real program.
+package landscape
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
+	gardenerenvtest "github.com/gardener/gardener/test/envtest"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+)
+
+// Landscape is a running landscape.
+type Landscape struct {
+	*local.Runner
+	Garden    *local.Cluster
+	Seed      *gardenlet.Seed
+	Provider  *providercluster.Cluster
+	Gardenlet *gardenlet.Gardenlet
+}
+
+// Options adjusts a landscape.
+type Options struct {
+	// Progress, if set, is told what is being started.
+	Progress io.Writer
+	// Furnish gives the provider cluster the zones, storage classes and shared networks that each Shoot expects.
+	// Shared networks without a namespace go into this one.
+	Furnish string
+}
+
+// Start builds the programs and starts a landscape. The caller must Close it.
+func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
+	progress := cmp.Or(options.Progress, io.Discard)
+	l := &Landscape{}
+	if l.Runner, err = local.NewRunner(ctx); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			l.Close()
+		}
+	}()
+
+	fmt.Fprintln(progress, "Building the programs")
+	if err := l.BuildPrograms(ctx); err != nil {
+		return nil, err
+	}
+	fmt.Fprintln(progress, "Starting the garden, the seed and the provider cluster")
+	var group errgroup.Group
+	group.Go(func() error { return l.startGarden() })
+	group.Go(func() (err error) { l.Seed, err = l.StartSeed(ctx, "seed"); return err })
+	group.Go(func() (err error) { l.Provider, err = providercluster.Start(ctx, l.Runner); return err })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	l.Gardenlet = &gardenlet.Gardenlet{Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Guests: l.Provider.Simulator}
+	if options.Furnish != "" {
+		l.Gardenlet.Prepare = func(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile) error {
+			return l.Provider.Furnish(ctx, shoot, profile, options.Furnish)
+		}
+	}
+	return l, l.Gardenlet.Start()
+}
+
+func (l *Landscape) startGarden() error {
+	environment, err := l.Environment("garden", gardenerkubernetes.GardenScheme)
+	if err != nil {
+		return err
+	}
+	logFile, err := l.LogFile("gardener-apiserver")
+	if err != nil {
+		return err
+	}
+	// As a process of its own, because in this one it would take over the logging.
+	program, err := l.Tethered(l.Program("gardener-apiserver"))
+	if err != nil {
+		return err
+	}
+	l.Garden, err = l.StartCluster("garden", &gardenerenvtest.GardenerTestEnvironment{
+		Environment:         environment,
+		UseExistingGardener: new(false),
+		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{
+			Path: program, Out: logFile, Err: logFile, SecurePort: l.FreePort(),
+			// These want a confirmation before deleting, extensions for networking and operating system, and DNS.
+			Args: []string{"--disable-admission-plugins=DeletionConfirmation,ExtensionValidator,ShootDNS"},
+		},
+	}, gardenerkubernetes.GardenScheme)
+	return err
+}

@@ -1,0 +1,88 @@
+// Package providercluster runs the cluster that VMs live in: a real API server, scheduler and controller manager,
+// with simulated hosts, storage and KubeVirt.
+package providercluster
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
+	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
+)
+
+// Cluster is a running provider cluster.
+type Cluster struct {
+	*local.Cluster
+	*simulated.Simulator
+
+	runner   *local.Runner
+	auditLog string
+}
+
+// Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
+func Start(ctx context.Context, runner *local.Runner) (*Cluster, error) {
+	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
+	scheme := runtime.NewScheme()
+	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
+	if err := schemeBuilder.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	environment, err := runner.Environment("provider", scheme)
+	if err != nil {
+		return nil, err
+	}
+	if environment.CRDs, err = loadCRDs(ctx, runner); err != nil {
+		return nil, err
+	}
+	if err := c.configureAudit(environment.ControlPlane.APIServer); err != nil {
+		return nil, err
+	}
+	hooks := &environment.WebhookInstallOptions
+	hooks.ValidatingWebhooks, hooks.LocalServingHost = append(hooks.ValidatingWebhooks, simulated.Webhooks()), "127.0.0.1"
+	hooks.LocalServingPort = runner.FreePort()
+	if c.Cluster, err = runner.StartCluster("provider", environment, scheme); err != nil {
+		return nil, err
+	}
+
+	mgr, err := c.NewManager(manager.Options{
+		WebhookServer: webhook.NewServer(webhook.Options{Host: hooks.LocalServingHost, Port: hooks.LocalServingPort, CertDir: hooks.LocalServingCertDir}),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.Simulator, err = simulated.AddToManager(mgr); err != nil {
+		return nil, err
+	}
+	runner.RunManager(mgr)
+
+	if err := errors.Join(c.startKubernetes(), c.furnishDefaults(ctx)); err != nil {
+		return nil, err
+	}
+	return c, local.Await(ctx, time.Minute, func() error { return mgr.GetWebhookServer().StartedChecker()(nil) })
+}
+
+func (c *Cluster) startKubernetes() error {
+	common := []string{"--kubeconfig=" + c.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"}
+	if _, err := c.runner.Start("provider-kube-scheduler", c.runner.Kubernetes("kube-scheduler"), common, nil); err != nil {
+		return err
+	}
+	controllers := []string{
+		"garbage-collector-controller", "namespace-controller", "resourcequota-controller",
+		"persistentvolume-binder-controller", "persistentvolume-protection-controller", "persistentvolumeclaim-protection-controller",
+	}
+	_, err := c.runner.Start("provider-kube-controller-manager", c.runner.Kubernetes("kube-controller-manager"),
+		append([]string{"--controllers=" + strings.Join(controllers, ",")}, common...), nil)
+	return err
+}

@@ -1,0 +1,68 @@
+package providercluster
+
+import (
+	"context"
+	"path/filepath"
+
+	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// tenantAccount is the service account in example/provider-cluster.
+const tenantAccount = "gardener"
+
+// Tenant is a provider namespace, with credentials that have the permissions we ship and no more.
+type Tenant struct {
+	Namespace  string
+	Kubeconfig []byte
+}
+
+// SecretData returns the data of the tenant's credentials Secret.
+func (t Tenant) SecretData() map[string][]byte {
+	return map[string][]byte{kubevirt.KubeconfigKey: t.Kubeconfig}
+}
+
+// AddTenant sets up a provider namespace from the manifests in example/provider-cluster.
+func (c *Cluster) AddTenant(ctx context.Context, namespace string) (Tenant, error) {
+	if err := c.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
+		return Tenant{}, err
+	}
+	if _, err := c.Kubectl(ctx, nil, "create", "--validate=false", "-n", namespace, "-f", filepath.Join(c.runner.Root, "example", "provider-cluster", "role.yaml")); err != nil {
+		return Tenant{}, err
+	}
+	return c.NewCredentials(ctx, namespace)
+}
+
+// NewCredentials returns other credentials for the same tenant.
+func (c *Cluster) NewCredentials(ctx context.Context, namespace string) (Tenant, error) {
+	kubeconfig, err := c.ServiceAccountKubeconfig(ctx, namespace, tenantAccount)
+	return Tenant{Namespace: namespace, Kubeconfig: kubeconfig}, err
+}
+
+// Inventory returns "Kind name" of everything in a namespace that the selector matches.
+func (c *Cluster) Inventory(ctx context.Context, namespace string, selector map[string]string) ([]string, error) {
+	kinds := []schema.GroupVersionKind{
+		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind,
+		cdiv1beta1.SchemeGroupVersion.WithKind("DataVolume"), multusv1.SchemeGroupVersion.WithKind("NetworkAttachmentDefinition"),
+		corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Pod"), corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"),
+	}
+	var found []string
+	for _, kind := range kinds {
+		list := &metav1.PartialObjectMetadataList{}
+		list.SetGroupVersionKind(kind)
+		if err := c.List(ctx, list, client.InNamespace(namespace), client.MatchingLabels(selector)); err != nil {
+			return nil, err
+		}
+		for _, object := range list.Items {
+			found = append(found, kind.Kind+" "+object.Name)
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,63 @@
+package simulated
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// reconcileInstance does what virt-controller and virt-handler do for a VirtualMachineInstance.
+func (s *Simulator) reconcileInstance(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
+	if instance.DeletionTimestamp != nil {
+		return s.stopInstance(ctx, instance)
+	}
+	if instance.IsRunning() {
+		return reconcile.Result{}, nil
+	}
+
+	before, pod := instance.DeepCopy(), &corev1.Pod{}
+	var result reconcile.Result
+	instance.Status.Phase, instance.Status.Conditions = kubevirtv1.Scheduling, nil
+	switch name := launcherName(instance, instance.UID); {
+	case !s.find(ctx, instance.Namespace, name, pod):
+		if err := client.IgnoreAlreadyExists(s.createLauncher(ctx, instance, name)); err != nil {
+			result, instance.Status.Phase = retry, kubevirtv1.Pending
+			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized, corev1.ConditionFalse, "FailedCreate", err.Error())
+		}
+	case pod.Status.Phase == corev1.PodRunning:
+		if err := s.boot(ctx, instance, pod); err != nil {
+			return reconcile.Result{}, err
+		}
+	default:
+		for _, condition := range pod.Status.Conditions {
+			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+				addCondition(instance, kubevirtv1.VirtualMachineInstanceConditionType(condition.Type), condition.Status, condition.Reason, condition.Message)
+			}
+		}
+	}
+	return result, s.updateStatus(ctx, before, instance)
+}
+
+func (s *Simulator) stopInstance(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
+	var pods corev1.PodList
+	if err := s.client.List(ctx, &pods, client.InNamespace(instance.Namespace), client.MatchingLabels{kubevirtv1.CreatedByLabel: string(instance.UID)}); err != nil {
+		return reconcile.Result{}, err
+	}
+	for _, pod := range pods.Items {
+		if err := client.IgnoreNotFound(s.client.Delete(ctx, &pod)); err != nil {
+			return reconcile.Result{}, err
+		}
+	}
+	if len(pods.Items) > 0 {
+		return retry, nil
+	}
+	s.shutDown(ctx, instance)
+	return reconcile.Result{}, s.release(ctx, instance, kubevirtv1.VirtualMachineInstanceFinalizer)
+}
+
+func addCondition(instance *kubevirtv1.VirtualMachineInstance, kind kubevirtv1.VirtualMachineInstanceConditionType, status corev1.ConditionStatus, reason, message string) {
+	instance.Status.Conditions = append(instance.Status.Conditions, kubevirtv1.VirtualMachineInstanceCondition{Type: kind, Status: status, Reason: reason, Message: message})
+}

@@ -1,0 +1,129 @@
+package simulated
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// launcherName is unique to what the pod is made for: an instance, or one migration of it.
+func launcherName(instance *kubevirtv1.VirtualMachineInstance, purpose types.UID) string {
+	return fmt.Sprintf("virt-launcher-%s-%.5s", instance.Name, purpose)
+}
+
+// createLauncher creates the pod that the real scheduler places, with the demands of KubeVirt's own.
+func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, name string) error {
+	spec := instance.Spec.DeepCopy()
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: instance.Namespace, Name: name,
+			Labels:      labels.Merge(instance.Labels, labels.Set{kubevirtv1.AppLabel: "virt-launcher", kubevirtv1.CreatedByLabel: string(instance.UID)}),
+			Annotations: map[string]string{kubevirtv1.DomainAnnotation: instance.Name},
+		},
+		Spec: corev1.PodSpec{
+			Containers:   []corev1.Container{{Name: "compute", Image: "virt-launcher", Resources: launcherResources(spec)}},
+			Affinity:     spec.Affinity,
+			NodeSelector: hostSelector(spec),
+			Tolerations:  spec.Tolerations,
+			DNSPolicy:    spec.DNSPolicy,
+			DNSConfig:    spec.DNSConfig,
+		},
+	}
+	for _, network := range spec.Networks {
+		if network.Multus != nil {
+			if _, err := s.networkDefinition(ctx, network.Multus.NetworkName); err != nil {
+				return fmt.Errorf("failed to render launch manifest: %w", err)
+			}
+		}
+	}
+	for _, volume := range spec.Volumes {
+		var from corev1.VolumeSource
+		if volume.DataVolume != nil {
+			from.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: volume.DataVolume.Name}
+		} else if userData, _ := bootSecrets(volume); userData != nil {
+			from.Secret = &corev1.SecretVolumeSource{SecretName: userData.Name}
+		}
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: volume.Name, VolumeSource: from})
+	}
+	if err := s.createOwned(ctx, instance, pod); err != nil {
+		return fmt.Errorf("failed to create virtual machine pod: %w", err)
+	}
+	return nil
+}
+
+func launcherResources(spec *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceRequirements {
+	domain := spec.Domain
+	requests, limits := corev1.ResourceList{}, corev1.ResourceList{}
+	maps.Copy(requests, domain.Resources.Requests)
+	maps.Copy(limits, domain.Resources.Limits)
+	add := func(list corev1.ResourceList, name corev1.ResourceName, amount int64) {
+		sum := list[name].DeepCopy()
+		sum.Add(*resource.NewQuantity(amount, resource.BinarySI))
+		list[name] = sum
+	}
+
+	cpus := int64(domain.CPU.Sockets * domain.CPU.Cores * domain.CPU.Threads)
+	overhead := requests.Memory().Value()/512 + (280+8*cpus)<<20
+	if pages := domain.Memory.Hugepages; pages != nil {
+		name, amount := corev1.ResourceName(corev1.ResourceHugePagesPrefix+pages.PageSize), min(requests.Memory().Value(), domain.Memory.Guest.Value())
+		add(limits, name, amount)
+		add(requests, corev1.ResourceMemory, -amount)
+	}
+	if !domain.Resources.OvercommitGuestOverhead {
+		add(requests, corev1.ResourceMemory, overhead)
+	}
+	if _, limited := limits[corev1.ResourceMemory]; limited {
+		add(limits, corev1.ResourceMemory, overhead)
+	}
+	return corev1.ResourceRequirements{Requests: requests, Limits: limits}
+}
+
+func hostSelector(spec *kubevirtv1.VirtualMachineInstanceSpec) map[string]string {
+	selector := labels.Merge(spec.NodeSelector, labels.Set{kubevirtv1.NodeSchedulable: "true", corev1.LabelArchStable: cmp.Or(spec.Architecture, "amd64")})
+	cpu := spec.Domain.CPU
+	if cpu.DedicatedCPUPlacement {
+		selector[LabelCPUManager] = "true"
+	}
+	if cpu.Model != "" && cpu.Model != kubevirtv1.CPUModeHostModel && cpu.Model != kubevirtv1.CPUModeHostPassthrough {
+		selector[kubevirtv1.CPUModelLabel+cpu.Model] = "true"
+	}
+	for _, feature := range cpu.Features {
+		if feature.Policy == "" || feature.Policy == "require" {
+			selector[kubevirtv1.CPUFeatureLabel+feature.Name] = "true"
+		}
+	}
+	return selector
+}
+
+// LabelCPUManager marks the hosts that can pin CPUs.
+const LabelCPUManager = "kubevirt.io/cpumanager"
+
+// reconcilePod is a host's kubelet.
+func (s *Simulator) reconcilePod(ctx context.Context, pod *corev1.Pod) (reconcile.Result, error) {
+	switch {
+	case pod.Spec.NodeName == "":
+		return reconcile.Result{}, nil
+	case pod.DeletionTimestamp != nil:
+		return reconcile.Result{}, client.IgnoreNotFound(s.client.Delete(ctx, pod, client.GracePeriodSeconds(0)))
+	case pod.Status.Phase == corev1.PodRunning:
+		return reconcile.Result{}, nil
+	}
+	for _, volume := range pod.Spec.Volumes {
+		if volume.Secret != nil && !s.find(ctx, pod.Namespace, volume.Secret.SecretName, &corev1.Secret{}) {
+			return retry, nil
+		}
+	}
+	before := pod.DeepCopy()
+	pod.Status.Phase, pod.Status.PodIP = corev1.PodRunning, s.addresses.next(podRange)
+	return reconcile.Result{}, s.updateStatus(ctx, before, pod)
+}

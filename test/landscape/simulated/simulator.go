@@ -1,0 +1,113 @@
+// Package simulated is the stand-in for KubeVirt, CDI, Multus and the kubelets. No guest runs and no image is
+// fetched: it writes the objects and statuses that the originals would, and waits or refuses where they do.
+package simulated
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/util/workqueue"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// Simulator acts on one provider cluster.
+type Simulator struct {
+	client client.Client
+	// reader is uncached, for the objects that are too many or too fresh for the cache.
+	reader client.Reader
+
+	addresses addressPools
+	// shoots maps an API server's URL to a client for it.
+	shoots sync.Map
+	// guests maps a running VMI's UID to the client of the shoot that it has joined.
+	guests sync.Map
+	// heldVolumes holds the namespaces in which no volume finishes.
+	heldVolumes sync.Map
+}
+
+// retry is how soon the stand-ins look again for something that they do not watch.
+var retry = reconcile.Result{RequeueAfter: 500 * time.Millisecond}
+
+// AddToManager adds the stand-in's controllers and webhooks.
+func AddToManager(mgr manager.Manager) (*Simulator, error) {
+	s := &Simulator{client: mgr.GetClient(), reader: mgr.GetAPIReader()}
+	s.registerWebhooks(mgr)
+	return s, errors.Join(
+		run(mgr, &kubevirtv1.VirtualMachine{}, s.reconcileVM, &kubevirtv1.VirtualMachineInstance{}, &cdiv1beta1.DataVolume{}),
+		run(mgr, &kubevirtv1.VirtualMachineInstance{}, s.reconcileInstance, &corev1.Pod{}),
+		run(mgr, &cdiv1beta1.DataVolume{}, s.reconcileDataVolume, &corev1.PersistentVolumeClaim{}),
+		run(mgr, &corev1.PersistentVolume{}, s.reclaimVolume),
+		run(mgr, &corev1.Pod{}, s.reconcilePod),
+	)
+}
+
+func run[T client.Object](mgr manager.Manager, kind T, step func(context.Context, T) (reconcile.Result, error), owned ...client.Object) error {
+	definition := builder.ControllerManagedBy(mgr).For(kind).WithOptions(controller.Options{
+		MaxConcurrentReconciles: 8,
+		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 2*time.Second),
+	})
+	for _, object := range owned {
+		definition = definition.Owns(object)
+	}
+	return definition.Complete(reconcile.Func(func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+		object := kind.DeepCopyObject().(T)
+		if err := mgr.GetClient().Get(ctx, request.NamespacedName, object); err != nil {
+			return reconcile.Result{}, client.IgnoreNotFound(err)
+		}
+		result, err := step(ctx, object)
+		if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+			return retry, nil // the cache is behind
+		}
+		return result, err
+	}))
+}
+
+// AddShoot lets guests join the cluster, if their user data names its URL.
+func (s *Simulator) AddShoot(server string, shootClient client.Client) {
+	s.shoots.Store(server, shootClient)
+}
+
+// HoldVolumes makes imports and clones in a namespace slow: none finishes until release is called.
+func (s *Simulator) HoldVolumes(namespace string) (release func()) {
+	s.heldVolumes.Store(namespace, true)
+	return func() { s.heldVolumes.Delete(namespace) }
+}
+
+// find reads an object from the cache, and says whether it exists.
+func (s *Simulator) find(ctx context.Context, namespace, name string, into client.Object) bool {
+	return s.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into) == nil
+}
+
+func (s *Simulator) createOwned(ctx context.Context, owner, object client.Object) error {
+	if err := controllerutil.SetControllerReference(owner, object, s.client.Scheme()); err != nil {
+		return err
+	}
+	return s.client.Create(ctx, object)
+}
+
+func (s *Simulator) updateStatus(ctx context.Context, before runtime.Object, object client.Object) error {
+	if equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	return client.IgnoreNotFound(s.client.Status().Update(ctx, object))
+}
+
+func (s *Simulator) release(ctx context.Context, object client.Object, finalizer string) error {
+	if !controllerutil.RemoveFinalizer(object, finalizer) {
+		return nil
+	}
+	return client.IgnoreNotFound(s.client.Update(ctx, object))
+}

@@ -1,0 +1,103 @@
+package simulated
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// reconcileVM does what virt-controller does for a VirtualMachine.
+func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachine) (reconcile.Result, error) {
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	hasInstance := s.find(ctx, vm.Namespace, vm.Name, instance) && metav1.IsControlledBy(instance, vm)
+	halted := ptr.Deref(vm.Spec.RunStrategy, "") == kubevirtv1.RunStrategyHalted
+
+	switch {
+	case hasInstance && (vm.DeletionTimestamp != nil || halted):
+		return reconcile.Result{}, client.IgnoreNotFound(s.client.Delete(ctx, instance))
+	case vm.DeletionTimestamp != nil:
+		return reconcile.Result{}, s.release(ctx, vm, kubevirtv1.VirtualMachineControllerFinalizer)
+	case controllerutil.AddFinalizer(vm, kubevirtv1.VirtualMachineControllerFinalizer):
+		return reconcile.Result{}, client.IgnoreNotFound(s.client.Update(ctx, vm))
+	}
+
+	before := vm.DeepCopy()
+	var result reconcile.Result
+	switch {
+	case hasInstance:
+		mirror(vm, instance)
+	case halted:
+		vm.Status = kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped}
+	default:
+		vm.Status = kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusProvisioning}
+		if err := s.start(ctx, vm); apierrors.IsAlreadyExists(err) {
+			return retry, nil
+		} else if err != nil {
+			result = retry
+			vm.Status.Conditions = []kubevirtv1.VirtualMachineCondition{{
+				Type: kubevirtv1.VirtualMachineFailure, Status: corev1.ConditionTrue, Reason: "FailedCreate", Message: err.Error(),
+			}}
+		}
+	}
+	return result, s.updateStatus(ctx, before, vm)
+}
+
+// start creates the VM's disks and, once they are filled or wait for a host, its instance.
+func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
+	instance := &kubevirtv1.VirtualMachineInstance{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: vm.Namespace, Name: vm.Name, Labels: vm.Spec.Template.ObjectMeta.Labels,
+			Finalizers: []string{kubevirtv1.VirtualMachineInstanceFinalizer},
+		},
+		Spec: *vm.Spec.Template.Spec.DeepCopy(),
+	}
+
+	ready := true
+	for _, template := range vm.Spec.DataVolumeTemplates {
+		volume := &cdiv1beta1.DataVolume{}
+		if !s.find(ctx, vm.Namespace, template.Name, volume) {
+			volume = &cdiv1beta1.DataVolume{ObjectMeta: metav1.ObjectMeta{Namespace: vm.Namespace, Name: template.Name, Labels: template.Labels}, Spec: template.Spec}
+			if err := client.IgnoreAlreadyExists(s.createOwned(ctx, vm, volume)); err != nil {
+				return fmt.Errorf("error encountered while creating DataVolumes: %w", err)
+			}
+		}
+		for _, condition := range volume.Status.Conditions {
+			if condition.Reason == reasonExceededQuota {
+				return fmt.Errorf("error encountered while creating DataVolumes: DataVolume %s importer is not running due to an error: %s", volume.Name, condition.Message)
+			}
+			if condition.Reason == reasonImportError {
+				vm.Status.PrintableStatus = kubevirtv1.VirtualMachineStatusDataVolumeError
+			}
+		}
+		ready = ready && (volume.Status.Phase == cdiv1beta1.Succeeded || volume.Status.Phase == cdiv1beta1.PendingPopulation)
+	}
+	if !ready {
+		return nil
+	}
+	return s.createOwned(ctx, vm, instance)
+}
+
+// mirror copies the instance's conditions to its VM.
+func mirror(vm *kubevirtv1.VirtualMachine, instance *kubevirtv1.VirtualMachineInstance) {
+	vm.Status = kubevirtv1.VirtualMachineStatus{Created: true, Ready: instance.IsRunning(), PrintableStatus: kubevirtv1.VirtualMachineStatusStarting}
+	for _, condition := range instance.Status.Conditions {
+		vm.Status.Conditions = append(vm.Status.Conditions, kubevirtv1.VirtualMachineCondition{
+			Type: kubevirtv1.VirtualMachineConditionType(condition.Type), Status: condition.Status, Reason: condition.Reason, Message: condition.Message,
+		})
+		if condition.Reason == corev1.PodReasonUnschedulable {
+			vm.Status.PrintableStatus = kubevirtv1.VirtualMachineStatusUnschedulable
+		}
+	}
+	if instance.IsRunning() {
+		vm.Status.PrintableStatus = kubevirtv1.VirtualMachineStatusRunning
+	}
+}
