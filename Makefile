@@ -3,9 +3,10 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 PROFILE ?= example/cloudprofile.yaml
+DIST ?= dist
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev test check generate verify landscape
+.PHONY: help build demo dev test check generate push verify landscape
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
@@ -32,7 +33,14 @@ check: ## Run go vet and golangci-lint
 	$(TOOL) golangci-lint run
 
 generate: ## Write the generated files
-	go tool controller-gen object paths=./pkg/apis/...
+	go tool controller-gen object paths=./pkg/apis/kubevirt/...
+	go tool controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1 output:crd:dir=pkg/desired/crds
+	go run ./hack/release -output example
+	go run ./hack/apidocs pkg/apis/kubevirt/v1alpha1/types_*.go pkg/apis/config/v1alpha1/types.go > docs/api.md
+
+push: ## Push images and charts to REGISTRY, and write their registration to dist/; takes BASE_IMAGE and PLATFORMS
+	@test -n "$(REGISTRY)" || { echo "Say where to: make push REGISTRY=registry.example.com/gardener" >&2; exit 2; }
+	go run ./hack/release -registry "$(REGISTRY)" -output "$(DIST)" $(if $(BASE_IMAGE),-base-image "$(BASE_IMAGE)") $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
 verify: ## Fail if a generated file or go.mod is out of date
 	@hack/verify-generated.sh

@@ -7,13 +7,20 @@ import (
 	"fmt"
 	"os"
 
+	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
+	druidv1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	"github.com/gardener/gardener/extensions/pkg/util"
+	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	gardenerhealthz "github.com/gardener/gardener/pkg/healthz"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/spf13/cobra"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -33,6 +40,7 @@ func main() {
 		Short:        "Gives Gardener's shoots KubeVirt VMs as nodes",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
+		Version:      providerkubevirt.Version(),
 		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), options) },
 	}
 	options.all.AddFlags(command.Flags())
@@ -42,26 +50,35 @@ func main() {
 }
 
 func run(ctx context.Context, options *options) error {
-	if err := options.all.Complete(); err != nil {
+	if err := options.complete(); err != nil {
 		return err
 	}
 	managerOptions := options.manager.Completed().Options()
 	logf.SetLogger(managerOptions.Logger)
 
 	managerOptions.Scheme = runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(extensionscontroller.AddToScheme, machinev1alpha1.AddToScheme)
+	schemeBuilder := runtime.NewSchemeBuilder(extensionscontroller.AddToScheme, machinev1alpha1.AddToScheme, vpav1.AddToScheme, druidv1alpha1.AddToScheme)
 	if err := schemeBuilder.AddToScheme(managerOptions.Scheme); err != nil {
 		return err
 	}
-	// A seed has thousands of Secrets and Deployments, of which few are ours. Classes are read right after they are written.
-	managerOptions.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&corev1.Secret{}, &appsv1.Deployment{}, &corev1.Pod{}, &machinev1alpha1.MachineClass{}}}
+	// Of these kinds a seed has thousands, of which few are ours; or we may not watch them; or read them right after writing.
+	managerOptions.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{
+		&corev1.Secret{}, &appsv1.Deployment{}, &corev1.Pod{}, &resourcesv1alpha1.ManagedResource{},
+		&corev1.Namespace{}, &coordinationv1.Lease{}, &admissionregistrationv1.MutatingWebhookConfiguration{},
+		&machinev1alpha1.MachineClass{},
+	}}
 	managerOptions.Cache.DefaultTransform = cache.TransformStripManagedFields()
 
-	mgr, err := manager.New(options.rest.Completed().Config, managerOptions)
+	seed := options.rest.Completed().Config
+	util.ApplyClientConnectionConfigurationToRESTConfig(options.config.ClientConnection, seed)
+	mgr, err := manager.New(seed, managerOptions)
 	if err != nil {
 		return fmt.Errorf("cannot set up the manager: %w", err)
 	}
+	_, err = options.webhooks.Completed().AddToManager(ctx, mgr, nil)
 	if err := errors.Join(
+		err,
+		mgr.AddReadyzCheck("webhook-server", mgr.GetWebhookServer().StartedChecker()),
 		options.controllers.Completed().AddToManager(ctx, mgr),
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("informer-sync", gardenerhealthz.NewCacheSyncHealthz(mgr.GetCache())),

@@ -2,11 +2,16 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"os"
 
+	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app/options"
 	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/component-base/cli"
 	"k8s.io/klog/v2"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -19,16 +24,50 @@ const program = "machine-controller-manager-provider-kubevirt"
 
 func main() {
 	server := options.NewMCServer()
+	var supervision driver.SupervisorOptions
 	command := &cobra.Command{
 		Use:          program,
 		Short:        "Runs machine-controller-manager's Machines as KubeVirt VMs",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
-		RunE: func(*cobra.Command, []string) error {
-			logf.SetLogger(klog.Background())
-			return app.Run(server, driver.New(provider.NewClients(program)))
-		},
+		Version:      providerkubevirt.Version(),
+		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), server, supervision) },
 	}
 	server.AddFlags(command.Flags())
 	os.Exit(cli.Run(command))
+}
+
+func run(ctx context.Context, server *options.MCServer, supervision driver.SupervisorOptions) error {
+	logf.SetLogger(klog.Background())
+	seed, err := seedConfig(server)
+	if err != nil {
+		return err
+	}
+	supervision.Namespace = server.Namespace
+	if server.LeaderElection.LeaderElect {
+		// The name under which MCM's library takes its lease.
+		if supervision.Identity, err = os.Hostname(); err != nil {
+			return err
+		}
+	}
+
+	machines := driver.New(provider.NewClients(program))
+	stopped := make(chan error)
+	go func() { stopped <- machines.Supervise(ctx, seed, supervision) }()
+	go func() { stopped <- app.Run(server, machines) }()
+	return <-stopped
+}
+
+// seedConfig reads the kubeconfig flags as MCM's library does.
+func seedConfig(server *options.MCServer) (*rest.Config, error) {
+	path := cmp.Or(server.ControlKubeconfig, server.TargetKubeconfig)
+	if path == "inClusterConfig" {
+		path = ""
+	}
+	config, err := clientcmd.BuildConfigFromFlags("", path)
+	if err != nil {
+		return nil, err
+	}
+	config.QPS, config.Burst = server.KubeAPIQPS, int(server.KubeAPIBurst)
+	return config, nil
 }

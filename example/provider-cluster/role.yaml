@@ -28,6 +28,23 @@ rules:
 - apiGroups: [k8s.cni.cncf.io]
   resources: [network-attachment-definitions]
   verbs: [get, list, create, update, delete]
+# Load balancers
+- apiGroups: [""]
+  resources: [services]
+  verbs: [get, list, watch, create, update, delete]
+- apiGroups: [discovery.k8s.io]
+  resources: [endpointslices]
+  verbs: [get, list, watch, create, update, delete]
+# Persistent volumes and their snapshots
+- apiGroups: [subresources.kubevirt.io]
+  resources: [virtualmachines/addvolume, virtualmachines/removevolume, virtualmachineinstances/removevolume]
+  verbs: [update]
+- apiGroups: [""]
+  resources: [persistentvolumeclaims]
+  verbs: [get, list, delete]
+- apiGroups: [snapshot.storage.k8s.io]
+  resources: [volumesnapshots]
+  verbs: [get, list, create, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

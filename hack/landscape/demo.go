@@ -7,6 +7,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -88,6 +89,16 @@ func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 }
 
 func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
+	// Gardener's Worker is ready a moment before MCM has labelled the last node.
+	if err := local.Await(ctx, time.Minute, func() error {
+		unlabelled, err := d.Gardenlet.ControlPlane(shoot).Shoot.Kubectl(ctx, nil, "get", "nodes", "-o", "name", "-l", "!"+corev1.LabelTopologyZone)
+		if unlabelled != "" {
+			return fmt.Errorf("%s has no zone yet", unlabelled)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
 	owned := []string{"-n", d.tenant.Namespace, "-l", labels.Set(kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot))).String()}
 	for _, table := range []struct {
 		title, resource, columns string

@@ -2,7 +2,9 @@
 package controller
 
 import (
+	extensionsconfigv1alpha1 "github.com/gardener/gardener/extensions/pkg/apis/config/v1alpha1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
@@ -20,4 +22,8 @@ type Options struct {
 	SelfHostedShootCluster bool
 	// Providers is shared by all controllers, so that each credential has one client.
 	Providers *provider.Clients
+	// Images are the images to deploy.
+	Images imagevectorutils.ImageVector
+	// HealthCheck tunes the health checks.
+	HealthCheck extensionsconfigv1alpha1.HealthCheckConfig
 }

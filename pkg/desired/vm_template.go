@@ -52,7 +52,7 @@ func vmTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevi
 	vm.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{
 		// Only the template's labels reach the launcher pod, which load balancers select.
 		ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(poolLabels, labels.Set{
-			kubevirt.LabelCCMRole:    "worker",
+			kubevirt.LabelCCMRole:    kubevirt.CCMRoleWorker,
 			kubevirt.LabelCCMCluster: shoot.Owner.ShootUID,
 		})},
 		Spec: instance,

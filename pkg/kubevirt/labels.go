@@ -27,6 +27,8 @@ const (
 	// LabelCCMRole and LabelCCMCluster are what the cloud controller's load balancers select.
 	LabelCCMRole    = "cluster.x-k8s.io/role"
 	LabelCCMCluster = "cluster.x-k8s.io/cluster-name"
+	// CCMRoleWorker is the value of LabelCCMRole on every node.
+	CCMRoleWorker = "worker"
 )
 
 // OwnerOf returns the identity under which a Shoot owns objects.

@@ -6,6 +6,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -91,4 +92,9 @@ func (p Profile) StorageClass(volumeType string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// UsableVolumeTypes returns the volume types that shoots may choose.
+func (p Profile) UsableVolumeTypes() []gardencorev1beta1.VolumeType {
+	return slices.DeleteFunc(slices.Clone(p.Spec.VolumeTypes), func(t gardencorev1beta1.VolumeType) bool { return !ptr.Deref(t.Usable, true) })
 }

@@ -6,6 +6,7 @@ import (
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -39,9 +40,11 @@ var (
 	dataVolumes     = kind{GroupVersionKind: cdiv1beta1.SchemeGroupVersion.WithKind("DataVolume"), resource: "datavolumes", product: productCDI}
 	networks        = kind{GroupVersionKind: multusv1.SchemeGroupVersion.WithKind("NetworkAttachmentDefinition"), resource: "network-attachment-definitions", product: productMultus}
 	secrets         = builtin(corev1.SchemeGroupVersion, "Secret", "secrets")
+	services        = builtin(corev1.SchemeGroupVersion, "Service", "services")
+	endpointSlices  = builtin(discoveryv1.SchemeGroupVersion, "EndpointSlice", "endpointslices")
 
 	allKinds = []kind{
-		virtualMachines, instances, dataVolumes, networks, secrets,
+		virtualMachines, instances, dataVolumes, networks, secrets, services, endpointSlices,
 	}
 )
 

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -101,4 +102,12 @@ func Ensure[T any, P interface {
 		return existing, nil
 	}
 	return existing, scope.Update(ctx, existing)
+}
+
+// EnsureEndpoints creates or updates an EndpointSlice.
+func (s *Scope) EnsureEndpoints(ctx context.Context, wanted *discoveryv1.EndpointSlice) error {
+	_, err := Ensure(ctx, s, wanted, func(existing *discoveryv1.EndpointSlice) {
+		existing.Endpoints, existing.Ports, existing.OwnerReferences = wanted.Endpoints, wanted.Ports, wanted.OwnerReferences
+	})
+	return err
 }

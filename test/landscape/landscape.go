@@ -56,9 +56,17 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	fmt.Fprintln(progress, "Starting the garden, the seed and the provider cluster")
 	var group errgroup.Group
 	group.Go(func() error { return l.startGarden() })
-	group.Go(func() (err error) { l.Seed, err = l.StartSeed(ctx, "seed"); return err })
+	group.Go(func() (err error) { l.Seed, err = gardenlet.StartSeed(ctx, l.Runner, "seed"); return err })
 	group.Go(func() (err error) { l.Provider, err = providercluster.Start(ctx, l.Runner); return err })
 	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	fmt.Fprintln(progress, "Installing the extension")
+	if err := l.register(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.InstallExtension(ctx, l.Seed); err != nil {
 		return nil, err
 	}
 

@@ -22,7 +22,7 @@ func InfrastructurePath() *field.Path {
 }
 
 // Infrastructure decodes and validates a shoot's InfrastructureConfig. The config is never nil.
-func Infrastructure(raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
+func Infrastructure(raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, providerNamespace string) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
 	config, errs := decode.Config[v1alpha1.InfrastructureConfig](raw, InfrastructurePath())
 	f := &findings{errs}
 	networking := ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{})
@@ -43,7 +43,7 @@ func Infrastructure(raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot) (
 		if network.Namespace != "" {
 			f.syntax(at.Child("namespace"), network.Namespace, k8svalidation.IsDNS1123Label)
 		}
-		f.unique(seen, at, network.Namespace+"/"+network.Name)
+		f.unique(seen, at, kubevirt.SharedNetworkRef(network, providerNamespace).String())
 	}
 	for i, network := range tenant {
 		at := path.Child("tenantNetworks").Index(i)

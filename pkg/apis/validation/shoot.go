@@ -13,8 +13,9 @@ func Shoot(shoot *gardencorev1beta1.Shoot, profile kubevirt.Profile, providerNam
 	if v1beta1helper.IsWorkerless(shoot) {
 		return kubevirt.NewShoot(shoot, providerNamespace, nil), nil
 	}
-	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot)
+	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot, providerNamespace)
 	resolved := kubevirt.NewShoot(shoot, providerNamespace, kubevirt.Networks(config, kubevirt.OwnerOf(shoot), providerNamespace))
 	errs = append(errs, Pools(resolved, kubevirt.PoolSpecs(shoot), profile)...)
-	return resolved, errs
+	_, controlPlaneErrs := ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
+	return resolved, append(errs, controlPlaneErrs...)
 }

@@ -185,3 +185,16 @@ func TestNetworks(t *testing.T) {
 		refuse("namespace in the name", networks("sharedNetworks: [{name: infra/a}]"), "sharedNetworks[0].name"),
 	)
 }
+
+func TestControlPlane(t *testing.T) {
+	gates := func(gates string) fixture.Case {
+		return fixture.Case{ControlPlane: "cloudControllerManager: {featureGates: {" + gates + "}}"}
+	}
+	check(t,
+		accept("known gates", gates("WatchList: false, ComponentSLIs: true")),
+		refuse("unknown gate", gates("NoSuchGate: true"), "cloudControllerManager.featureGates[NoSuchGate]: Forbidden"),
+		refuse("locked gate", gates("ComponentSLIs: false"), "cloudControllerManager.featureGates[ComponentSLIs]: Invalid"),
+		accept("default volume type", fixture.Case{ControlPlane: "storage: {defaultVolumeType: fast}"}),
+		refuse("unknown volume type", fixture.Case{ControlPlane: "storage: {defaultVolumeType: tape}"}, "storage.defaultVolumeType"),
+	)
+}

@@ -31,13 +31,13 @@ func (a *actuator) Reconcile(ctx context.Context, log logr.Logger, infra *extens
 }
 
 func (a *actuator) reconcile(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
-	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot)
-	if len(errs) > 0 {
-		return kubevirt.Invalid(errs)
-	}
 	scope, err := a.Scope(ctx, infra.Spec.SecretRef, cluster)
 	if err != nil {
 		return err
+	}
+	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace())
+	if len(errs) > 0 {
+		return kubevirt.Invalid(errs)
 	}
 	status := &v1alpha1.InfrastructureStatus{
 		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),

@@ -20,6 +20,10 @@ func (d *delegate) DeployMachineClasses(ctx context.Context) error {
 	if d.worker.DeletionTimestamp != nil {
 		return d.deployDeletionClass(ctx)
 	}
+	if d.classesDeployed {
+		return nil
+	}
+	d.classesDeployed = true
 	for _, zone := range d.zones {
 		userData, err := extensionsworker.FetchUserData(ctx, d.SeedClient, d.worker.Namespace, zone.Pool.WorkerPool)
 		if err != nil {

@@ -34,6 +34,8 @@ type delegate struct {
 	scope *provider.Scope
 	shoot *kubevirt.Shoot
 	zones []desired.Zone
+
+	classesDeployed bool
 }
 
 func (f delegateFactory) WorkerDelegate(ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) (genericactuator.WorkerDelegate, error) {
@@ -74,10 +76,14 @@ func (d *delegate) resolve(ctx context.Context) error {
 }
 
 func (d *delegate) PreReconcileHook(ctx context.Context) error {
-	if extensionscontroller.IsHibernationEnabled(d.cluster) {
-		return nil
+	if !extensionscontroller.IsHibernationEnabled(d.cluster) {
+		if err := importImages(ctx, d.scope, desired.CachedImages(d.shoot)); err != nil {
+			return err
+		}
 	}
-	return importImages(ctx, d.scope, desired.CachedImages(d.shoot))
+	// For a class that it finds missing after this hook, the generic actuator waits to see the old and the new
+	// MachineSet side by side. After a quick rollout the old one is gone, and that wait only ends by time-out.
+	return d.DeployMachineClasses(ctx)
 }
 
 func (d *delegate) GenerateMachineDeployments(context.Context) (extensionsworker.MachineDeployments, error) {

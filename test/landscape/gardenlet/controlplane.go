@@ -89,7 +89,6 @@ func (o *operation) startMachineController(ctx context.Context) error {
 		return err
 	}
 	pod := deployment.Spec.Template.Spec
-	pod.Containers = append(pod.Containers, machinecontrollermanager.ProviderSidecarContainer(o.shoot, o.namespace(), kubevirt.ExtensionName, "driver"))
 
 	run := func(container string, port int) (*local.Process, error) {
 		return seed.Run(ctx, local.Container{

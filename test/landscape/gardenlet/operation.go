@@ -57,6 +57,7 @@ func (o *operation) reconcile(ctx context.Context) error {
 	if !v1beta1helper.IsWorkerless(o.shoot) {
 		steps = append(steps,
 			step{"Waiting for the Infrastructure", o.deployInfrastructure},
+			step{"Waiting for the ControlPlane", o.deployControlPlane},
 			step{"Starting machine-controller-manager", o.startMachineController},
 			step{"Waiting for the Worker", o.deployWorker},
 		)
@@ -72,6 +73,7 @@ func (o *operation) delete(ctx context.Context) error {
 	if err := o.runSteps(ctx,
 		step{"Preparing the seed", o.prepareSeed},
 		step{"Deleting the Worker", o.remove(&extensionsv1alpha1.Worker{})},
+		step{"Deleting the ControlPlane", o.remove(&extensionsv1alpha1.ControlPlane{})},
 		step{"Deleting the Infrastructure", o.remove(&extensionsv1alpha1.Infrastructure{})},
 		step{"Stopping the control plane", o.leaveSeed},
 	); err != nil {
@@ -96,11 +98,11 @@ func (o *operation) runSteps(ctx context.Context, steps ...step) error {
 }
 
 func (o *operation) patchFinalizer(ctx context.Context, change func(client.Object, string) bool) error {
-	patch := client.MergeFromWithOptions(o.shoot.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	patch := client.MergeFrom(o.shoot.DeepCopy())
 	if !change(o.shoot, finalizer) {
 		return nil
 	}
-	return client.IgnoreNotFound(o.Garden.Patch(ctx, o.shoot, patch))
+	return client.IgnoreNotFound(o.Garden.Patch(ctx, o.shoot.DeepCopy(), patch))
 }
 
 // report writes the Shoot's status. o.shoot keeps the spec that this operation began with.

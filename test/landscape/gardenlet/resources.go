@@ -10,6 +10,7 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/gardener/gardener/pkg/component"
+	"github.com/gardener/gardener/pkg/component/extensions/controlplane"
 	"github.com/gardener/gardener/pkg/component/extensions/infrastructure"
 	"github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig"
 	"github.com/gardener/gardener/pkg/component/extensions/worker"
@@ -92,6 +93,18 @@ func (o *operation) deployInfrastructure(ctx context.Context) error {
 	err := o.deploy(ctx, o.plane.Seed.Infrastructure(o.shoot), infra)
 	o.infrastructureStatus = infra.Status.ProviderStatus
 	return err
+}
+
+// ControlPlane returns the component that writes a shoot's ControlPlane.
+func (s *Seed) ControlPlane(shoot *gardencorev1beta1.Shoot, infrastructureStatus *runtime.RawExtension) controlplane.Interface {
+	return controlplane.New(logr.Discard(), s, &controlplane.Values{
+		Namespace: shoot.Status.TechnicalID, Name: shoot.Name, Type: shoot.Spec.Provider.Type, Region: shoot.Spec.Region,
+		ProviderConfig: shoot.Spec.Provider.ControlPlaneConfig, InfrastructureProviderStatus: infrastructureStatus,
+	}, unusedWait, unusedWait, unusedWait)
+}
+
+func (o *operation) deployControlPlane(ctx context.Context) error {
+	return o.deploy(ctx, o.plane.Seed.ControlPlane(o.shoot, o.infrastructureStatus), &extensionsv1alpha1.ControlPlane{})
 }
 
 // Worker returns the component that writes a shoot's Worker. It also plays the operating system's extension, and

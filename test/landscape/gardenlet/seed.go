@@ -36,7 +36,9 @@ type Seed struct {
 // seedCRDs are patterns, by module.
 var seedCRDs = map[string][]string{
 	"github.com/gardener/machine-controller-manager": {"kubernetes/crds/*.yaml"},
+	"github.com/gardener/etcd-druid/api":             {"core/v1alpha1/crds/*_etcds.yaml"},
 	"github.com/gardener/gardener": {
+		"example/operator/*_extensions.yaml",
 		"example/seed-crds/10-crd-extensions.gardener.cloud_*", "example/seed-crds/*_managedresources.yaml",
 		"example/seed-crds/*_verticalpodautoscalers.yaml", "example/seed-crds/*_servicemonitors.yaml", "example/seed-crds/*_prometheusrules.yaml",
 	},

@@ -63,7 +63,8 @@ func (r *Runner) Environment(name string, scheme *runtime.Scheme) (*envtest.Envi
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
 		Set("api-audiences", "kubernetes", "gardener").
-		// No controller would take the taint off again.
+		// No controller would finish a deletion in the foreground, or take the taint off a new Node.
+		Set("enable-garbage-collector", "false").
 		Append("disable-admission-plugins", "TaintNodesByCondition")
 	return environment, nil
 }

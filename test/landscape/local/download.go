@@ -56,11 +56,11 @@ func (r releases) download(ctx context.Context, prefix string) error {
 }
 
 func fetchVerified(ctx context.Context, fileURL, checksumsURL string) ([]byte, error) {
-	checksums, err := fetch(ctx, checksumsURL)
+	checksums, err := Fetch(ctx, checksumsURL)
 	if err != nil {
 		return nil, err
 	}
-	file, err := fetch(ctx, fileURL)
+	file, err := Fetch(ctx, fileURL)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,8 @@ func fetchVerified(ctx context.Context, fileURL, checksumsURL string) ([]byte, e
 	return file, nil
 }
 
-func fetch(ctx context.Context, location string) ([]byte, error) {
+// Fetch returns the body of a successful GET.
+func Fetch(ctx context.Context, location string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, location, nil)
 	if err != nil {
 		return nil, err

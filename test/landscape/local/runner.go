@@ -33,10 +33,11 @@ type Runner struct {
 
 	kubernetesDir string
 
-	mutex  sync.Mutex
-	stops  []func()
-	closed bool
-	ports  sets.Set[int]
+	closing sync.Once
+	mutex   sync.Mutex
+	stops   []func()
+	closed  bool
+	ports   sets.Set[int]
 }
 
 // NewRunner finds or installs the Kubernetes binaries, and makes the scratch directory.
@@ -77,6 +78,10 @@ func (r *Runner) Defer(stop func()) {
 
 // Close stops everything and removes Dir. With LANDSCAPE_LOGS set, it first copies the logs to that directory.
 func (r *Runner) Close() {
+	r.closing.Do(r.close)
+}
+
+func (r *Runner) close() {
 	r.mutex.Lock()
 	stops := r.stops
 	r.stops, r.closed = nil, true

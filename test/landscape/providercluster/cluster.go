@@ -49,6 +49,7 @@ func Start(ctx context.Context, runner *local.Runner) (*Cluster, error) {
 	if err := c.configureAudit(environment.ControlPlane.APIServer); err != nil {
 		return nil, err
 	}
+	environment.ControlPlane.APIServer.Configure().Set("enable-garbage-collector", "true")
 	hooks := &environment.WebhookInstallOptions
 	hooks.ValidatingWebhooks, hooks.LocalServingHost = append(hooks.ValidatingWebhooks, simulated.Webhooks()), "127.0.0.1"
 	hooks.LocalServingPort = runner.FreePort()

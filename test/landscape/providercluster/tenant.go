@@ -1,7 +1,10 @@
 package providercluster
 
 import (
+	"bytes"
 	"context"
+	"os"
+	"os/exec"
 	"path/filepath"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
@@ -29,12 +32,29 @@ func (t Tenant) SecretData() map[string][]byte {
 	return map[string][]byte{kubevirt.KubeconfigKey: t.Kubeconfig}
 }
 
-// AddTenant sets up a provider namespace from the manifests in example/provider-cluster.
+// AddTenant sets up a provider namespace with the Role and all optional grants in example/provider-cluster.
 func (c *Cluster) AddTenant(ctx context.Context, namespace string) (Tenant, error) {
+	tenant, err := c.AddTenantWithRoleAlone(ctx, namespace)
+	if err != nil {
+		return Tenant{}, err
+	}
+	grants, err := os.ReadFile(c.example("optional-grants.yaml"))
+	if err == nil {
+		_, err = c.Kubectl(ctx, bytes.ReplaceAll(grants, []byte("NAMESPACE"), []byte(namespace)), "apply", "--server-side", "--validate=false", "-f", "-")
+	}
+	return tenant, err
+}
+
+func (c *Cluster) example(file string) string {
+	return filepath.Join(c.runner.Root, "example", "provider-cluster", file)
+}
+
+// AddTenantWithRoleAlone sets up a provider namespace without the optional grants.
+func (c *Cluster) AddTenantWithRoleAlone(ctx context.Context, namespace string) (Tenant, error) {
 	if err := c.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
 		return Tenant{}, err
 	}
-	if _, err := c.Kubectl(ctx, nil, "create", "--validate=false", "-n", namespace, "-f", filepath.Join(c.runner.Root, "example", "provider-cluster", "role.yaml")); err != nil {
+	if _, err := c.Kubectl(ctx, nil, "create", "--validate=false", "-n", namespace, "-f", c.example("role.yaml")); err != nil {
 		return Tenant{}, err
 	}
 	return c.NewCredentials(ctx, namespace)
@@ -42,7 +62,10 @@ func (c *Cluster) AddTenant(ctx context.Context, namespace string) (Tenant, erro
 
 // NewCredentials returns other credentials for the same tenant.
 func (c *Cluster) NewCredentials(ctx context.Context, namespace string) (Tenant, error) {
-	kubeconfig, err := c.ServiceAccountKubeconfig(ctx, namespace, tenantAccount)
+	script := exec.CommandContext(ctx, c.example("kubeconfig.sh"), namespace)
+	script.Env = []string{"HOME=" + c.runner.Dir, "KUBECONFIG=" + c.Kubeconfig, "PATH=" + c.runner.Kubernetes("") + ":" + os.Getenv("PATH")}
+	script.Stderr = os.Stderr
+	kubeconfig, err := script.Output()
 	return Tenant{Namespace: namespace, Kubeconfig: kubeconfig}, err
 }
 

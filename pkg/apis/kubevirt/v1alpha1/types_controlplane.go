@@ -12,10 +12,20 @@ type ControlPlaneConfig struct {
 
 	// CloudControllerManager configures KubeVirt's cloud controller manager.
 	CloudControllerManager *CloudControllerManagerConfig `json:"cloudControllerManager,omitempty"`
+	// Storage configures persistent volumes.
+	Storage *StorageConfig `json:"storage,omitempty"`
 }
 
 // CloudControllerManagerConfig configures KubeVirt's cloud controller manager.
 type CloudControllerManagerConfig struct {
 	// FeatureGates are its feature gates. It knows far fewer than Kubernetes does.
 	FeatureGates map[string]bool `json:"featureGates,omitempty"`
+}
+
+// StorageConfig configures persistent volumes.
+type StorageConfig struct {
+	// Enabled deploys KubeVirt's CSI driver, and a StorageClass for each usable volume type. Default: true.
+	Enabled *bool `json:"enabled,omitempty"`
+	// DefaultVolumeType is the volume type whose StorageClass is the default. Default: the profile's first usable one.
+	DefaultVolumeType string `json:"defaultVolumeType,omitempty"`
 }

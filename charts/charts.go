@@ -1,0 +1,32 @@
+// Package charts embeds the Helm charts that install the extension, and the list of images that it deploys.
+package charts
+
+import (
+	"embed"
+	"fmt"
+
+	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
+)
+
+// FS holds one directory per chart.
+//
+//go:embed all:gardener-extension-*
+var FS embed.FS
+
+//go:embed images.yaml
+var images []byte
+
+// Extension is the directory of the extension's chart in FS.
+const Extension = "gardener-extension-provider-kubevirt"
+
+// ImageVector returns the images to deploy, with the overrides in the file that IMAGEVECTOR_OVERWRITE names.
+func ImageVector() (imagevectorutils.ImageVector, error) {
+	vector, _, err := imagevectorutils.Read(images)
+	if err == nil {
+		vector, _, err = imagevectorutils.WithEnvOverride(vector, nil, imagevectorutils.OverrideEnv)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the image vector or its overwrite: %w", err)
+	}
+	return vector, nil
+}

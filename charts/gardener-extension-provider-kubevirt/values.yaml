@@ -1,0 +1,27 @@
+# No images are published. `make push` builds them, and writes a registration that sets these.
+images:
+  extension: registry.example.com/gardener-extension-provider-kubevirt:unpublished
+  driver: registry.example.com/machine-controller-manager-provider-kubevirt:unpublished
+
+# An image vector, as text. Its entries replace those of the same name and targetVersion in charts/images.yaml.
+imageVectorOverwrite: ""
+
+replicaCount: 1
+resources:
+  requests: {cpu: 30m, memory: 100Mi}
+vpa:
+  enabled: true
+logLevel: info
+
+# How many shoots each controller works on at once.
+concurrentSyncs: 100
+ignoreOperationAnnotation: false
+disableControllers: []
+disableWebhooks: []
+
+# The fields of a ControllerConfiguration.
+config:
+  clientConnection: {qps: 100, burst: 130}
+
+# gardenlet sets these.
+gardener: {}

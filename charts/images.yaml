@@ -1,0 +1,17 @@
+# The images that the extension deploys. The chart value imageVectorOverwrite replaces any of them.
+images:
+# No image of the driver is published: the chart puts its value images.driver here.
+- {name: machine-controller-manager-provider-kubevirt, repository: registry.example.com/machine-controller-manager-provider-kubevirt, tag: unpublished}
+# A new version needs its feature gates in pkg/apis/validation.
+- {name: cloud-controller-manager, repository: quay.io/kubevirt/kubevirt-cloud-controller-manager, tag: v0.6.0}
+# Upstream makes no releases of it. Mirror it, and pin your copy.
+- {name: csi-driver, repository: quay.io/kubevirt/kubevirt-csi-driver, tag: latest}
+- {name: csi-provisioner, repository: registry.k8s.io/sig-storage/csi-provisioner, tag: v6.3.0, targetVersion: ">= 1.34"}
+- {name: csi-provisioner, repository: registry.k8s.io/sig-storage/csi-provisioner, tag: v5.3.0, targetVersion: "< 1.34"}
+- {name: csi-resizer, repository: registry.k8s.io/sig-storage/csi-resizer, tag: v2.2.1, targetVersion: ">= 1.34"}
+- {name: csi-resizer, repository: registry.k8s.io/sig-storage/csi-resizer, tag: v1.14.0, targetVersion: "< 1.34"}
+- {name: csi-attacher, repository: registry.k8s.io/sig-storage/csi-attacher, tag: v4.12.0}
+- {name: csi-snapshotter, repository: registry.k8s.io/sig-storage/csi-snapshotter, tag: v8.6.0}
+- {name: csi-snapshot-controller, repository: registry.k8s.io/sig-storage/snapshot-controller, tag: v8.6.0}
+- {name: csi-node-driver-registrar, repository: registry.k8s.io/sig-storage/csi-node-driver-registrar, tag: v2.17.0}
+- {name: csi-liveness-probe, repository: registry.k8s.io/sig-storage/livenessprobe, tag: v2.19.0}

@@ -1,0 +1,41 @@
+// Command release writes the manifests that register the extension in Gardener and, given a registry, first pushes
+// the images and charts that they refer to.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"strings"
+
+	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
+)
+
+// exampleRegistry stands in the example manifests, as no images are published.
+const exampleRegistry = "registry.example.com"
+
+func main() {
+	var target pusher
+	flag.StringVar(&target.registry, "registry", "", "registry and path to push to; without one, write example manifests")
+	flag.StringVar(&target.baseImage, "base-image", "gcr.io/distroless/static-debian12:nonroot", "base of the images")
+	flag.StringVar(&target.platforms, "platforms", "linux/amd64", "comma-separated platforms of the images")
+	output := flag.String("output", "dist", "directory for the manifests")
+	flag.Parse()
+	target.registry, target.version = strings.TrimRight(target.registry, "/"), providerkubevirt.Version()
+
+	if err := run(target, *output); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(target pusher, output string) error {
+	if target.registry == "" {
+		unpublished := func(name string) (string, error) { return exampleRegistry + "/" + name + ":unpublished", nil }
+		return writeRegistrations(output, unpublished, func(chart string) (string, error) { return unpublished("charts/" + chart) })
+	}
+	if err := writeRegistrations(output, target.pushImage, target.pushChart); err != nil {
+		return err
+	}
+	fmt.Printf("Apply %[1]s/extension.yaml with gardener-operator, or else %[1]s/controller-registration.yaml\n", output)
+	return nil
+}

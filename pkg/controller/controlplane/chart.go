@@ -1,0 +1,67 @@
+package controlplane
+
+import (
+	"github.com/gardener/gardener/pkg/chartrenderer"
+	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
+	"github.com/gardener/gardener/pkg/utils/chart"
+	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/yaml"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+)
+
+// chartValues is how the generic actuator carries input to a chart. Ours hold one desired.ControlPlane, under inputKey.
+type chartValues = map[string]any
+
+const inputKey = "input"
+
+// objectChart passes typed objects off as the Helm chart that the generic actuator expects.
+type objectChart struct {
+	// Interface stays nil: of its methods, the actuator calls only Render.
+	chart.Interface
+	name  string
+	build func(desired.ControlPlane) ([]client.Object, error)
+}
+
+var scheme = func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	schemeBuilder := runtime.NewSchemeBuilder(gardenerkubernetes.AddSeedSchemeToScheme, snapshotv1.AddToScheme)
+	utilruntime.Must(schemeBuilder.AddToScheme(scheme))
+	return scheme
+}()
+
+func (c objectChart) Render(_ chartrenderer.Interface, _ string, vector imagevectorutils.ImageVector, seedVersion, shootVersion string, values chartValues) (string, []byte, error) {
+	images, err := imagevectorutils.FindImages(vector, desired.ControlPlaneImages(), imagevectorutils.RuntimeVersion(seedVersion), imagevectorutils.TargetVersion(shootVersion))
+	if err != nil {
+		return "", nil, err
+	}
+	input := values[inputKey].(desired.ControlPlane)
+	input.Images = map[string]string{}
+	for name, image := range images {
+		input.Images[name] = image.String()
+	}
+
+	objects, err := c.build(input)
+	if err != nil {
+		return "", nil, err
+	}
+	var manifests []byte
+	for _, object := range objects {
+		kind, err := apiutil.GVKForObject(object, scheme)
+		if err != nil {
+			return "", nil, err
+		}
+		object.GetObjectKind().SetGroupVersionKind(kind)
+		manifest, err := yaml.Marshal(object)
+		if err != nil {
+			return "", nil, err
+		}
+		manifests = append(append(manifests, "---\n"...), manifest...)
+	}
+	return c.name, manifests, nil
+}

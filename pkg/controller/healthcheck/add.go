@@ -1,0 +1,46 @@
+// Package healthcheck reports the health of a shoot's nodes and cloud controller to Gardener.
+package healthcheck
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck"
+	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck/general"
+	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck/worker"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+const defaultSyncPeriod = 30 * time.Second
+
+// AddToManager adds the health checks of Workers and ControlPlanes.
+func AddToManager(_ context.Context, mgr manager.Manager, options controller.Options) error {
+	args := healthcheck.DefaultAddArgs{Controller: options.Controller, HealthCheckConfig: options.HealthCheck, ExtensionClasses: options.ExtensionClasses}
+	args.HealthCheckConfig.SyncPeriod.Duration = cmp.Or(args.HealthCheckConfig.SyncPeriod.Duration, defaultSyncPeriod)
+
+	return errors.Join(
+		healthcheck.DefaultRegistration(kubevirt.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),
+			func() client.ObjectList { return &extensionsv1alpha1.WorkerList{} },
+			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.Worker{} },
+			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{
+				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: worker.NewNodesChecker()},
+				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: &addressCheck{actuation.NewAccess(mgr, options.Providers)}},
+			}, nil),
+		healthcheck.DefaultRegistration(kubevirt.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ControlPlaneResource),
+			func() client.ObjectList { return &extensionsv1alpha1.ControlPlaneList{} },
+			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.ControlPlane{} },
+			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{
+				{ConditionType: string(gardencorev1beta1.ShootControlPlaneHealthy), HealthCheck: general.NewSeedDeploymentHealthChecker(desired.CloudControllerName)},
+			}, nil),
+	)
+}

@@ -1,0 +1,62 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// pointLoadBalancers keeps the endpoints of the load balancers that the cloud controller makes without a selector,
+// which it does when the node network is not the provider's pod network.
+func pointLoadBalancers(ctx context.Context, session *session) (reconcile.Result, error) {
+	var services corev1.ServiceList
+	if err := session.mirror.List(ctx, &services); err != nil {
+		return reconcile.Result{}, err
+	}
+	services.Items = slices.DeleteFunc(services.Items, func(service corev1.Service) bool {
+		return len(service.Spec.Selector) > 0 || service.DeletionTimestamp != nil || service.Labels[kubevirt.LabelCCMCluster] == ""
+	})
+	if len(services.Items) == 0 {
+		return reconcile.Result{}, nil // a deleted Service takes its slices with it
+	}
+
+	var instances kubevirtv1.VirtualMachineInstanceList
+	var endpointSlices discoveryv1.EndpointSliceList
+	if err := errors.Join(session.mirror.List(ctx, &instances), session.mirror.List(ctx, &endpointSlices)); err != nil {
+		return reconcile.Result{}, err
+	}
+	nodes := slices.DeleteFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool {
+		return instance.Labels[kubevirt.LabelPool] == ""
+	})
+	// Kubernetes copies a Service's labels to the slices that it makes itself.
+	unwanted := map[string]discoveryv1.EndpointSlice{}
+	for _, slice := range endpointSlices.Items {
+		if slice.Labels[discoveryv1.LabelManagedBy] == kubevirt.ExtensionName {
+			unwanted[slice.Name] = slice
+		}
+	}
+
+	var errs []error
+	for _, service := range services.Items {
+		for _, wanted := range desired.EndpointSlices(&service, nodes, session.Owner) {
+			known := unwanted[wanted.Name]
+			delete(unwanted, wanted.Name)
+			if !equality.Semantic.DeepEqual(known.Endpoints, wanted.Endpoints) || !equality.Semantic.DeepEqual(known.Ports, wanted.Ports) {
+				errs = append(errs, session.EnsureEndpoints(ctx, wanted))
+			}
+		}
+	}
+	for _, slice := range unwanted {
+		errs = append(errs, session.Delete(ctx, &slice))
+	}
+	return reconcile.Result{}, errors.Join(errs...)
+}

@@ -1,0 +1,145 @@
+package e2e
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+)
+
+func TestControlPlaneWithTheRoleAlone(t *testing.T) {
+	t.Parallel()
+	tenant, err := land.Provider.AddTenantWithRoleAlone(t.Context(), "role-alone")
+	require.NoError(t, err)
+	s := newShootIn(t, "role-alone", tenant)
+	// spec.networking.nodes misses this network on purpose.
+	s.reconcile(fixture.Case{Networks: `tenantNetworks: [{name: nodes, default: true, config: '{"type":"bridge","ipam":{"range":"10.30.0.0/24"}}'}]`})
+	s.awaitNodes(1)
+
+	t.Log("gardener-resource-manager applies every object")
+	eventually(t, func(t require.TestingT) {
+		for _, name := range []string{"seed", "shoot", "shoot-crds", "storageclasses"} {
+			require.NoError(t, health.CheckManagedResourceApplied(get[resourcesv1alpha1.ManagedResource](t, land.Seed, s.technicalID(), "extension-controlplane-"+name)))
+		}
+	})
+	require.Len(t, list[storagev1.StorageClassList](t, s.plane().Shoot).Items, 2)
+	require.Equal(t, "mirror.example.com/kubevirt-csi-driver:pinned",
+		get[appsv1.DaemonSet](t, s.plane().Shoot, metav1.NamespaceSystem, "csi-driver-node").Spec.Template.Spec.Containers[0].Image)
+
+	t.Log("the pods are restricted, and find every file that their flags name")
+	for _, name := range []string{"cloud-controller-manager", "csi-driver-controller", "csi-snapshot-controller"} {
+		requireRunnable(t, get[appsv1.Deployment](t, land.Seed, s.technicalID(), name))
+	}
+
+	t.Log("a load balancer's endpoints follow the VMs")
+	service := s.loadBalancer("web")
+	awaitEndpoints := func() {
+		eventually(t, func(t require.TestingT) {
+			instances, found := s.instances(), list[discoveryv1.EndpointSliceList](t, land.Provider, s.owned()).Items
+			require.True(t, len(instances) == 1 && instances[0].IsRunning() && instances[0].DeletionTimestamp == nil && len(found) == 1)
+			require.Equal(t, service.Name, found[0].Labels[discoveryv1.LabelServiceName])
+			require.EqualValues(t, 30080, *found[0].Ports[0].Port)
+			require.Len(t, found[0].Endpoints, 1)
+			require.Equal(t, instances[0].Status.Interfaces[0].IPs, found[0].Endpoints[0].Addresses)
+		})
+	}
+	awaitEndpoints()
+	require.NoError(t, land.Provider.Delete(t.Context(), &s.instances()[0]))
+	awaitEndpoints()
+
+	t.Log("the health check names the VM that is out of the VPN's reach")
+	eventually(t, func(t require.TestingT) {
+		worker := get[extensionsv1alpha1.Worker](t, land.Seed, s.technicalID(), s.name)
+		condition := v1beta1helper.GetCondition(worker.Status.Conditions, gardencorev1beta1.ShootEveryNodeReady)
+		require.NotNil(t, condition)
+		require.Equal(t, gardencorev1beta1.ConditionFalse, condition.Status, condition.Message)
+		require.Contains(t, condition.Message, "outside spec.networking.nodes (10.244.0.0/16)")
+	})
+	s.delete()
+}
+
+func requireRunnable(t *testing.T, deployment *appsv1.Deployment) {
+	restricted := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "restricted", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}}
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: restricted.Name, Name: deployment.Name}, Spec: deployment.Spec.Template.Spec}
+	pod.Spec.PriorityClassName = "" // gardenlet brings the class
+	require.NoError(t, land.Seed.CreateMissing(t.Context(), restricted))
+	require.NoError(t, land.Seed.Create(t.Context(), pod.DeepCopy(), client.DryRunAll))
+
+	for _, container := range pod.Spec.Containers {
+		eventually(t, func(t require.TestingT) {
+			files := containerFiles(t, deployment, container)
+			for _, arg := range container.Args {
+				if flag, path, _ := strings.Cut(arg, "="); strings.HasSuffix(flag, "config") {
+					require.Contains(t, slices.Collect(maps.Keys(files)), path, container.Name)
+				}
+			}
+		})
+	}
+}
+
+// containerFiles returns what a container of a Deployment in the seed finds in its volumes, by path.
+func containerFiles(t require.TestingT, deployment *appsv1.Deployment, container corev1.Container) map[string]string {
+	all, volumes := map[string]string{}, deployment.Spec.Template.Spec.Volumes
+	for _, mount := range container.VolumeMounts {
+		volume := volumes[slices.IndexFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name })]
+		files, err := land.Seed.VolumeFiles(context.Background(), deployment.Namespace, volume)
+		require.NoError(t, err)
+		for name, content := range files {
+			all[filepath.Join(mount.MountPath, name)] = content
+		}
+	}
+	return all
+}
+
+// asTenant returns a client with the shoot's credentials, to do what the cloud controller and the CSI driver would.
+func (s *testShoot) asTenant() client.Client {
+	config, err := clientcmd.RESTConfigFromKubeConfig(s.tenant.Kubeconfig)
+	require.NoError(s, err)
+	tenantClient, err := client.New(config, client.Options{Scheme: land.Provider.Scheme()})
+	require.NoError(s, err)
+	return tenantClient
+}
+
+// loadBalancer creates a Service without a selector, as the cloud controller would.
+func (s *testShoot) loadBalancer(name string) *corev1.Service {
+	service := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.tenant.Namespace, Name: name, Labels: labels.Merge(s.ownerLabels(), labels.Set{kubevirt.LabelCCMCluster: string(s.shoot.UID)})},
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeLoadBalancer, Ports: []corev1.ServicePort{{Name: "http", Port: 80, TargetPort: intstr.FromInt32(30080)}}},
+	}
+	require.NoError(s, s.asTenant().Create(s.Context(), service))
+	return service
+}
+
+func TestInstallation(t *testing.T) {
+	t.Parallel()
+	_, err := land.Seed.Kubectl(t.Context(), nil, "create", "--validate=strict", "-f", filepath.Join(land.Root, "example", "extension.yaml"))
+	require.NoError(t, err)
+	eventually(t, func(t require.TestingT) {
+		for _, lease := range []string{"gardener-extension-heartbeat", "provider-kubevirt-leader-election"} {
+			require.NotEmpty(t, get[coordinationv1.Lease](t, land.Seed, landscape.ExtensionNamespace, lease).Spec.RenewTime)
+		}
+	})
+}
