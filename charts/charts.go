@@ -16,8 +16,12 @@ var FS embed.FS
 //go:embed images.yaml
 var images []byte
 
-// Extension is the directory of the extension's chart in FS.
-const Extension = "gardener-extension-provider-kubevirt"
+// The charts' directories in FS.
+const (
+	Extension              = "gardener-extension-provider-kubevirt"
+	AdmissionRuntime       = "gardener-extension-admission-kubevirt-runtime"
+	AdmissionVirtualGarden = "gardener-extension-admission-kubevirt-virtual-garden"
+)
 
 // ImageVector returns the images to deploy, with the overrides in the file that IMAGEVECTOR_OVERWRITE names.
 func ImageVector() (imagevectorutils.ImageVector, error) {

@@ -8,6 +8,17 @@ metadata:
   name: provider-kubevirt
 spec:
   deployment:
+    admission:
+      runtimeCluster:
+        helm:
+          ociRepository:
+            ref: registry.example.com/charts/gardener-extension-admission-kubevirt-runtime:unpublished
+      values:
+        image: registry.example.com/gardener-extension-admission-kubevirt:unpublished
+      virtualCluster:
+        helm:
+          ociRepository:
+            ref: registry.example.com/charts/gardener-extension-admission-kubevirt-virtual-garden:unpublished
     extension:
       helm:
         ociRepository:

@@ -50,7 +50,7 @@ func TestMakePush(t *testing.T) {
 			require.NoError(t, err)
 			rendered, err := landscape.Renderer.RenderArchive(archive, "release", "namespace", map[string]any{})
 			require.NoError(t, err)
-			require.Contains(t, string(rendered.Manifest()), "kind: ClusterRole")
+			require.Contains(t, string(rendered.Manifest()), "RoleBinding")
 			pulledCharts++
 		} else {
 			requireRuns(t, reference)

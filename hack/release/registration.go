@@ -33,7 +33,12 @@ type extensionValues struct {
 	} `json:"images"`
 }
 
-// writeRegistrations writes the same registration in two forms: for gardener-operator, and for a garden without it.
+type admissionValues struct {
+	Image string `json:"image"`
+}
+
+// writeRegistrations writes the registration in two forms: for gardener-operator, and for a garden without it.
+// Only the first can also install admission.
 func writeRegistrations(dir string, image, chart publisher) error {
 	var err error
 	publish := func(with publisher, name string) (reference string) {
@@ -50,6 +55,11 @@ func writeRegistrations(dir string, image, chart publisher) error {
 	values.Images.Driver = publish(image, "machine-controller-manager-provider-kubevirt")
 	deployment := &operatorv1alpha1.Deployment{
 		ExtensionDeployment: &operatorv1alpha1.ExtensionDeploymentSpec{DeploymentSpec: helm(charts.Extension), Values: asJSON(values)},
+		AdmissionDeployment: &operatorv1alpha1.AdmissionDeploymentSpec{
+			RuntimeCluster: new(helm(charts.AdmissionRuntime)),
+			VirtualCluster: new(helm(charts.AdmissionVirtualGarden)),
+			Values:         asJSON(admissionValues{Image: publish(image, "gardener-extension-admission-kubevirt")}),
+		},
 	}
 	archive, packErr := packChart(charts.Extension)
 	if err := errors.Join(err, packErr, os.MkdirAll(dir, 0o750)); err != nil {

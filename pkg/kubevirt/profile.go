@@ -50,7 +50,7 @@ func (p Profile) MachineType(name string) (MachineType, bool) {
 
 // Requests returns what a VM of this type reserves on its host.
 func (t MachineType) Requests() corev1.ResourceList {
-	return corev1.ResourceList{corev1.ResourceCPU: t.CPU, corev1.ResourceMemory: t.Memory}
+	return t.Size()
 }
 
 // Limits returns the limits that are set.
@@ -60,10 +60,11 @@ func (t MachineType) Limits() corev1.ResourceList {
 
 // Ceiling returns the most that a guest of this type may see: its limits or, without them, its size.
 func (t MachineType) Ceiling() corev1.ResourceList {
-	return overlay(t.size(), t.Extension.Limits)
+	return overlay(t.Size(), t.Extension.Limits)
 }
 
-func (t MachineType) size() corev1.ResourceList {
+// Size returns the type's CPU and memory in the profile.
+func (t MachineType) Size() corev1.ResourceList {
 	return corev1.ResourceList{corev1.ResourceCPU: t.CPU, corev1.ResourceMemory: t.Memory}
 }
 

@@ -47,16 +47,22 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	t.Logf("%d requests from a new Machine to its VM", untilVM)
 	require.True(t, untilVM >= 1 && untilVM <= 4, made)
 
+	t.Log("Gardener's own reasons to roll")
+	c.Spec = "kubernetes: {version: 1.34.4}"
+	s.change(c)
+	c.Pool = "volume: {size: 50Gi}"
+	s.change(c)
+
 	t.Log("up and down")
-	c.Pool = "minimum: 3"
+	c.Pool = "volume: {size: 50Gi}, minimum: 3"
 	s.reconcile(c)
 	s.awaitNodes(4)
 	s.scale("spare-z1", 0)
-	c.Pool = "minimum: 1, maximum: 1"
+	c.Pool = "volume: {size: 50Gi}, minimum: 1, maximum: 1"
 	s.reconcile(c)
 	s.awaitNodes(1)
 	eventually(t, func(t require.TestingT) {
-		require.Len(t, list[cdiv1beta1.DataVolumeList](t, land.Provider, s.owned()).Items, 2, "the image, and one root disk")
+		require.Len(t, list[cdiv1beta1.DataVolumeList](t, land.Provider, s.owned()).Items, 3, "each pool's image, and one root disk")
 	})
 	s.delete()
 }
@@ -76,17 +82,18 @@ func TestRolloutOnATenantNetwork(t *testing.T) {
 		require.Contains(t, node.Status.Addresses[0].Address, "10.20.0.")
 	}
 	original := s.vms()
+	s.requireAsRendered()
 
 	t.Log("reformatted, nothing rolls")
 	c.Worker = "memory: {guest: 4096Mi}, cpu: {threads: 1, cores: 2, sockets: 2}, devices: {}, dnsPolicy: Default"
 	c.Networks = strings.Replace(c.Networks, `"type":"bridge",`, `  "type" : "bridge" ,  `, 1)
-	s.reconcile(c)
+	s.change(c)
 	require.Equal(t, original, s.vms())
 	require.Contains(t, get[multusv1.NetworkAttachmentDefinition](t, land.Provider, s.name, s.technicalID()+"-nodes").Spec.Config, `"type" : "bridge"`)
 
 	t.Log("changed, that pool alone rolls")
 	c.Worker = "cpu: {cores: 2}"
-	s.reconcile(c)
+	s.change(c)
 	for _, node := range s.awaitNodes(6) {
 		_, kept := original[node.Name]
 		rolled := strings.Contains(node.Name, "-main-")

@@ -1,10 +1,15 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,9 +35,10 @@ import (
 // testShoot is a Shoot with its own CloudProfile and credentials, all of one name.
 type testShoot struct {
 	*testing.T
-	name   string
-	tenant providercluster.Tenant
-	shoot  *gardencorev1beta1.Shoot
+	name    string
+	tenant  providercluster.Tenant
+	shoot   *gardencorev1beta1.Shoot
+	applied fixture.Case
 }
 
 // newShoot prepares a shoot with a provider namespace of its own. apply creates it.
@@ -66,7 +72,45 @@ func (s *testShoot) apply(c fixture.Case) {
 	require.NoError(s, kubectlApply(s.T, profile))
 	// Gardener's admission reads the profile and the binding from caches.
 	require.NoError(s, local.Await(s.Context(), 20*time.Second, func() error { return kubectlApply(s.T, shoot) }))
-	s.shoot = get[gardencorev1beta1.Shoot](s, land.Garden, project, s.name)
+	s.shoot, s.applied = get[gardencorev1beta1.Shoot](s, land.Garden, project, s.name), c
+}
+
+// change reconciles the shoot with another case, and requires that plan has foretold which pools lose their machines.
+func (s *testShoot) change(c fixture.Case) {
+	s.Helper()
+	oldProfile, _ := s.manifests(s.applied)
+	profile, shoot := s.manifests(c)
+	live, err := land.Garden.Kubectl(s.Context(), nil, "get", "shoot", "-n", project, s.name, "-o", "yaml")
+	require.NoError(s, err)
+	var planned struct {
+		Pools []struct{ Name, Action string }
+	}
+	require.NoError(s, json.Unmarshal([]byte(commandLine(s.T, live, "plan", "-o", "json", "--provider-namespace", s.tenant.Namespace,
+		"--from", "-", "--from", manifestFile(s.T, oldProfile), "--to", manifestFile(s.T, profile, shoot))), &planned))
+
+	before := list[kubevirtv1.VirtualMachineList](s, land.Provider, s.owned()).Items
+	s.reconcile(c)
+	after := s.vms()
+	for _, vm := range before {
+		index := slices.IndexFunc(planned.Pools, func(pool struct{ Name, Action string }) bool { return pool.Name == vm.Labels[kubevirt.LabelPool] })
+		require.Equal(s, planned.Pools[index].Action == "Keep", after[vm.Name] == vm.UID, "%s: planned %v", vm.Name, planned.Pools)
+	}
+}
+
+// commandLine runs gardener-kubevirt outside the repository, and returns what it prints.
+func commandLine(t *testing.T, stdin string, args ...string) string {
+	var stderr bytes.Buffer
+	command := exec.CommandContext(t.Context(), land.Program("gardener-kubevirt"), args...)
+	command.Dir, command.Stdin, command.Stderr = t.TempDir(), strings.NewReader(stdin), &stderr
+	output, err := command.Output()
+	require.NoError(t, err, "%s%s", output, &stderr)
+	return string(output)
+}
+
+func manifestFile(t *testing.T, objects ...any) string {
+	path := filepath.Join(t.TempDir(), "manifests.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(fixture.YAML(t, objects...)), 0o600))
+	return path
 }
 
 func kubectlApply(t *testing.T, object client.Object) error {

@@ -28,24 +28,29 @@ func (l *Landscape) AddProject(ctx context.Context, namespace string) error {
 	)
 }
 
-// AddCredentials creates a Secret, and bindings of both kinds under the same name, if they are missing.
-func (l *Landscape) AddCredentials(ctx context.Context, namespace, name string, data map[string][]byte) error {
+// Bindings returns bindings of both kinds to the Secret of the same name.
+//
+//nolint:staticcheck // shoots before Kubernetes 1.34 may still use a SecretBinding
+func Bindings(namespace, name string) (*securityv1alpha1.CredentialsBinding, *gardencorev1beta1.SecretBinding) {
 	objectMeta := metav1.ObjectMeta{Namespace: namespace, Name: name}
-	secret := &corev1.Secret{ObjectMeta: objectMeta, Data: data}
+	credentialsBinding := &securityv1alpha1.CredentialsBinding{
+		ObjectMeta:     objectMeta,
+		Provider:       securityv1alpha1.CredentialsBindingProvider{Type: kubevirt.Type},
+		CredentialsRef: corev1.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: namespace, Name: name},
+	}
+	return credentialsBinding, &gardencorev1beta1.SecretBinding{
+		ObjectMeta: objectMeta,
+		Provider:   &gardencorev1beta1.SecretBindingProvider{Type: kubevirt.Type},
+		SecretRef:  corev1.SecretReference{Namespace: namespace, Name: name},
+	}
+}
+
+// AddCredentials creates a Secret and its Bindings, if they are missing.
+func (l *Landscape) AddCredentials(ctx context.Context, namespace, name string, data map[string][]byte) error {
 	// gardener-controller-manager sets this label on a Secret once it is bound.
-	secret.Labels = map[string]string{v1beta1constants.LabelShootProviderPrefix + kubevirt.Type: "true"}
-	return l.Garden.CreateMissing(ctx, secret,
-		&securityv1alpha1.CredentialsBinding{
-			ObjectMeta:     objectMeta,
-			Provider:       securityv1alpha1.CredentialsBindingProvider{Type: kubevirt.Type},
-			CredentialsRef: corev1.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: namespace, Name: name},
-		},
-		&gardencorev1beta1.SecretBinding{ //nolint:staticcheck // shoots before Kubernetes 1.34 may still use one
-			ObjectMeta: objectMeta,
-			Provider:   &gardencorev1beta1.SecretBindingProvider{Type: kubevirt.Type}, //nolint:staticcheck // likewise
-			SecretRef:  corev1.SecretReference{Namespace: namespace, Name: name},
-		},
-	)
+	bound := map[string]string{v1beta1constants.LabelShootProviderPrefix + kubevirt.Type: "true"}
+	credentialsBinding, secretBinding := Bindings(namespace, name)
+	return l.Garden.CreateMissing(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: bound}, Data: data}, credentialsBinding, secretBinding)
 }
 
 // AwaitShoot waits until the Shoot's present generation is reconciled, and calls observe whenever its operation

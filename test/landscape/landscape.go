@@ -25,6 +25,8 @@ type Landscape struct {
 	Seed      *gardenlet.Seed
 	Provider  *providercluster.Cluster
 	Gardenlet *gardenlet.Gardenlet
+	// AdmissionMetrics is where our admission component serves metrics.
+	AdmissionMetrics string
 }
 
 // Options adjusts a landscape.
@@ -66,7 +68,9 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	if err := l.register(ctx); err != nil {
 		return nil, err
 	}
-	if err := l.InstallExtension(ctx, l.Seed); err != nil {
+	group.Go(func() error { return l.InstallExtension(ctx, l.Seed) })
+	group.Go(func() error { return l.installAdmission(ctx) })
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 

@@ -75,7 +75,7 @@ func (f *findings) memory(pool *kubevirt.Pool, path *field.Path) {
 	}
 	if guest := memory.Guest; guest != nil {
 		ceiling := pool.Type.Ceiling()
-		f.invalidIf(guest.CmpInt64(minMemory) < 0, path.Child("guest"), guest.String(), "must be at least 1M; is the unit missing, as in 8Gi?")
+		f.invalidIf(guest.CmpInt64(minMemory) < 0, path.Child("guest"), guest.String(), tooLittleMemory)
 		f.invalidIf(guest.Cmp(*ceiling.Memory()) > 0, path.Child("guest"), guest.String(),
 			fmt.Sprintf("must not exceed the %s that machine type %q allows", ceiling.Memory(), pool.Type.Name))
 	}
@@ -88,7 +88,10 @@ func (f *findings) memory(pool *kubevirt.Pool, path *field.Path) {
 }
 
 // minMemory is the least that KubeVirt lets a VM request.
-const minMemory = 1_000_000
+const (
+	minMemory       = 1_000_000
+	tooLittleMemory = "must be at least 1M; is the unit missing, as in 8Gi?"
+)
 
 func (f *findings) hugePages(pool *kubevirt.Pool, path *field.Path) {
 	at, text := path.Child("hugepages", "pageSize"), pool.Config.Memory.Hugepages.PageSize

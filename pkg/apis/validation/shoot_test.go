@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
@@ -197,4 +198,33 @@ func TestControlPlane(t *testing.T) {
 		accept("default volume type", fixture.Case{ControlPlane: "storage: {defaultVolumeType: fast}"}),
 		refuse("unknown volume type", fixture.Case{ControlPlane: "storage: {defaultVolumeType: tape}"}, "storage.defaultVolumeType"),
 	)
+}
+
+func TestUpdates(t *testing.T) {
+	faulty := "cpu: {colour: red}"
+	faultyPool := "providerConfig: " + string(fixture.Config(t, "WorkerConfig", faulty).Raw)
+	for name, c := range map[string]struct {
+		old, updated fixture.Case
+		deleting     bool
+		findings     []string
+	}{
+		"a zone is appended":     {updated: fixture.Case{Pool: "zones: [north-a, north-b]"}},
+		"a zone is put first":    {updated: fixture.Case{Pool: "zones: [north-b, north-a]"}, findings: []string{"zones"}},
+		"a zone is removed":      {old: fixture.Case{Pool: "zones: [north-a, north-b]"}, findings: []string{"zones"}},
+		"a new fault":            {updated: worker(faulty), findings: []string{"cpu.colour"}},
+		"a fault while deleting": {updated: worker(faulty), deleting: true},
+		"an old fault stays":     {old: worker(faulty), updated: fixture.Case{Worker: faulty, Pool: "maximum: 9"}},
+		"an old fault moves up":  {old: fixture.Case{MorePools: []string{"name: b, " + faultyPool}}, updated: fixture.Case{Pool: "name: b", Worker: faulty}},
+		"an old fault is copied": {old: worker(faulty), updated: fixture.Case{Pool: "name: b", Worker: faulty}, findings: []string{"cpu.colour"}},
+		"one beside an old one":  {old: worker(faulty), updated: worker(faulty + ", dnsPolicy: Host"), findings: []string{"dnsPolicy"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			old, _ := c.old.Stored(t)
+			updated, profile := c.updated.Stored(t)
+			if c.deleting {
+				updated.DeletionTimestamp = new(metav1.Now())
+			}
+			requireFindings(t, c.findings, validation.ShootUpdate(updated, old, profile, fixture.Namespace))
+		})
+	}
 }

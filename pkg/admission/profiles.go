@@ -1,0 +1,65 @@
+package admission
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+func validateCloudProfile(_ context.Context, profile, old *gardencorev1beta1.CloudProfile) error {
+	_, errs := validation.CloudProfile(&profile.Spec)
+	if old != nil && len(errs) > 0 {
+		_, oldErrs := validation.CloudProfile(&old.Spec)
+		errs = validation.NewFindings(errs, oldErrs)
+	}
+	return kubevirt.Invalid(errs)
+}
+
+func (g garden) validateNamespacedCloudProfile(ctx context.Context, profile, old *gardencorev1beta1.NamespacedCloudProfile) error {
+	if old != nil && equality.Semantic.DeepEqual(profile.Spec, old.Spec) {
+		return nil
+	}
+	stored := &gardencorev1beta1.CloudProfile{}
+	if err := g.profiles.Get(ctx, client.ObjectKey{Name: profile.Spec.Parent.Name}, stored); err != nil {
+		return fmt.Errorf("cannot read spec.parent: %w", err)
+	}
+	parent, err := kubevirt.StoredProfile(&stored.Spec)
+	if err != nil {
+		return err
+	}
+	_, errs := validation.NamespacedCloudProfile(profile, parent)
+	if old != nil && len(errs) > 0 {
+		_, oldErrs := validation.NamespacedCloudProfile(old, parent)
+		errs = validation.NewFindings(errs, oldErrs)
+	}
+	return kubevirt.Invalid(errs)
+}
+
+// profileMerger completes Gardener's merge, which copies the parent's provider config into the status as it is.
+type profileMerger struct{}
+
+func (profileMerger) Mutate(_ context.Context, object, _ client.Object) error {
+	profile := object.(*gardencorev1beta1.NamespacedCloudProfile)
+	if profile.DeletionTimestamp != nil || profile.Spec.ProviderConfig == nil || profile.Status.ObservedGeneration != profile.Generation {
+		return nil
+	}
+	own, ownErr := decode.Stored[v1alpha1.CloudProfileConfig](profile.Spec.ProviderConfig)
+	parent, parentErr := decode.Stored[v1alpha1.CloudProfileConfig](profile.Status.CloudProfileSpec.ProviderConfig)
+	if err := errors.Join(ownErr, parentErr); err != nil {
+		return err
+	}
+	merged, err := json.Marshal(kubevirt.MergeProfileConfigs(parent, own))
+	profile.Status.CloudProfileSpec.ProviderConfig = &runtime.RawExtension{Raw: merged}
+	return err
+}

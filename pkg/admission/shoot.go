@@ -1,0 +1,36 @@
+package admission
+
+import (
+	"context"
+	"fmt"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// unknownNamespace stands for the provider namespace, which is in credentials that a Shoot's author may not know.
+const unknownNamespace = "(provider namespace)"
+
+func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1.Shoot) error {
+	if shoot.Spec.Provider.Type != kubevirt.Type || v1beta1helper.IsWorkerless(shoot) || old != nil && equality.Semantic.DeepEqual(shoot.Spec, old.Spec) {
+		return nil
+	}
+	cloudProfile, err := gardenerutils.GetCloudProfile(ctx, g.profiles, shoot)
+	if err != nil {
+		return fmt.Errorf("cannot read the Shoot's CloudProfile: %w", err)
+	}
+	profile, err := kubevirt.StoredProfile(&cloudProfile.Spec)
+	if err != nil {
+		return err
+	}
+	if old != nil {
+		return kubevirt.Invalid(validation.ShootUpdate(shoot, old, profile, unknownNamespace))
+	}
+	_, errs := validation.Shoot(shoot, profile, unknownNamespace)
+	return kubevirt.Invalid(errs)
+}

@@ -1,0 +1,89 @@
+package validation
+
+import (
+	"fmt"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/gardener/gardener/pkg/controllermanager/controller/namespacedcloudprofile"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+var profileConfigPath = field.NewPath("spec", "providerConfig")
+
+// CloudProfile validates a CloudProfile. The profile that it returns holds whatever could be read.
+func CloudProfile(spec *gardencorev1beta1.CloudProfileSpec) (kubevirt.Profile, field.ErrorList) {
+	config, errs := decode.Config[v1alpha1.CloudProfileConfig](spec.ProviderConfig, profileConfigPath)
+	profile := kubevirt.Profile{Spec: spec, Config: config}
+	f := &findings{errs}
+	f.profileEntries(profile, profile)
+	for i, region := range spec.Regions {
+		path := field.NewPath("spec", "regions").Index(i)
+		f.syntax(path.Child("name"), region.Name, k8svalidation.IsValidLabelValue)
+		for j, zone := range region.Zones {
+			f.syntax(path.Child("zones").Index(j).Child("name"), zone.Name, k8svalidation.IsValidLabelValue)
+		}
+	}
+	return profile, f.list
+}
+
+// NamespacedCloudProfile validates what a project adds to a CloudProfile, and returns the two merged.
+func NamespacedCloudProfile(namespaced *gardencorev1beta1.NamespacedCloudProfile, parent kubevirt.Profile) (kubevirt.Profile, field.ErrorList) {
+	config, errs := decode.Config[v1alpha1.CloudProfileConfig](namespaced.Spec.ProviderConfig, profileConfigPath)
+	namespaced = namespaced.DeepCopy()
+	namespacedcloudprofile.MergeCloudProfiles(namespaced, &gardencorev1beta1.CloudProfile{Spec: *parent.Spec.DeepCopy()})
+	merged := kubevirt.Profile{Spec: &namespaced.Status.CloudProfileSpec, Config: kubevirt.MergeProfileConfigs(parent.Config, config)}
+
+	own := namespaced.Spec
+	f := &findings{errs}
+	f.profileEntries(kubevirt.Profile{
+		Spec:   &gardencorev1beta1.CloudProfileSpec{MachineImages: own.MachineImages, MachineTypes: own.MachineTypes, VolumeTypes: own.VolumeTypes},
+		Config: config,
+	}, merged)
+	return merged, f.list
+}
+
+// profileEntries validates the entries of own. What they refer to is looked up in whole.
+func (f *findings) profileEntries(own, whole kubevirt.Profile) {
+	path := field.NewPath("spec")
+	f.images(own, whole)
+	for i, machineType := range own.Spec.MachineTypes {
+		at := path.Child("machineTypes").Index(i)
+		f.invalidIf(machineType.CPU.Sign() <= 0, at.Child("cpu"), machineType.CPU.String(), "must be above zero")
+		f.invalidIf(machineType.Memory.CmpInt64(minMemory) < 0, at.Child("memory"), machineType.Memory.String(), tooLittleMemory)
+		if machineType.Storage != nil {
+			f.syntax(at.Child("storage", "class"), machineType.Storage.Class, k8svalidation.IsDNS1123Subdomain)
+		}
+	}
+	// Each is the name of a StorageClass: one in the shoot, the other in the provider cluster.
+	for i, volumeType := range own.Spec.VolumeTypes {
+		f.syntax(path.Child("volumeTypes").Index(i).Child("name"), volumeType.Name, k8svalidation.IsDNS1123Subdomain)
+		f.syntax(path.Child("volumeTypes").Index(i).Child("class"), volumeType.Class, k8svalidation.IsDNS1123Subdomain)
+	}
+
+	seen := sets.New[string]()
+	for i, extension := range own.Config.MachineTypes {
+		at := profileConfigPath.Child("machineTypes").Index(i)
+		f.unique(seen, at.Child("name"), extension.Name)
+		machineType, found := whole.MachineType(extension.Name)
+		f.invalidIf(!found, at.Child("name"), extension.Name, "is not in spec.machineTypes")
+		if found {
+			machineType.Extension = extension
+			f.machineType(machineType, at)
+		}
+	}
+}
+
+func (f *findings) machineType(machineType kubevirt.MachineType, path *field.Path) {
+	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		size := machineType.Size()[name]
+		limit, limited := machineType.Limits()[name]
+		f.invalidIf(limited && limit.Cmp(size) < 0, path.Child("limits", string(name)), limit.String(), fmt.Sprintf("must not be below the machine type's own %s", &size))
+	}
+}

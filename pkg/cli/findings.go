@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
+)
+
+// finding is one fault in a manifest. Its JSON form is part of the command's interface.
+type finding struct {
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`
+	Object  string `json:"object"`
+	Field   string `json:"field"`
+	Message string `json:"message"`
+}
+
+type findings []finding
+
+func (f *findings) add(object *manifest.Object, errs ...*field.Error) {
+	for _, err := range errs {
+		*f = append(*f, finding{File: object.File(), Line: object.Line(err.Field), Object: object.String(), Field: err.Field, Message: err.ErrorBody()})
+	}
+}
+
+// report prints the findings, and returns errFindings if there are any.
+func (f findings) report(to io.Writer, asJSON bool) error {
+	if asJSON {
+		if err := printJSON(to, struct {
+			Findings findings `json:"findings"`
+		}{append(findings{}, f...)}); err != nil {
+			return err
+		}
+	} else {
+		for _, one := range f {
+			place := strings.TrimSuffix(fmt.Sprintf("%s:%d", one.File, one.Line), ":0")
+			fmt.Fprintf(to, "%s: %s: %s: %s\n", place, one.Object, one.Field, one.Message)
+		}
+	}
+	if len(f) > 0 {
+		return errFindings
+	}
+	return nil
+}
+
+// refuse is for commands whose standard output is something else: it prints any findings to standard error.
+func (f findings) refuse(command *cobra.Command) error {
+	return f.report(command.ErrOrStderr(), false)
+}

@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// input is the manifests that concern this provider. All but the Shoots are validated as they are read.
+type input struct {
+	findings findings
+	// count is the number of objects that were validated or are to be.
+	count int
+
+	// profiles holds CloudProfiles under the empty namespace, and NamespacedCloudProfiles merged with their parents.
+	profiles map[types.NamespacedName]kubevirt.Profile
+	// bindings maps a binding to its credentials; both are keyed by identity.
+	bindings    map[string]string
+	credentials map[string]kubevirt.Credentials
+	// shoots are decoded one at a time, so that memory does not grow with their number.
+	shoots []*manifest.Object
+}
+
+var (
+	coreVersion     = gardencorev1beta1.SchemeGroupVersion.String()
+	securityVersion = securityv1alpha1.SchemeGroupVersion.String()
+)
+
+func identity(kind, namespace, name string) string {
+	return kind + " " + namespace + "/" + name
+}
+
+func readInput(command *cobra.Command, paths []string) (*input, error) {
+	objects, err := manifest.Read(paths, command.InOrStdin())
+	if err != nil {
+		return nil, err
+	}
+	in := &input{profiles: map[types.NamespacedName]kubevirt.Profile{}, bindings: map[string]string{}, credentials: map[string]kubevirt.Credentials{}}
+	// Each kind comes after those that it refers to.
+	for _, kind := range []struct {
+		name, version string
+		read          func(*manifest.Object)
+	}{
+		{"CloudProfile", coreVersion, in.readCloudProfile},
+		{"NamespacedCloudProfile", coreVersion, in.readNamespacedCloudProfile},
+		{"SecretBinding", coreVersion, in.readBinding},
+		{"CredentialsBinding", securityVersion, in.readBinding},
+		{"Secret", "v1", in.readSecret},
+		{"InternalSecret", coreVersion, in.readSecret},
+		{"Shoot", coreVersion, in.readShoot},
+	} {
+		for _, object := range in.distinct(objects, kind.name, kind.version) {
+			kind.read(object)
+		}
+	}
+	return in, nil
+}
+
+// distinct returns the objects of a kind, each once.
+func (in *input) distinct(objects []*manifest.Object, kind, version string) (found []*manifest.Object) {
+	seen := map[string]*manifest.Object{}
+	for _, object := range objects {
+		// Other APIs have kinds of these names too, so only one that is plainly meant as Gardener's can be misspelt.
+		meant := object.APIVersion == version || object.APIVersion == "" || strings.Contains(object.APIVersion, "gardener")
+		if !meant || !strings.EqualFold(object.Kind, kind) {
+			continue
+		}
+		first := seen[object.String()]
+		switch {
+		case object.Kind != kind:
+			in.findings.add(object, field.NotSupported(field.NewPath("kind"), object.Kind, []string{kind}))
+		case object.APIVersion != version:
+			in.findings.add(object, field.NotSupported(field.NewPath("apiVersion"), object.APIVersion, []string{version}))
+		case first == nil || object.Name == "":
+			seen[object.String()], found = object, append(found, object)
+		case !bytes.Equal(first.JSON, object.JSON):
+			in.findings.add(object, field.Invalid(field.NewPath("metadata", "name"), object.Name,
+				fmt.Sprintf("is defined differently at %s:%d; pass only one of them", first.File(), first.Line(""))))
+		}
+	}
+	return found
+}
+
+// decodeObject decodes as strictly as kubectl, except for the status, which a newer Gardener may have written.
+func decodeObject[T any](object *manifest.Object) (*T, field.ErrorList) {
+	into := new(T)
+	errs := decode.Strict(object.JSON, into, nil)
+	return into, slices.DeleteFunc(errs, func(err *field.Error) bool { return strings.HasPrefix(err.Field, "status.") })
+}
+
+// isOurs takes an object without a type as ours: more likely than not, a typing error has hidden the field.
+func isOurs(providerType string) bool {
+	return providerType == "" || slices.Contains(strings.Split(providerType, ","), kubevirt.Type)
+}
+
+func (in *input) readCloudProfile(object *manifest.Object) {
+	cloudProfile, errs := decodeObject[gardencorev1beta1.CloudProfile](object)
+	if !isOurs(cloudProfile.Spec.Type) {
+		in.profiles[types.NamespacedName{Name: object.Name}] = kubevirt.Profile{Spec: &cloudProfile.Spec, Config: &v1alpha1.CloudProfileConfig{}}
+		return
+	}
+	gardencorev1beta1.SetObjectDefaults_CloudProfile(cloudProfile)
+	profile, profileErrs := validation.CloudProfile(&cloudProfile.Spec)
+	in.profiles[types.NamespacedName{Name: object.Name}] = profile
+	in.record(object, errs, profileErrs)
+}
+
+func (in *input) readNamespacedCloudProfile(object *manifest.Object) {
+	namespaced, errs := decodeObject[gardencorev1beta1.NamespacedCloudProfile](object)
+	parent, found := in.profiles[types.NamespacedName{Name: namespaced.Spec.Parent.Name}]
+	if !found {
+		in.record(object, errs, field.ErrorList{missingProfile(field.NewPath("spec", "parent", "name"), namespaced.Spec.Parent.Name)})
+	} else if isOurs(parent.Spec.Type) {
+		gardencorev1beta1.SetObjectDefaults_NamespacedCloudProfile(namespaced)
+		profile, profileErrs := validation.NamespacedCloudProfile(namespaced, parent)
+		in.profiles[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}] = profile
+		in.record(object, errs, profileErrs)
+	}
+}
+
+func missingProfile(path *field.Path, name string) *field.Error {
+	return field.Invalid(path, name, "this profile is not among the manifests; pass its file too")
+}
+
+func (in *input) readBinding(object *manifest.Object) {
+	// The two kinds of binding differ only in the name of their reference.
+	binding, _ := decodeObject[struct {
+		Provider       securityv1alpha1.CredentialsBindingProvider `json:"provider"`
+		SecretRef      corev1.ObjectReference                      `json:"secretRef"`
+		CredentialsRef corev1.ObjectReference                      `json:"credentialsRef"`
+	}](object)
+	if reference := cmp.Or(binding.CredentialsRef, binding.SecretRef); isOurs(binding.Provider.Type) {
+		target := identity(cmp.Or(reference.Kind, "Secret"), cmp.Or(reference.Namespace, object.Namespace), reference.Name)
+		in.bindings[identity(object.Kind, object.Namespace, object.Name)], in.credentials[target] = target, kubevirt.Credentials{}
+	}
+}
+
+func (in *input) readSecret(object *manifest.Object) {
+	secret, errs := decodeObject[corev1.Secret](object)
+	id := identity(object.Kind, object.Namespace, object.Name)
+	data, key := map[string][]byte{}, "data"
+	maps.Copy(data, secret.Data)
+	if text, found := secret.StringData[kubevirt.KubeconfigKey]; found {
+		data[kubevirt.KubeconfigKey], key = []byte(text), "stringData"
+	}
+	_, bound := in.credentials[id]
+	if _, hasKubeconfig := data[kubevirt.KubeconfigKey]; !bound && !hasKubeconfig {
+		return
+	}
+	credentials, credentialsErrs := kubevirt.ParseKubeconfig(data[kubevirt.KubeconfigKey], field.NewPath(key, kubevirt.KubeconfigKey))
+	in.credentials[id] = credentials
+	in.record(object, errs, credentialsErrs)
+}
+
+func (in *input) readShoot(object *manifest.Object) {
+	var header struct {
+		Spec struct{ Provider struct{ Type string } }
+	}
+	if _ = json.Unmarshal(object.JSON, &header); isOurs(header.Spec.Provider.Type) { // the full decoding reports any error
+		in.shoots = append(in.shoots, object)
+		in.count++
+	}
+}
+
+// record counts an object, and notes its findings. Those of decoding come alone, as they cause false ones later.
+func (in *input) record(object *manifest.Object, decoding, later field.ErrorList) {
+	in.count++
+	if len(decoding) > 0 {
+		later = nil
+	}
+	in.findings.add(object, append(decoding, later...)...)
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	"k8s.io/utils/ptr"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// rollingOperations are the annotations with which a Shoot's owner starts a rotation that replaces all nodes.
+var rollingOperations = []string{
+	v1beta1constants.OperationRotateCredentialsStart, v1beta1constants.OperationRotateCAStart, v1beta1constants.OperationRotateServiceAccountKeyStart,
+}
+
+// rollReasons says why a pool's machines are replaced; nothing if they are kept. The verdict is that of the hash
+// which the Worker uses. The traits only put it into words.
+func rollReasons(old, updated *shoot, poolName string) ([]string, error) {
+	oldHash, before, oldErr := describe(old, poolName)
+	newHash, after, newErr := describe(updated, poolName)
+	if err := errors.Join(oldErr, newErr); err != nil {
+		return nil, err
+	}
+
+	var reasons []string
+	if oldHash != newHash {
+		for i, trait := range after {
+			switch previous := before[i].Value; {
+			case previous == trait.Value:
+			case i < len(gardenerTraitNames):
+				reasons = append(reasons, fmt.Sprintf("%s changes from %s to %s", trait.Name, previous, trait.Value))
+			default:
+				reasons = append(reasons, "a change in "+trait.Name)
+			}
+		}
+		if len(reasons) == 0 {
+			reasons = append(reasons, "a change in node-local DNS")
+		}
+	}
+	for _, operation := range v1beta1helper.GetShootGardenerOperations(updated.stored.Annotations) {
+		if slices.Contains(rollingOperations, operation) {
+			reasons = append(reasons, "the operation "+operation)
+		}
+	}
+	return reasons, nil
+}
+
+var gardenerTraitNames = []string{"the Kubernetes minor version", "the machine type", "the image", "the root volume", "the container runtime"}
+
+func describe(s *shoot, poolName string) (string, []desired.Trait, error) {
+	spec := findPool(s.stored, poolName)
+	index := slices.IndexFunc(s.resolved.Pools, func(pool *kubevirt.Pool) bool { return pool.Name == poolName })
+	version, err := poolVersion(s.stored, spec)
+	if index < 0 || err != nil {
+		return "", nil, fmt.Errorf("%s: pool %s cannot be compared: %w", s.object.File(), poolName, kubevirt.Invalid(s.errs))
+	}
+	pool := s.resolved.Pools[index]
+	volume := ptr.Deref(spec.Volume, gardencorev1beta1.Volume{VolumeSize: "the machine type's"})
+
+	var traits []desired.Trait
+	for i, value := range []string{
+		fmt.Sprintf("%d.%d", version.Major(), version.Minor()),
+		pool.MachineType,
+		pool.MachineImage.Name + " " + pool.MachineImage.Version,
+		strings.TrimSpace(volume.VolumeSize + " " + ptr.Deref(volume.Type, "")),
+		string(ptr.Deref(spec.CRI, gardencorev1beta1.CRI{}).Name),
+	} {
+		traits = append(traits, desired.Trait{Name: gardenerTraitNames[i], Value: value})
+	}
+	traits = append(traits, desired.Trait{
+		Name:  "the kubelet's reservations, eviction thresholds or CPU manager policy",
+		Value: strings.Join(gardenerutils.CalculateDataStringForKubeletConfiguration(poolKubelet(s.stored, spec)), " "),
+	})
+	ours, traitsErr := desired.Traits(pool, s.resolved.Networks)
+	hash, err := desired.PoolHash(pool, s.resolved.Networks)
+	return hash, append(traits, ours...), errors.Join(traitsErr, err)
+}

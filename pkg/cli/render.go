@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+)
+
+// maxRenderedVMs is twice the number of nodes that Kubernetes supports.
+const maxRenderedVMs = 10_000
+
+func renderCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "render -f FILE...",
+		Short: "Print the objects that a Shoot gets in the provider cluster",
+		Long: `Prints the objects that each Shoot gets in the provider cluster, without a cluster: each pool at its minimum, but at
+least one VM per zone. Machine names and what follows from them are examples, and user data is left out.`,
+		Example: "  gardener-kubevirt render -f cloudprofile.yaml -f shoot.yaml --provider-namespace tenant",
+		Args:    cobra.NoArgs,
+	}
+	paths, providerNamespace, output := filesFlag(command, "filename", "f", "the manifests"), namespaceFlag(command), outputFlag(command, "yaml")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		in, err := readInput(command, *paths)
+		if err != nil {
+			return err
+		}
+		shoots, err := in.validShoots(command, providerNamespace.String())
+		if err != nil {
+			return err
+		}
+		list := &metav1.List{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, Items: []runtime.RawExtension{}}
+		emit := func(object runtime.Object) error {
+			if output.isJSON() {
+				list.Items = append(list.Items, runtime.RawExtension{Object: object})
+				return nil
+			}
+			document, err := yaml.Marshal(object)
+			if err == nil {
+				_, err = fmt.Fprintf(command.OutOrStdout(), "---\n%s", document)
+			}
+			return err
+		}
+		for _, s := range shoots {
+			if err := render(s, emit); err != nil {
+				return fmt.Errorf("%s: %w", s.object, err)
+			}
+		}
+		if output.isJSON() {
+			return printJSON(command.OutOrStdout(), list)
+		}
+		return nil
+	}
+	return command
+}
+
+func render(s *shoot, emit func(runtime.Object) error) error {
+	if len(s.resolved.Pools) == 0 {
+		return nil
+	}
+	config, configErr := decode.Stored[v1alpha1.InfrastructureConfig](s.stored.Spec.Provider.InfrastructureConfig)
+	zones, err := desired.Zones(s.resolved)
+	if err = errors.Join(configErr, err); err != nil {
+		return err
+	}
+	total := 0
+	for _, zone := range zones {
+		total += int(max(zone.Deployment.Minimum, 1))
+	}
+	if total > maxRenderedVMs {
+		return fmt.Errorf("its pools start with %d VMs, and at most %d are rendered", total, maxRenderedVMs)
+	}
+
+	for _, network := range desired.TenantNetworks(config, s.resolved.Owner, s.resolved.Namespace) {
+		err = errors.Join(err, emit(network))
+	}
+	for _, image := range desired.CachedImages(s.resolved) {
+		err = errors.Join(err, emit(image))
+	}
+	for _, zone := range zones {
+		for i := int32(0); i < max(zone.Deployment.Minimum, 1) && err == nil; i++ {
+			machine := desired.Machine{Class: zone.Spec, Namespace: s.resolved.Namespace, Name: fmt.Sprintf("%s-%05d", zone.Deployment.ClassName, i+1)}
+			err = renderMachine(machine, emit)
+		}
+	}
+	return err
+}
+
+func renderMachine(machine desired.Machine, emit func(runtime.Object) error) error {
+	secret, err := machine.BootSecret(nil)
+	if err != nil {
+		return err
+	}
+	if networkData := secret.Data[desired.NetworkDataKey]; len(networkData) > 0 {
+		secret.StringData = map[string]string{desired.NetworkDataKey: string(networkData)}
+	}
+	secret.Data = nil
+	return errors.Join(emit(secret), emit(machine.VM()))
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/Masterminds/semver/v3"
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig"
+	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// placeholderUID stands for the UID that a Shoot gets when it is created.
+const placeholderUID = "00000000-0000-0000-0000-000000000000"
+
+// shoot is a Shoot from a file, as Gardener would store it.
+type shoot struct {
+	object  *manifest.Object
+	stored  *gardencorev1beta1.Shoot
+	profile kubevirt.Profile
+	// credentials are zero unless the manifests hold them.
+	credentials kubevirt.Credentials
+	// resolved is fit for the builders if errs is empty.
+	resolved *kubevirt.Shoot
+	errs     field.ErrorList
+}
+
+// resolve decodes, defaults and validates a Shoot. It returns nil, and notes why, if it cannot get as far as validating.
+// old, if not nil, is what the Shoot updates.
+func (in *input) resolve(object *manifest.Object, providerNamespace string, old *shoot) *shoot {
+	stored, errs := decodeObject[gardencorev1beta1.Shoot](object)
+	if stored.Spec.Provider.Type == "" {
+		errs = append(errs, field.Required(field.NewPath("spec", "provider", "type"), ""))
+	}
+	if len(errs) > 0 {
+		in.findings.add(object, errs...)
+		return nil
+	}
+	s := &shoot{object: object, stored: stored, credentials: in.credentialsOf(stored)}
+
+	reference := ptr.Deref(gardenerutils.BuildV1beta1CloudProfileReference(stored), gardencorev1beta1.CloudProfileReference{})
+	key := types.NamespacedName{Name: reference.Name}
+	if reference.Kind == v1beta1constants.CloudProfileReferenceKindNamespacedCloudProfile {
+		key.Namespace = stored.Namespace
+	}
+	var found bool
+	if s.profile, found = in.profiles[key]; !found {
+		if !v1beta1helper.IsWorkerless(stored) {
+			in.findings.add(object, missingProfile(field.NewPath("spec", "cloudProfile", "name"), reference.Name))
+			return nil
+		}
+		s.profile.Spec = &gardencorev1beta1.CloudProfileSpec{}
+	}
+
+	var previous *gardencorev1beta1.Shoot
+	if old != nil {
+		// An update keeps the status, and with it the identity and the state of credentials rotation.
+		previous, stored.Status, providerNamespace = old.stored, old.stored.Status, old.resolved.Namespace
+	}
+	applyDefaults(stored, previous, s.profile.Spec)
+	s.resolved, s.errs = validation.Shoot(stored, s.profile, cmp.Or(providerNamespace, s.credentials.Namespace, metav1.NamespaceDefault))
+	s.errs = append(s.errs, setNodeAgentNames(s.resolved, stored)...)
+	return s
+}
+
+func (in *input) credentialsOf(stored *gardencorev1beta1.Shoot) kubevirt.Credentials {
+	binding := identity("SecretBinding", stored.Namespace, ptr.Deref(stored.Spec.SecretBindingName, "")) //nolint:staticcheck // still served
+	if name := stored.Spec.CredentialsBindingName; name != nil {
+		binding = identity("CredentialsBinding", stored.Namespace, *name)
+	}
+	if target, bound := in.bindings[binding]; bound {
+		return in.credentials[target]
+	}
+	if len(in.credentials) == 1 && len(in.bindings) == 0 {
+		return slices.Collect(maps.Values(in.credentials))[0]
+	}
+	return kubevirt.Credentials{}
+}
+
+// validShoots returns every Shoot resolved, unless any manifest has findings.
+func (in *input) validShoots(command *cobra.Command, providerNamespace string) ([]*shoot, error) {
+	var shoots []*shoot
+	for _, object := range in.shoots {
+		if s := in.resolve(object, providerNamespace, nil); s != nil {
+			in.findings.add(object, s.errs...)
+			shoots = append(shoots, s)
+		}
+	}
+	if err := in.findings.refuse(command); err != nil {
+		return nil, err
+	}
+	if len(shoots) == 0 {
+		return nil, errNoShoot
+	}
+	return shoots, nil
+}
+
+var errNoShoot = errors.New("the manifests hold no Shoot of provider type " + kubevirt.Type)
+
+// setNodeAgentNames gives each pool the name in which gardenlet sums up Gardener's own reasons to roll it.
+func setNodeAgentNames(resolved *kubevirt.Shoot, stored *gardencorev1beta1.Shoot) (errs field.ErrorList) {
+	names := map[string]*string{}
+	for i, pool := range stored.Spec.Provider.Workers {
+		version, err := poolVersion(stored, pool)
+		if err != nil {
+			return field.ErrorList{field.Invalid(field.NewPath("spec", "kubernetes", "version"), stored.Spec.Kubernetes.Version,
+				fmt.Sprintf("this, or the version of pool %q, is no version of the CloudProfile", pool.Name))}
+		}
+		if names[pool.Name] != nil {
+			errs = append(errs, field.Duplicate(kubevirt.WorkersPath().Index(i).Child("name"), pool.Name))
+		}
+		names[pool.Name] = new(operatingsystemconfig.Key(version, ptr.Deref(stored.Status.Credentials, gardencorev1beta1.ShootCredentials{}).Rotation, &pool,
+			v1beta1helper.IsNodeLocalDNSEnabled(stored.Spec.SystemComponents), poolKubelet(stored, pool), stored.Spec.Kubernetes.KubeProxy))
+	}
+	for _, pool := range resolved.Pools {
+		pool.NodeAgentSecretName = names[pool.Name]
+	}
+	return errs
+}
+
+func poolVersion(stored *gardencorev1beta1.Shoot, pool gardencorev1beta1.Worker) (*semver.Version, error) {
+	version, err := semver.NewVersion(stored.Spec.Kubernetes.Version)
+	if err != nil {
+		return nil, err
+	}
+	return v1beta1helper.CalculateEffectiveKubernetesVersion(version, pool.Kubernetes)
+}
+
+func poolKubelet(stored *gardencorev1beta1.Shoot, pool gardencorev1beta1.Worker) *gardencorev1beta1.KubeletConfig {
+	return v1beta1helper.CalculateEffectiveKubeletConfiguration(stored.Spec.Kubernetes.Kubelet, pool.Kubernetes)
+}

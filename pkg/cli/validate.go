@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+func validateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "validate -f FILE...",
+		Short: "Say what admission would say of every CloudProfile, Shoot and Secret",
+		Long: `Says what this provider's admission would say of every CloudProfile, Shoot and Secret, without a cluster.
+A Shoot needs its profile among the manifests. Gardener's own rules for these objects are not checked.`,
+		Example: `  gardener-kubevirt validate -f cloudprofile.yaml -f shoots/
+  kubectl get cloudprofiles,shoots -o yaml | gardener-kubevirt validate -f - -o json`,
+		Args: cobra.NoArgs,
+	}
+	paths, output := filesFlag(command, "filename", "f", "the manifests"), outputFlag(command, "text")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		in, err := readInput(command, *paths)
+		if err != nil {
+			return err
+		}
+		for _, object := range in.shoots {
+			if s := in.resolve(object, "", nil); s != nil && s.stored.DeletionTimestamp == nil {
+				in.findings.add(object, s.errs...)
+			}
+		}
+		if err := in.findings.report(command.OutOrStdout(), output.isJSON()); err != nil || output.isJSON() {
+			return err
+		}
+		if in.count == 0 {
+			fmt.Fprintln(command.OutOrStdout(), "Nothing to validate: no CloudProfile, Shoot or credentials of provider type", kubevirt.Type)
+		} else {
+			fmt.Fprintf(command.OutOrStdout(), "No findings; objects validated: %d\n", in.count)
+		}
+		return nil
+	}
+	return command
+}
