@@ -25,7 +25,7 @@ func render(t *testing.T, valuesYAML string) (string, error) {
 }
 
 func TestValues(t *testing.T) {
-	manifests, err := render(t, "gardener: {version: v1.155.2, selfHostedShootCluster: true, shoot: {name: root}}\nusablePorts: [1, 2]")
+	manifests, err := render(t, "gardener: {version: v1.155.2, clusterTypes: {selfHostedShootCluster: true}, shoot: {name: root}}\nusablePorts: [1, 2]")
 	require.NoError(t, err)
 	require.Contains(t, manifests, "--self-hosted-shoot-cluster=true")
 

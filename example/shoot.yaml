@@ -30,7 +30,10 @@ spec:
               "type": "bridge",
               "bridge": "br-tenants",
               "vlan": 20,
-              "ipam": {"type": "whereabouts", "range": "10.20.0.0/24", "gateway": "10.20.0.1", "routes": [{"dst": "0.0.0.0/0"}]}
+              "ipam": {
+                "type": "whereabouts", "range": "10.20.0.0/24", "range_start": "10.20.0.10",
+                "gateway": "10.20.0.1", "routes": [{"dst": "0.0.0.0/0"}]
+              }
             }
     workers:
     - name: main

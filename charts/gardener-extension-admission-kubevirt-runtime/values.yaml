@@ -9,4 +9,4 @@ logLevel: info
 # gardener-operator sets these.
 gardener:
   runtimeCluster: {priorityClassName: ""}
-  virtualCluster: {enabled: false, namespace: ""}
+  virtualCluster: {namespace: ""}

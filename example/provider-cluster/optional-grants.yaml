@@ -25,3 +25,34 @@ kind: ClusterRoleBinding
 metadata: {name: gardener-volume-expansion-NAMESPACE}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-volume-expansion}
 subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
+---
+# Looking at hosts, for `gardener-kubevirt check`. Without this, it reports those checks as unchecked.
+# It shows the pods and VMs of all namespaces, so give it only to whom you trust with that.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: gardener-check}
+rules:
+- {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
+- {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list]}
+- {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list]}
+- {apiGroups: [networking.k8s.io], resources: [servicecidrs], verbs: [list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: gardener-check-NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-check}
+subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
+---
+# Reading the shared networks and DataSources in other namespaces, so that they are verified before they are used.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: gardener-shared}
+rules:
+- {apiGroups: [k8s.cni.cncf.io], resources: [network-attachment-definitions], verbs: [get]}
+- {apiGroups: [cdi.kubevirt.io], resources: [datasources], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: gardener-shared-NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-shared}
+subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]

@@ -28,6 +28,13 @@ rules:
 - apiGroups: [k8s.cni.cncf.io]
   resources: [network-attachment-definitions]
   verbs: [get, list, create, update, delete]
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [get, list, create, update, delete]
+# Claims of static addresses
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [list, create, delete]
 # Load balancers
 - apiGroups: [""]
   resources: [services]
@@ -45,6 +52,16 @@ rules:
 - apiGroups: [snapshot.storage.k8s.io]
   resources: [volumesnapshots]
   verbs: [get, list, create, delete]
+# What a Shoot is checked against before anything is created
+- apiGroups: [cdi.kubevirt.io]
+  resources: [datasources]
+  verbs: [get]
+- apiGroups: [instancetype.kubevirt.io]
+  resources: [virtualmachineinstancetypes, virtualmachinepreferences]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [resourcequotas]
+  verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -18,13 +18,21 @@ type finding struct {
 	Object  string `json:"object"`
 	Field   string `json:"field"`
 	Message string `json:"message"`
+	// Only check sets these.
+	Severity string `json:"severity,omitempty"`
+	Check    string `json:"check,omitempty"`
+	Remedy   string `json:"remedy,omitempty"`
+}
+
+func newFinding(object *manifest.Object, fieldPath, message string) finding {
+	return finding{File: object.File(), Line: object.Line(fieldPath), Object: object.String(), Field: fieldPath, Message: message}
 }
 
 type findings []finding
 
 func (f *findings) add(object *manifest.Object, errs ...*field.Error) {
 	for _, err := range errs {
-		*f = append(*f, finding{File: object.File(), Line: object.Line(err.Field), Object: object.String(), Field: err.Field, Message: err.ErrorBody()})
+		*f = append(*f, newFinding(object, err.Field, err.ErrorBody()))
 	}
 }
 
@@ -39,6 +47,9 @@ func (f findings) report(to io.Writer, asJSON bool) error {
 	} else {
 		for _, one := range f {
 			place := strings.TrimSuffix(fmt.Sprintf("%s:%d", one.File, one.Line), ":0")
+			if one.Severity != "" {
+				place, one.Message = place+": "+one.Severity, one.Message+"; "+one.Remedy
+			}
 			fmt.Fprintf(to, "%s: %s: %s: %s\n", place, one.Object, one.Field, one.Message)
 		}
 	}

@@ -3,15 +3,15 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
 // maxRenderedVMs is twice the number of nodes that Kubernetes supports.
@@ -65,9 +65,9 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	if len(s.resolved.Pools) == 0 {
 		return nil
 	}
-	config, configErr := decode.Stored[v1alpha1.InfrastructureConfig](s.stored.Spec.Provider.InfrastructureConfig)
+	config := s.resolved.Infrastructure
 	zones, err := desired.Zones(s.resolved)
-	if err = errors.Join(configErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	total := 0
@@ -81,20 +81,34 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	for _, network := range desired.TenantNetworks(config, s.resolved.Owner, s.resolved.Namespace) {
 		err = errors.Join(err, emit(network))
 	}
+	if policy := desired.IsolationPolicy(config, s.resolved.Owner, s.resolved.Namespace); policy != nil {
+		err = errors.Join(err, emit(policy))
+	}
 	for _, image := range desired.CachedImages(s.resolved) {
 		err = errors.Join(err, emit(image))
 	}
+	free := kubevirt.AddressPools(s.resolved.Networks)
 	for _, zone := range zones {
 		for i := int32(0); i < max(zone.Deployment.Minimum, 1) && err == nil; i++ {
 			machine := desired.Machine{Class: zone.Spec, Namespace: s.resolved.Namespace, Name: fmt.Sprintf("%s-%05d", zone.Deployment.ClassName, i+1)}
-			err = renderMachine(machine, emit)
+			err = renderMachine(machine, free, emit)
 		}
 	}
 	return err
 }
 
-func renderMachine(machine desired.Machine, emit func(runtime.Object) error) error {
-	secret, err := machine.BootSecret(nil)
+// renderMachine takes the machine's static addresses out of free.
+func renderMachine(machine desired.Machine, free []kubevirt.AddressPool, emit func(runtime.Object) error) error {
+	addresses := map[string]netip.Addr{}
+	for i, pool := range free {
+		if addresses[pool.Network], free[i] = pool.TakeFirst(); !addresses[pool.Network].IsValid() {
+			return fmt.Errorf("network %s has too few addresses for a VM in every zone", pool.Network)
+		}
+		if err := emit(machine.AddressClaim(pool.Network, addresses[pool.Network])); err != nil {
+			return err
+		}
+	}
+	secret, err := machine.BootSecret(nil, addresses)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong ca
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(validateCommand(), renderCommand(), planCommand(), &cobra.Command{
+	root.AddCommand(validateCommand(), renderCommand(), planCommand(), checkCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
@@ -73,8 +73,8 @@ func filesFlag(command *cobra.Command, name, shorthand, what string) *[]string {
 	return paths
 }
 
-// format is the value of --output.
-type format struct {
+// choice is the value of a flag that takes one of a few words.
+type choice struct {
 	value   string
 	allowed []string
 }
@@ -82,18 +82,22 @@ type format struct {
 const formatJSON = "json"
 
 // outputFlag adds --output, which takes the given default or json.
-func outputFlag(command *cobra.Command, defaultFormat string) *format {
-	output := &format{value: defaultFormat, allowed: []string{defaultFormat, formatJSON}}
-	command.Flags().VarP(output, "output", "o", "output format: "+strings.Join(output.allowed, " or "))
-	utilruntime.Must(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(output.allowed, cobra.ShellCompDirectiveNoFileComp)))
-	return output
+func outputFlag(command *cobra.Command, defaultFormat string) *choice {
+	return choiceFlag(command, "output", "o", "output format", defaultFormat, []string{defaultFormat, formatJSON})
 }
 
-func (f *format) String() string { return f.value }
+func choiceFlag(command *cobra.Command, name, shorthand, usage, defaultValue string, allowed []string) *choice {
+	value := &choice{value: defaultValue, allowed: allowed}
+	command.Flags().VarP(value, name, shorthand, usage+": "+strings.Join(allowed, " or "))
+	utilruntime.Must(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+	return value
+}
 
-func (*format) Type() string { return "format" }
+func (f *choice) String() string { return f.value }
 
-func (f *format) Set(value string) error {
+func (*choice) Type() string { return "string" }
+
+func (f *choice) Set(value string) error {
 	if !slices.Contains(f.allowed, value) {
 		return fmt.Errorf("must be %s", strings.Join(f.allowed, " or "))
 	}
@@ -101,7 +105,7 @@ func (f *format) Set(value string) error {
 	return nil
 }
 
-func (f *format) isJSON() bool { return f.value == formatJSON }
+func (f *choice) isJSON() bool { return f.value == formatJSON }
 
 // namespace is the value of --provider-namespace.
 type namespace string

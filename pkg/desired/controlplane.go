@@ -5,7 +5,6 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/utils"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -53,7 +52,7 @@ type ControlPlane struct {
 }
 
 func (c ControlPlane) hasStorage() bool {
-	return c.Config.Storage == nil || ptr.Deref(c.Config.Storage.Enabled, true)
+	return kubevirt.HasStorage(c.Config)
 }
 
 // SeedObjects returns what runs in the shoot's namespace of the seed.

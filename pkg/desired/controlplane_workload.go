@@ -47,6 +47,8 @@ func (c ControlPlane) seedWorkload(w workload) []client.Object {
 	})
 	if w.providerChecksum != nil {
 		podLabels[v1beta1constants.LabelNetworkPolicyToPublicNetworks], podLabels[v1beta1constants.LabelNetworkPolicyToPrivateNetworks] = allowed, allowed
+		// The provider cluster may be the seed itself.
+		podLabels[v1beta1constants.LabelNetworkPolicyToRuntimeAPIServer] = allowed
 		w.volumes = append(w.volumes, c.providerVolume())
 	}
 	for _, container := range w.containers {

@@ -1,8 +1,12 @@
 package desired
 
 import (
+	"cmp"
+	"net/url"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -31,12 +35,13 @@ func CachedImages(shoot *kubevirt.Shoot) []*cdiv1beta1.DataVolume {
 
 // cachedImage returns nil for a pool that uses no cache. A DataVolume's spec is immutable, so its name covers all of it.
 func cachedImage(shoot *kubevirt.Shoot, pool *kubevirt.Pool) *cdiv1beta1.DataVolume {
-	if pool.Config.DisablePreAllocatedDataVolumes {
+	if pool.Config.DisablePreAllocatedDataVolumes || pool.Image.DataSource != nil {
 		return nil
 	}
 	image, disk := pool.Image, pool.Disks[0]
+	disk.Size = kubevirt.Bytes(ptr.Deref(image.Size, disk.Size))
 	name := kubevirt.Name(shoot.Owner.TechnicalID, "image",
-		kubevirt.ShortHash(image.Name, image.Version, image.SourceURL, disk.StorageClass, disk.Size.String()))
+		kubevirt.ShortHash(image.Name, image.Version, image.SourceURL, image.SecretName, image.CertConfigMapName, disk.StorageClass, disk.Size.String()))
 
 	volume := &cdiv1beta1.DataVolume{
 		TypeMeta:   typeMeta(cdiv1beta1.SchemeGroupVersion, "DataVolume"),
@@ -48,7 +53,12 @@ func cachedImage(shoot *kubevirt.Shoot, pool *kubevirt.Pool) *cdiv1beta1.DataVol
 }
 
 func importSource(image v1alpha1.MachineImage) *cdiv1beta1.DataVolumeSource {
-	return &cdiv1beta1.DataVolumeSource{HTTP: &cdiv1beta1.DataVolumeSourceHTTP{URL: image.SourceURL}}
+	if location, err := url.Parse(image.SourceURL); err == nil && location.Scheme == cdiv1beta1.RegistrySchemeDocker {
+		return &cdiv1beta1.DataVolumeSource{Registry: &cdiv1beta1.DataVolumeSourceRegistry{
+			URL: &image.SourceURL, SecretRef: unlessZero(image.SecretName), CertConfigMap: unlessZero(image.CertConfigMapName),
+		}}
+	}
+	return &cdiv1beta1.DataVolumeSource{HTTP: &cdiv1beta1.DataVolumeSourceHTTP{URL: image.SourceURL, SecretRef: image.SecretName, CertConfigMap: image.CertConfigMapName}}
 }
 
 // storage leaves access and volume mode to the class's StorageProfile.
@@ -65,6 +75,9 @@ func volumeSpec(shoot *kubevirt.Shoot, pool *kubevirt.Pool, disk kubevirt.Disk) 
 	switch {
 	case disk.Name != kubevirt.RootDisk:
 		spec.Source = &cdiv1beta1.DataVolumeSource{Blank: &cdiv1beta1.DataVolumeBlankImage{}}
+	case pool.Image.DataSource != nil:
+		from := pool.Image.DataSource
+		spec.SourceRef = &cdiv1beta1.DataVolumeSourceRef{Kind: cdiv1beta1.DataVolumeDataSource, Namespace: new(cmp.Or(from.Namespace, shoot.Namespace)), Name: from.Name}
 	case cached != nil:
 		spec.Source = &cdiv1beta1.DataVolumeSource{PVC: &cdiv1beta1.DataVolumeSourcePVC{Namespace: cached.Namespace, Name: cached.Name}}
 	default:

@@ -38,8 +38,12 @@ func (n nic) onPodNetwork() bool {
 
 func (n nic) device() kubevirtv1.Interface {
 	device := kubevirtv1.Interface{Name: n.name, MacAddress: n.mac}
-	// Bridged, the guest holds the address by which others reach it; masqueraded, it would not.
-	device.Bridge = &kubevirtv1.InterfaceBridge{}
+	if n.network.Binding == v1alpha1.BindingSRIOV {
+		device.SRIOV = &kubevirtv1.InterfaceSRIOV{}
+	} else {
+		// Bridged, the guest holds the address by which others reach it; masqueraded, it would not.
+		device.Bridge = &kubevirtv1.InterfaceBridge{}
+	}
 	if n.onPodNetwork() {
 		device.PciAddress = kubevirt.PodInterfacePCIAddress
 	}

@@ -3,7 +3,10 @@ package desired
 import (
 	"cmp"
 	"maps"
+	"net/netip"
+	"strings"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -63,16 +66,23 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 
 func (m Machine) bootVolume() kubevirtv1.VolumeSource {
 	secret := &corev1.LocalObjectReference{Name: kubevirt.BootSecretName(m.Name)}
+	if m.Class.UserDataFormat == v1alpha1.Ignition {
+		return kubevirtv1.VolumeSource{CloudInitConfigDrive: &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret}}
+	}
 	return kubevirtv1.VolumeSource{CloudInitNoCloud: &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: secret, NetworkDataSecretRef: secret}}
 }
 
 // BootSecret returns the Secret through which the guest gets its user data, byte for byte, and its network data.
-func (m Machine) BootSecret(userData []byte) (*corev1.Secret, error) {
-	networkData, err := m.networkData()
-	if err != nil {
-		return nil, err
+// addresses holds its address on each static network, by the network's name.
+func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error) {
+	data := map[string][]byte{UserDataKey: userData}
+	if m.Class.UserDataFormat != v1alpha1.Ignition {
+		var err error
+		if data[NetworkDataKey], err = m.networkData(addresses); err != nil {
+			return nil, err
+		}
 	}
-	if room := corev1.MaxSecretSize - len(networkData); len(userData) > room {
+	if room := corev1.MaxSecretSize - len(data[NetworkDataKey]); len(userData) > room {
 		return nil, kubevirt.Errorf(kubevirt.InvalidInput, "the user data of %s has %d bytes, but its Secret has room for %d; "+
 			"shrink what the operating system's extension puts into it", m.Name, len(userData), room)
 	}
@@ -80,6 +90,19 @@ func (m Machine) BootSecret(userData []byte) (*corev1.Secret, error) {
 		TypeMeta:   typeMeta(corev1.SchemeGroupVersion, "Secret"),
 		ObjectMeta: m.objectMeta(kubevirt.BootSecretName(m.Name)),
 		Type:       corev1.SecretTypeOpaque,
-		Data:       map[string][]byte{UserDataKey: userData, NetworkDataKey: networkData},
+		Data:       data,
 	}, nil
+}
+
+// AddressClaim returns the object that reserves an address for this VM. Its name comes from the address alone, so the
+// API server lets only one exist in a namespace: two networks may well be one segment under different names.
+func (m Machine) AddressClaim(network string, address netip.Addr) *coordinationv1.Lease {
+	claim := &coordinationv1.Lease{
+		TypeMeta:   typeMeta(coordinationv1.SchemeGroupVersion, "Lease"),
+		ObjectMeta: m.objectMeta("address-" + strings.NewReplacer(".", "-", ":", "-").Replace(address.StringExpanded())),
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: &m.Name},
+	}
+	claim.Labels[kubevirt.LabelAddress] = "true"
+	claim.Annotations = map[string]string{kubevirt.AnnotationAddress: address.String(), kubevirt.AnnotationNetwork: network}
+	return claim
 }

@@ -2,12 +2,14 @@ package desired_test
 
 import (
 	"fmt"
+	"net/netip"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -20,7 +22,33 @@ func machineOf(t require.TestingT, c fixture.Case) desired.Machine {
 	return desired.Machine{Class: c.Zone(t).Spec, Namespace: fixture.Namespace, Name: "vm"}
 }
 
+func firstAddresses(machine desired.Machine) map[string]netip.Addr {
+	addresses := map[string]netip.Addr{}
+	for _, pool := range kubevirt.AddressPools(machine.Class.Networks) {
+		addresses[pool.Network], _ = pool.TakeFirst()
+	}
+	return addresses
+}
+
 var goldenMachines = map[string]fixture.Case{
+	"hardware": {
+		ProfileSpec: `machineTypes: [{name: standard, cpu: "4", gpu: "2", memory: 8Gi}]`,
+		ProfileConfig: `machineImages: [{name: ubuntu, versions: [{version: 24.4.0, dataSource: {namespace: os, name: ubuntu}}]}],
+			machineTypes: [{name: standard, requests: {cpu: "1"}, gpus: [{deviceName: nvidia.com/A10, count: 2}], hostDevices: [{deviceName: intel.com/qat}],
+				hosts: {nodeSelector: {rack: a}, tolerations: [{key: gpu, operator: Exists}]}}]`,
+		Networks: fixture.StaticNodeNetwork + `, tenantNetworks: [
+			{name: fast, binding: SRIOV, config: '{"type": "sriov", "resourceName": "intel.com/vf"}', addressing: {type: None, mtu: 9000}},
+			{name: v6, config: '{"type": "bridge"}', addressing: {type: Static, subnet: "fd00::/64", ranges: [{start: "fd00::", end: "fd00::ffff:ffff:ffff:ffff"}],
+				routes: [{to: "fd01::/64", via: "fe80::1"}, {to: "fd02::/64"}]}}]`,
+		Worker: "bootloader: {efi: {}}, ioThreadsPolicy: auto, devices: {tpm: {persistent: true}}",
+	},
+	"arm64": {
+		ProfileSpec: `machineTypes: [{name: standard, cpu: "4", gpu: "0", memory: 8Gi, architecture: arm64}]`,
+		ProfileConfig: `machineTypes: [{name: standard, instancetype: {name: u1.xlarge}, preference: {kind: VirtualMachinePreference, name: linux}}],
+			machineImages: [{name: ubuntu, versions: [{version: 24.4.0, sourceURL: "https://images.example.com/amd64"},
+				{version: 24.4.0, architecture: arm64, sourceURL: "docker://images.example.com/arm64", secretName: login, certConfigMapName: ca, userDataFormat: Ignition}]}]`,
+		Worker: "bootloader: {efi: {}}, disablePreAllocatedDataVolumes: true",
+	},
 	"plain": {},
 	"tuned": {
 		Spec:     "region: default",
@@ -37,7 +65,7 @@ func TestMachines(t *testing.T) {
 	for name, c := range goldenMachines {
 		t.Run(name, func(t *testing.T) {
 			machine := machineOf(t, c)
-			secret, err := machine.BootSecret([]byte("user data"))
+			secret, err := machine.BootSecret([]byte("user data"), firstAddresses(machine))
 			require.NoError(t, err)
 			fixture.Golden(t, "machine-"+name, machine.VM(), string(secret.Data[desired.NetworkDataKey]), c.Zone(t).NodeTemplate)
 		})

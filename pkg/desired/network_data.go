@@ -1,11 +1,14 @@
 package desired
 
 import (
+	"fmt"
+	"net/netip"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
@@ -23,6 +26,19 @@ type (
 		DHCP4Overrides *dhcpOverrides `json:"dhcp4-overrides,omitempty"`
 		AcceptRA       *bool          `json:"accept-ra,omitempty"`
 		Optional       bool           `json:"optional,omitempty"`
+		Addresses      []netip.Prefix `json:"addresses,omitempty"`
+		Routes         []route        `json:"routes,omitempty"`
+		Nameservers    nameservers    `json:"nameservers,omitzero"`
+		MTU            int32          `json:"mtu,omitempty"`
+	}
+	route struct {
+		To    string `json:"to"`
+		Via   string `json:"via,omitempty"`
+		Scope string `json:"scope,omitempty"`
+	}
+	nameservers struct {
+		Addresses []string `json:"addresses,omitempty"`
+		Search    []string `json:"search,omitempty"`
 	}
 	match struct {
 		MACAddress string `json:"macaddress"`
@@ -38,10 +54,14 @@ type (
 const secondaryRouteMetric = 2000
 
 // networkData is written also for a lone interface, because cloud-init's fallback remembers the first boot's MAC.
-func (m Machine) networkData() ([]byte, error) {
+func (m Machine) networkData(addresses map[string]netip.Addr) ([]byte, error) {
 	data := networkData{Version: 2, Ethernets: map[string]ethernet{}}
 	for _, nic := range m.nics() {
-		key, config := kubevirt.PodInterfaceGuestName, m.ethernet(nic)
+		config, err := m.ethernet(nic, addresses[nic.network.Name])
+		if err != nil {
+			return nil, err
+		}
+		key := kubevirt.PodInterfaceGuestName
 		if !nic.onPodNetwork() {
 			key, config.Match = nic.name, &match{MACAddress: nic.mac}
 		}
@@ -50,16 +70,48 @@ func (m Machine) networkData() ([]byte, error) {
 	return yaml.Marshal(data)
 }
 
-func (m Machine) ethernet(nic nic) ethernet {
-	// Clones of an image can share a machine ID, from which the default identifier is made.
-	config := ethernet{DHCP4: true, DHCPIdentifier: "mac"}
-	if nic.name == kubevirt.NodeInterface {
+func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
+	addressing, onNodeNetwork := kubevirt.AddressingOf(nic.network.Attachment), nic.name == kubevirt.NodeInterface
+	config := ethernet{MTU: addressing.MTU, Nameservers: nameservers{Addresses: addressing.Nameservers, Search: addressing.SearchDomains}}
+	if onNodeNetwork {
 		families := m.Class.IPFamilies
 		config.DHCP4 = len(families) == 0 || slices.Contains(families, corev1.IPv4Protocol)
 		config.DHCP6 = slices.Contains(families, corev1.IPv6Protocol)
 	} else {
-		config.DHCP4Overrides = &dhcpOverrides{RouteMetric: secondaryRouteMetric}
-		config.AcceptRA, config.Optional = new(false), true
+		// Neither DHCP nor a router's advertisement may give a second default route, or hold up the boot.
+		config.DHCP4, config.AcceptRA, config.Optional = addressing.Type == v1alpha1.AddressingDHCP, new(false), true
+		if config.DHCP4 {
+			config.DHCP4Overrides = &dhcpOverrides{RouteMetric: secondaryRouteMetric}
+		}
 	}
-	return config
+
+	if addressing.Type == v1alpha1.AddressingStatic {
+		subnet, err := netip.ParsePrefix(addressing.Subnet)
+		if err != nil || !address.IsValid() {
+			return ethernet{}, fmt.Errorf("%s has no static address on network %s", m.Name, nic.network.Name)
+		}
+		config.Addresses = []netip.Prefix{netip.PrefixFrom(address, subnet.Bits())}
+		// Not "default", which cloud-init understands only where it hands the file to netplan.
+		everywhere := "0.0.0.0/0"
+		if address.Is4() {
+			config.DHCP4 = false
+		} else {
+			everywhere, config.DHCP6, config.AcceptRA = "::/0", false, new(false)
+		}
+		if addressing.Gateway != "" {
+			config.Routes = []route{{To: everywhere, Via: addressing.Gateway}}
+		}
+	}
+	for _, given := range addressing.Routes {
+		next := route{To: given.To, Via: given.Via}
+		if given.Via == "" {
+			next.Scope = "link"
+		}
+		config.Routes = append(config.Routes, next)
+	}
+	if config.DHCP4 {
+		// Clones of an image can share a machine ID, from which the default identifier is made.
+		config.DHCPIdentifier = "mac"
+	}
+	return config, nil
 }

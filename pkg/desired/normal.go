@@ -18,8 +18,14 @@ import (
 // are gone. Both the VM and the pool's hash are made from it, so what does not roll a pool does not change its VMs.
 //
 // What this returns for an existing config must never change, or an upgrade replaces nodes.
-func normalConfig(original *v1alpha1.WorkerConfig, networks []v1alpha1.NetworkStatus) *v1alpha1.WorkerConfig {
-	config := original.DeepCopy()
+func normalConfig(pool *kubevirt.Pool, networks []v1alpha1.NetworkStatus) *v1alpha1.WorkerConfig {
+	config := pool.Config.DeepCopy()
+	config.Bootloader = unlessEmpty(config.Bootloader)
+	if config.Bootloader != nil && config.Bootloader.EFI != nil {
+		// Written out, as KubeVirt's admission takes an unset one for true even on arm64, where it cannot work.
+		efi := config.Bootloader.EFI
+		efi.SecureBoot, efi.Persistent = new(ptr.Deref(efi.SecureBoot, !pool.Type.IsARM())), unlessFalse(efi.Persistent)
+	}
 	config.TypeMeta = metav1.TypeMeta{}
 	if config.DNSPolicy == kubevirt.DefaultDNSPolicy(networks) {
 		config.DNSPolicy = ""
@@ -70,6 +76,9 @@ func normalDevices(devices *v1alpha1.Devices) *v1alpha1.Devices {
 	}
 	devices.NetworkInterfaceMultiqueue = unlessFalse(cmp.Or(devices.NetworkInterfaceMultiqueue, devices.NetworkInterfaceMultiQueue))
 	devices.NetworkInterfaceMultiQueue = nil
+	if tpm := devices.TPM; tpm != nil && ptr.Deref(tpm.Enabled, true) {
+		devices.TPM = &kubevirtv1.TPMDevice{Persistent: unlessFalse(tpm.Persistent)}
+	}
 
 	var tuned []kubevirtv1.Disk
 	for _, disk := range devices.Disks {

@@ -9,7 +9,6 @@ import (
 	"github.com/gardener/gardener/extensions/pkg/controller/worker/genericactuator"
 	extensionsv1alpha1helper "github.com/gardener/gardener/pkg/api/extensions/v1alpha1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
@@ -55,12 +54,13 @@ func Zones(shoot *kubevirt.Shoot) ([]Zone, error) {
 
 func providerSpec(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *v1alpha1.MachineProviderSpec {
 	return &v1alpha1.MachineProviderSpec{
-		TypeMeta:   v1alpha1.TypeMetaFor("MachineProviderSpec"),
-		Owner:      shoot.Owner,
-		Pool:       pool.Name,
-		Networks:   shoot.Networks,
-		IPFamilies: shoot.IPFamilies,
-		VM:         vmTemplate(shoot, pool, zone),
+		TypeMeta:       v1alpha1.TypeMetaFor("MachineProviderSpec"),
+		Owner:          shoot.Owner,
+		Pool:           pool.Name,
+		Networks:       shoot.Networks,
+		IPFamilies:     shoot.IPFamilies,
+		UserDataFormat: pool.Image.UserDataFormat,
+		VM:             VMTemplate(shoot, pool, zone),
 	}
 }
 
@@ -123,7 +123,7 @@ func nodeTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *mach
 		InstanceType:    pool.Type.Name,
 		Region:          shoot.Region,
 		Zone:            zone,
-		Architecture:    new(ptr.Deref(pool.Architecture, v1beta1constants.ArchitectureAMD64)),
+		Architecture:    new(pool.Type.Arch),
 	}
 }
 

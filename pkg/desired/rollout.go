@@ -1,8 +1,10 @@
 package desired
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -33,7 +35,7 @@ func Traits(pool *kubevirt.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, er
 		volumes = append(volumes, fmt.Sprintf("%q %q %d", disk.Name, ptr.Deref(pool.DataVolumes[index].Type, ""), disk.Size.Value()))
 	}
 
-	config := normalConfig(pool.Config, networks)
+	config := normalConfig(pool, networks)
 	config.DisablePreAllocatedDataVolumes = false
 	configJSON, err := json.Marshal(config)
 	if err != nil {
@@ -57,8 +59,38 @@ func Traits(pool *kubevirt.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, er
 	}, nil
 }
 
+// networkMeaning leaves out the address ranges, written-out defaults, and how addresses are spelt.
 func networkMeaning(network v1alpha1.NetworkStatus) v1alpha1.NetworkStatus {
-	return v1alpha1.NetworkStatus{Name: network.Name, SHA: network.SHA, Attachment: network.Attachment}
+	meaning := v1alpha1.NetworkStatus{Name: network.Name, SHA: network.SHA, Attachment: *network.Attachment.DeepCopy()}
+	if meaning.Binding == v1alpha1.BindingBridge {
+		meaning.Binding = ""
+	}
+	if addressing := meaning.Addressing; addressing != nil {
+		if addressing.Type == v1alpha1.AddressingDHCP {
+			addressing.Type = ""
+		}
+		addressing.Ranges, addressing.Subnet, addressing.Gateway = nil, normalAddress(addressing.Subnet), normalAddress(addressing.Gateway)
+		for i, server := range addressing.Nameservers {
+			addressing.Nameservers[i] = normalAddress(server)
+		}
+		for i, route := range addressing.Routes {
+			addressing.Routes[i] = v1alpha1.Route{To: normalAddress(route.To), Via: normalAddress(route.Via)}
+		}
+		slices.SortFunc(addressing.Routes, func(a, b v1alpha1.Route) int { return cmp.Or(cmp.Compare(a.To, b.To), cmp.Compare(a.Via, b.Via)) })
+		meaning.Addressing = unlessEmpty(addressing)
+	}
+	return meaning
+}
+
+// normalAddress gives an address or a CIDR its canonical spelling; IPv6 has many.
+func normalAddress(text string) string {
+	if prefix, err := netip.ParsePrefix(text); err == nil {
+		return prefix.String()
+	}
+	if address, err := netip.ParseAddr(text); err == nil {
+		return address.String()
+	}
+	return text
 }
 
 // PoolHash ends the names of a pool's MachineClasses. When it changes, the pool rolls.

@@ -2,6 +2,7 @@ package desired
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,30 +15,45 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
-// vmTemplate returns what all VMs of a pool in one zone have in common. Its disks are still named without their VM.
-func vmTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevirtv1.VirtualMachineSpec {
-	config := normalConfig(pool.Config, shoot.Networks)
+// VMTemplate returns what all VMs of a pool in one zone have in common. Its disks are still named without their VM.
+func VMTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevirtv1.VirtualMachineSpec {
+	config := normalConfig(pool, shoot.Networks)
 	devices := ptr.Deref(config.Devices, v1alpha1.Devices{})
 	poolLabels := kubevirt.OwnerLabels(shoot.Owner, map[string]string{kubevirt.LabelPool: pool.Name})
 
 	instance := kubevirtv1.VirtualMachineInstanceSpec{
 		Domain: kubevirtv1.DomainSpec{
-			Resources: kubevirtv1.ResourceRequirements{OvercommitGuestOverhead: config.OvercommitGuestOverhead},
-			CPU:       config.CPU,
-			Memory:    config.Memory,
+			Resources:       kubevirtv1.ResourceRequirements{OvercommitGuestOverhead: config.OvercommitGuestOverhead},
+			CPU:             config.CPU,
+			Memory:          config.Memory,
+			LaunchSecurity:  config.LaunchSecurity,
+			IOThreadsPolicy: unlessZero(config.IOThreadsPolicy),
 			Devices: kubevirtv1.Devices{
 				Rng:                        devices.Rng,
+				TPM:                        devices.TPM,
 				BlockMultiQueue:            unlessZero(devices.BlockMultiQueue),
 				NetworkInterfaceMultiQueue: devices.NetworkInterfaceMultiqueue,
 			},
 		},
-		Affinity:  affinity(shoot.Region, zone, poolLabels),
-		DNSPolicy: cmp.Or(config.DNSPolicy, kubevirt.DefaultDNSPolicy(shoot.Networks)),
-		DNSConfig: config.DNSConfig,
+		// Left out, it would be the provider cluster's default, whatever the image is built for.
+		Architecture: pool.Type.Arch,
+		Affinity:     affinity(shoot.Region, zone, poolLabels),
+		DNSPolicy:    cmp.Or(config.DNSPolicy, kubevirt.DefaultDNSPolicy(shoot.Networks)),
+		DNSConfig:    config.DNSConfig,
 	}
-	setSize(&instance.Domain, pool)
+	if !pool.Type.HasInstancetype() {
+		setSize(&instance.Domain, pool)
+	}
+	setBootloader(&instance.Domain, config.Bootloader)
+	setHardware(&instance, pool.Type.Extension)
 
 	vm := &kubevirtv1.VirtualMachineSpec{RunStrategy: new(kubevirtv1.RunStrategyAlways)}
+	if reference := pool.Type.Extension.Instancetype; reference != nil {
+		vm.Instancetype = &kubevirtv1.InstancetypeMatcher{Kind: cmp.Or(reference.Kind, kubevirt.KindClusterInstancetype), Name: reference.Name}
+	}
+	if reference := pool.Type.Extension.Preference; reference != nil {
+		vm.Preference = &kubevirtv1.PreferenceMatcher{Kind: cmp.Or(reference.Kind, kubevirt.KindClusterPreference), Name: reference.Name}
+	}
 	for _, disk := range pool.Disks {
 		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, diskDevice(disk.Name, devices.Disks))
 		instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{
@@ -67,6 +83,37 @@ func setSize(domain *kubevirtv1.DomainSpec, pool *kubevirt.Pool) {
 	domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads = pool.Topology()
 	domain.Memory = cmp.Or(domain.Memory, &kubevirtv1.Memory{})
 	domain.Memory.Guest = new(pool.GuestMemory())
+}
+
+func setBootloader(domain *kubevirtv1.DomainSpec, bootloader *kubevirtv1.Bootloader) {
+	if bootloader == nil {
+		return
+	}
+	domain.Firmware = &kubevirtv1.Firmware{Bootloader: bootloader}
+	if bootloader.EFI != nil && *bootloader.EFI.SecureBoot {
+		domain.Features = &kubevirtv1.Features{SMM: &kubevirtv1.FeatureState{Enabled: new(true)}}
+	}
+}
+
+// setHardware leaves nil what is not asked for: to KubeVirt, even an empty list or map conflicts with an instancetype's.
+func setHardware(instance *kubevirtv1.VirtualMachineInstanceSpec, machineType v1alpha1.MachineType) {
+	devices := &instance.Domain.Devices
+	for _, gpu := range machineType.GPUs {
+		for range ptr.Deref(gpu.Count, 1) {
+			devices.GPUs = append(devices.GPUs, kubevirtv1.GPU{Name: fmt.Sprint("gpu", len(devices.GPUs)), DeviceName: gpu.DeviceName})
+		}
+	}
+	for _, device := range machineType.HostDevices {
+		for range ptr.Deref(device.Count, 1) {
+			devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: fmt.Sprint("device", len(devices.HostDevices)), DeviceName: device.DeviceName})
+		}
+	}
+	if hosts := machineType.Hosts; hosts != nil {
+		instance.Tolerations = hosts.Tolerations
+		if len(hosts.NodeSelector) > 0 {
+			instance.NodeSelector = hosts.NodeSelector
+		}
+	}
 }
 
 func diskDevice(name string, tuned []kubevirtv1.Disk) kubevirtv1.Disk {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
@@ -28,7 +27,7 @@ func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineReq
 		return kubevirt.Errorf(kubevirt.InvalidInput, "MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
 	}
 	machine := desired.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
-	return scope.CreateMachine(ctx, machine.VM(), func() (*corev1.Secret, error) { return machine.BootSecret(userData) })
+	return scope.CreateMachine(ctx, machine, spec.Networks, userData)
 }
 
 // InitializeMachine has nothing to add: a VM is complete when it is created.

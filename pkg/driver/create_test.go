@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
@@ -43,10 +44,10 @@ func TestMachineLifeCycle(t *testing.T) {
 }
 
 func TestCreationCutOffAfterAnyWrite(t *testing.T) {
-	const writes = 2
+	const writes = 4
 	for cut := range int32(writes) {
 		t.Run(fmt.Sprint("write ", cut+1), func(t *testing.T) {
-			r := newRig(t, fixture.Case{})
+			r := newRig(t, fixture.Case{Networks: fixture.StaticNodeNetwork + ", " + staticNetwork("10.9.0.1", "10.9.0.9")})
 			var count atomic.Int32
 			r.proxy.Set(func(request *http.Request) faults.Fault {
 				if count.Load() > cut {
@@ -65,7 +66,7 @@ func TestCreationCutOffAfterAnyWrite(t *testing.T) {
 			require.Len(t, listed, 1, "a half-made machine must be visible to MCM's collector of orphans")
 			require.NoError(t, r.create("vm"))
 			require.NoError(t, r.create("vm"))
-			require.ElementsMatch(t, []string{"VirtualMachine vm", "Secret vm-cloud-init"}, r.objects("VirtualMachine", "Secret"))
+			require.ElementsMatch(t, []string{"VirtualMachine vm", "Secret vm-cloud-init", "Lease address-10-244-20-10", "Lease address-10-9-0-1"}, r.objects("VirtualMachine", "Secret", "Lease"))
 		})
 	}
 }
@@ -90,9 +91,11 @@ func TestUserDataArrivesUnchanged(t *testing.T) {
 	for name, userData := range map[string]string{
 		"script":       "#!/bin/bash\r\necho \"$HOME\" \x00\xff\n",
 		"cloud-config": "#cloud-config\nusers:\n- name: gardener\n  ssh_authorized_keys: [a]\n",
+		"ignition":     `{"ignition": {"version": "3.4.0"}}`,
 		"long":         "#!/bin/sh\n" + strings.Repeat("x", 100<<10),
 	} {
 		r.secret.Data[kubevirt.ClassUserDataKey] = []byte(userData)
+		r.spec.UserDataFormat = map[string]v1alpha1.UserDataFormat{"ignition": v1alpha1.Ignition}[name]
 		require.NoError(t, r.create(name))
 		secret := &corev1.Secret{}
 		require.NoError(t, cluster.Get(t.Context(), r.key(name+"-cloud-init"), secret))
@@ -108,7 +111,7 @@ func TestRefusedMachinesLeaveNothing(t *testing.T) {
 		require.Empty(t, r.objects())
 	})
 	t.Run("KubeVirt refuses the VM", func(t *testing.T) {
-		r := newRig(t, fixture.Case{})
+		r := newRig(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
 		r.spec.VM.RunStrategy = nil
 		r.requireCode(r.create("vm"), codes.InvalidArgument, "runStrategy")
 		require.Empty(t, r.objects())

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 	"net/http"
 	"slices"
 	"strings"
@@ -30,7 +29,6 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
@@ -38,16 +36,7 @@ import (
 var cluster *providercluster.Cluster
 
 func TestMain(m *testing.M) {
-	runner, err := local.NewRunner(context.Background())
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer runner.Close()
-	runner.CloseOnInterrupt()
-	if cluster, err = providercluster.Start(context.Background(), runner); err != nil {
-		panic(err)
-	}
-	m.Run()
+	providercluster.RunTests(m.Run, &cluster)
 }
 
 // rig calls the driver as MCM does, with the shipped Role, through a proxy that can spoil requests.

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -97,6 +98,7 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 				return reconcile.Result{}, s.connect(ctx)
 			})),
 		s.addDuty(mgr, "load-balancers", pointLoadBalancers),
+		s.addDuty(mgr, "stalled-machines", s.reportStalls),
 	); err != nil {
 		return err
 	}
@@ -150,6 +152,10 @@ func (s *supervisor) wake() {
 
 func (s *supervisor) addDuty(mgr manager.Manager, name string, run duty) error {
 	return builder.ControllerManagedBy(mgr).Named(name).WithOptions(retryOptions()).
+		Watches(&machinev1alpha1.Machine{}, handler.Funcs{
+			UpdateFunc: func(context.Context, event.UpdateEvent, workQueue) { s.wake() },
+			DeleteFunc: func(context.Context, event.DeleteEvent, workQueue) { s.wake() },
+		}).
 		WatchesRawSource(source.Func(func(_ context.Context, queue workQueue) error {
 			s.queues.Store(name, queue)
 			queue.Add(reconcile.Request{})

@@ -21,6 +21,8 @@ const (
 	LabelMachine = labelPrefix + "machine"
 	// LabelImage marks a cached image.
 	LabelImage = labelPrefix + "image"
+	// LabelAddress marks the claim of a static address.
+	LabelAddress = labelPrefix + "address"
 	// LabelRetired marks a tenant network that the Shoot has dropped, and that goes once no VM uses it.
 	LabelRetired = labelPrefix + "retired"
 
@@ -29,6 +31,12 @@ const (
 	LabelCCMCluster = "cluster.x-k8s.io/cluster-name"
 	// CCMRoleWorker is the value of LabelCCMRole on every node.
 	CCMRoleWorker = "worker"
+)
+
+// AnnotationAddress and AnnotationNetwork say what a claim is for.
+const (
+	AnnotationAddress = labelPrefix + "address"
+	AnnotationNetwork = labelPrefix + "network"
 )
 
 // OwnerOf returns the identity under which a Shoot owns objects.

@@ -1,8 +1,10 @@
 package kubevirt
 
 import (
+	"cmp"
 	"slices"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -21,7 +23,9 @@ func MergeProfileConfigs(parent, own *v1alpha1.CloudProfileConfig) *v1alpha1.Clo
 		if index < 0 {
 			index, images = len(images), append(images, v1alpha1.MachineImages{Name: image.Name})
 		}
-		images[index].Versions = replaceByKey(images[index].Versions, image.Versions, func(v v1alpha1.MachineImageVersion) string { return v.Version })
+		images[index].Versions = replaceByKey(images[index].Versions, image.Versions, func(v v1alpha1.MachineImageVersion) string {
+			return v.Version + " " + cmp.Or(v.Architecture, v1beta1constants.ArchitectureAMD64)
+		})
 	}
 	merged.MachineImages = images
 	return merged

@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 )
@@ -21,6 +23,31 @@ type CNIConfig struct {
 // CNIPlugin is the part of a plugin's configuration that matters here.
 type CNIPlugin struct {
 	Type string `json:"type"`
+	IPAM struct {
+		Type string `json:"type"`
+	} `json:"ipam"`
+	// Subnets is how OVN-Kubernetes is told to hand out addresses.
+	Subnets json.RawMessage `json:"subnets"`
+	// ResourceName is ours: plugins ignore it, and it becomes AnnotationResourceName.
+	ResourceName string `json:"resourceName"`
+}
+
+// AnnotationResourceName tells KubeVirt which of a host's devices a network needs. SR-IOV does not work without it.
+const AnnotationResourceName = "k8s.v1.cni.cncf.io/resourceName"
+
+// GivesAddresses says whether the CNI assigns an address to the launcher pod, which KubeVirt hands on to the guest.
+func (c CNIConfig) GivesAddresses() bool {
+	return slices.ContainsFunc(slices.Concat(c.Plugins, []CNIPlugin{c.CNIPlugin}), func(plugin CNIPlugin) bool {
+		return plugin.IPAM.Type != "" || len(plugin.Subnets) > len(`""`)
+	})
+}
+
+// DeviceResource returns the resourceName of the configuration or of its first plugin.
+func (c CNIConfig) DeviceResource() string {
+	if len(c.Plugins) == 0 {
+		return c.ResourceName
+	}
+	return cmp.Or(c.ResourceName, c.Plugins[0].ResourceName)
 }
 
 // ParseCNIConfig reads a CNI configuration as Multus does.
@@ -68,7 +95,7 @@ func SharedNetworkRef(network v1alpha1.SharedNetwork, providerNamespace string) 
 func Networks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, providerNamespace string) []v1alpha1.NetworkStatus {
 	var networks []v1alpha1.NetworkStatus
 	for _, network := range config.Networks.SharedNetworks {
-		networks = append(networks, v1alpha1.NetworkStatus{Name: SharedNetworkRef(network, providerNamespace).String()})
+		networks = append(networks, v1alpha1.NetworkStatus{Name: SharedNetworkRef(network, providerNamespace).String(), Attachment: network.Attachment})
 	}
 	for _, network := range config.Networks.TenantNetworks {
 		networks = append(networks, v1alpha1.NetworkStatus{
@@ -79,6 +106,36 @@ func Networks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, provi
 	}
 	slices.SortStableFunc(networks, func(a, b v1alpha1.NetworkStatus) int { return cmp.Compare(a.Name, b.Name) })
 	return networks
+}
+
+// AddressingOf returns a network's addressing, with its type filled in.
+func AddressingOf(attachment v1alpha1.Attachment) v1alpha1.Addressing {
+	addressing := ptr.Deref(attachment.Addressing, v1alpha1.Addressing{})
+	addressing.Type = cmp.Or(addressing.Type, v1alpha1.AddressingDHCP)
+	return addressing
+}
+
+// Attached is a network of an InfrastructureConfig, of either kind, with its place in the Shoot.
+type Attached struct {
+	v1alpha1.Attachment
+	Path *field.Path
+}
+
+// InfrastructurePath is where a Shoot has its InfrastructureConfig.
+func InfrastructurePath() *field.Path {
+	return field.NewPath("spec", "provider", "infrastructureConfig")
+}
+
+// Attachments returns the shared networks, then the tenant networks.
+func Attachments(config *v1alpha1.InfrastructureConfig) []Attached {
+	var all []Attached
+	for i, network := range config.Networks.SharedNetworks {
+		all = append(all, Attached{network.Attachment, InfrastructurePath().Child("networks", "sharedNetworks").Index(i)})
+	}
+	for i, network := range config.Networks.TenantNetworks {
+		all = append(all, Attached{network.Attachment, InfrastructurePath().Child("networks", "tenantNetworks").Index(i)})
+	}
+	return all
 }
 
 // NodeNetwork returns the network that replaces the provider's pod network, or nil.

@@ -8,6 +8,7 @@ import (
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -27,6 +28,9 @@ type Pool struct {
 	// Disks starts with the root disk. The others follow by name, as their order in the Shoot means nothing.
 	Disks []Disk
 }
+
+// SmallestVolume is the least size, in bytes, that CDI accepts.
+const SmallestVolume = 1 << 20
 
 // Disk is a root or data volume.
 type Disk struct {
@@ -51,9 +55,9 @@ func ResolvePool(spec extensionsv1alpha1.WorkerPool, profile Profile, path *fiel
 	if pool.Type, ok = profile.MachineType(spec.MachineType); !ok {
 		return nil, append(errs, field.Invalid(path.Child("machine", "type"), spec.MachineType, "is not a machine type of the CloudProfile"))
 	}
-	if pool.Image, ok = profile.Image(spec.MachineImage.Name, spec.MachineImage.Version); !ok {
+	if pool.Image, ok = profile.Image(spec.MachineImage.Name, spec.MachineImage.Version, pool.Type.Capabilities, pool.Type.Arch); !ok {
 		errs = append(errs, field.Invalid(path.Child("machine", "image"), spec.MachineImage.Name+" "+spec.MachineImage.Version,
-			"has no source in the CloudProfile's providerConfig.machineImages; choose another, or have one added"))
+			fmt.Sprintf("has no source for the %s machine type %q in the CloudProfile's providerConfig.machineImages; choose another, or have one added", pool.Type.Arch, pool.Type.Name)))
 	}
 
 	var data []Disk
@@ -83,11 +87,10 @@ func (p *Pool) resolveRootDisk(profile Profile, path *field.Path) (Disk, field.E
 }
 
 func (p *Pool) resolveDisk(volume extensionsv1alpha1.DataVolume, profile Profile, path *field.Path) (Disk, field.ErrorList) {
-	const smallestDataVolume = 1 << 20 // CDI refuses less
 	var errs field.ErrorList
 	disk := Disk{Name: volume.Name}
 
-	if size, err := resource.ParseQuantity(volume.Size); err != nil || size.CmpInt64(smallestDataVolume) < 0 {
+	if size, err := resource.ParseQuantity(volume.Size); err != nil || size.CmpInt64(SmallestVolume) < 0 {
 		errs = append(errs, field.Invalid(path.Child("size"), volume.Size, "must be a size of at least 1Mi, such as 40Gi"))
 	} else {
 		disk.Size = Bytes(size)
@@ -109,6 +112,12 @@ func (p *Pool) resolveDisk(volume extensionsv1alpha1.DataVolume, profile Profile
 // Bytes gives equal amounts one spelling, whatever unit they came in.
 func Bytes(amount resource.Quantity) resource.Quantity {
 	return *resource.NewQuantity(amount.Value(), resource.BinarySI)
+}
+
+// Peak returns the most VMs that the pool has during a rollout.
+func (p *Pool) Peak() int64 {
+	surge, _ := intstr.GetScaledValueFromIntOrPercent(&p.MaxSurge, int(p.Maximum), true) // validation reports a bad value
+	return int64(p.Maximum) + int64(surge)
 }
 
 // HasTopology says whether a CPU config replaces the machine type's number of CPUs.

@@ -1,9 +1,11 @@
 package kubevirt
 
 import (
+	"cmp"
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
@@ -33,6 +35,8 @@ func StoredProfile(spec *gardencorev1beta1.CloudProfileSpec) (Profile, error) {
 type MachineType struct {
 	gardencorev1beta1.MachineType
 	Extension v1alpha1.MachineType
+	// Arch is its architecture, by its capabilities or else its field of that name.
+	Arch string
 }
 
 // MachineType finds a machine type by name.
@@ -42,6 +46,7 @@ func (p Profile) MachineType(name string) (MachineType, bool) {
 		return MachineType{}, false
 	}
 	found := MachineType{MachineType: p.Spec.MachineTypes[index]}
+	found.Arch = cmp.Or(found.GetArchitecture(p.Spec.MachineCapabilities), v1beta1constants.ArchitectureAMD64)
 	if index := slices.IndexFunc(p.Config.MachineTypes, func(t v1alpha1.MachineType) bool { return t.Name == name }); index >= 0 {
 		found.Extension = p.Config.MachineTypes[index]
 	}
@@ -50,8 +55,26 @@ func (p Profile) MachineType(name string) (MachineType, bool) {
 
 // Requests returns what a VM of this type reserves on its host.
 func (t MachineType) Requests() corev1.ResourceList {
-	return t.Size()
+	return overlay(t.Size(), t.Extension.Requests)
 }
+
+// HasInstancetype says whether an instancetype sizes the VMs. Only the provider cluster knows what else it sets.
+func (t MachineType) HasInstancetype() bool {
+	return t.Extension.Instancetype != nil
+}
+
+// IsARM says whether the VMs are arm64 ones.
+func (t MachineType) IsARM() bool {
+	return t.Arch == v1beta1constants.ArchitectureARM64
+}
+
+// The kinds of KubeVirt's instancetypes and preferences.
+const (
+	KindClusterInstancetype = "VirtualMachineClusterInstancetype"
+	KindInstancetype        = "VirtualMachineInstancetype"
+	KindClusterPreference   = "VirtualMachineClusterPreference"
+	KindPreference          = "VirtualMachinePreference"
+)
 
 // Limits returns the limits that are set.
 func (t MachineType) Limits() corev1.ResourceList {

@@ -1,11 +1,14 @@
 package kubevirt
 
 import (
+	"net/netip"
+
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
@@ -21,6 +24,9 @@ type Shoot struct {
 	IPFamilies []corev1.IPFamily
 	Networks   []v1alpha1.NetworkStatus
 	Pools      []*Pool
+	// Infrastructure and ControlPlane are set when the whole Shoot has been validated; a Worker has neither.
+	Infrastructure *v1alpha1.InfrastructureConfig
+	ControlPlane   *v1alpha1.ControlPlaneConfig
 }
 
 // NewShoot returns a Shoot that still lacks its pools.
@@ -32,6 +38,11 @@ func NewShoot(shoot *gardencorev1beta1.Shoot, providerNamespace string, networks
 		}
 	}
 	return resolved
+}
+
+// HasStorage says whether a shoot gets the CSI driver.
+func HasStorage(config *v1alpha1.ControlPlaneConfig) bool {
+	return config.Storage == nil || ptr.Deref(config.Storage.Enabled, true)
 }
 
 // ClassSpec reads a MachineClass's providerSpec, and refuses one without an owner.
@@ -74,4 +85,31 @@ func PoolSpecs(shoot *gardencorev1beta1.Shoot) []extensionsv1alpha1.WorkerPool {
 		specs = append(specs, spec)
 	}
 	return specs
+}
+
+// Peak returns the most VMs that the shoot has when all pools roll at their maximum.
+func (s *Shoot) Peak() (peak int64) {
+	for _, pool := range s.Pools {
+		peak += pool.Peak()
+	}
+	return peak
+}
+
+// Range is one of a Shoot's address ranges.
+type Range struct {
+	Path   *field.Path
+	Prefix netip.Prefix
+}
+
+// ShootRanges returns a shoot's pod and service ranges, as far as they are set.
+func ShootRanges(networking gardencorev1beta1.Networking) []Range {
+	var ranges []Range
+	add := func(name string, text *string) {
+		if prefix, err := netip.ParsePrefix(ptr.Deref(text, "")); err == nil {
+			ranges = append(ranges, Range{field.NewPath("spec", "networking", name), prefix})
+		}
+	}
+	add("pods", networking.Pods)
+	add("services", networking.Services)
+	return ranges
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
@@ -45,8 +46,9 @@ func NewClients(program string) *Clients {
 type Client struct {
 	Credentials kubevirt.Credentials
 
-	api    client.Client
-	config *rest.Config
+	api       client.Client
+	config    *rest.Config
+	addresses addressBook
 }
 
 // For returns the client for a credential. It makes no request.
@@ -125,6 +127,22 @@ func newHTTPClient(config *rest.Config, timeout time.Duration) (*http.Client, er
 // Namespace is the provider namespace.
 func (c *Client) Namespace() string {
 	return c.Credentials.Namespace
+}
+
+// Browse lists objects whoever owns them, to look at and never to change. It says whether their kind is installed.
+func (c *Client) Browse(ctx context.Context, into client.ObjectList, options client.ListOptions) (bool, error) {
+	err := c.api.List(ctx, into, &options)
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, c.classify(err, "list", kindOf(into), client.ObjectKey{Namespace: options.Namespace})
+}
+
+// May asks the API server whether the credentials have a permission.
+func (c *Client) May(ctx context.Context, action authorizationv1.ResourceAttributes) (bool, error) {
+	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &action}}
+	err := c.api.Create(ctx, review)
+	return review.Status.Allowed, c.classify(err, "create", kindOf(review), client.ObjectKey{})
 }
 
 // Read gets an object that is not ours but that a Shoot refers to, and says whether it exists.

@@ -3,18 +3,36 @@ package provider
 import (
 	"context"
 	"errors"
+	"net/netip"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
-// CreateMachine creates a VM after its boot Secret. It takes up where an earlier attempt was cut off, leaves a VM that
-// exists alone, and takes back what it made for a VM that is refused.
-func (s *Scope) CreateMachine(ctx context.Context, vm *kubevirtv1.VirtualMachine, bootSecret func() (*corev1.Secret, error)) error {
-	err := s.createParts(ctx, vm, bootSecret)
+// Blueprint builds the objects of one VM.
+type Blueprint interface {
+	VM() *kubevirtv1.VirtualMachine
+	AddressClaim(network string, address netip.Addr) *coordinationv1.Lease
+	BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error)
+}
+
+// CreateMachine claims a VM's static addresses, creates its boot Secret, and then the VM. It takes up where an earlier
+// attempt was cut off, leaves a VM that exists alone, and takes back what it made for a VM that is refused.
+func (s *Scope) CreateMachine(ctx context.Context, blueprint Blueprint, networks []v1alpha1.NetworkStatus, userData []byte) error {
+	vm := blueprint.VM()
+	addresses, err := s.claimAddresses(ctx, blueprint, vm.Name, networks)
+	var secret *corev1.Secret
+	if err == nil {
+		secret, err = blueprint.BootSecret(userData, addresses)
+	}
+	if err == nil {
+		err = s.createWithSecret(ctx, vm, secret)
+	}
 	if err == nil || kubevirt.ClassOf(err) == kubevirt.Transient && !apierrors.IsAlreadyExists(err) {
 		return err
 	}
@@ -32,13 +50,9 @@ func (s *Scope) CreateMachine(ctx context.Context, vm *kubevirtv1.VirtualMachine
 	return errors.Join(err, s.RemoveMachine(ctx, vm.Name))
 }
 
-func (s *Scope) createParts(ctx context.Context, vm *kubevirtv1.VirtualMachine, bootSecret func() (*corev1.Secret, error)) error {
-	secret, err := bootSecret()
-	if err != nil {
-		return err
-	}
+func (s *Scope) createWithSecret(ctx context.Context, vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) error {
 	// Creating without looking first saves a request in the usual case.
-	err = s.Create(ctx, secret.DeepCopy())
+	err := s.Create(ctx, secret.DeepCopy())
 	if apierrors.IsAlreadyExists(err) {
 		if found, err := s.Get(ctx, vm.Name, &kubevirtv1.VirtualMachine{}); found || err != nil {
 			return err

@@ -5,8 +5,12 @@ import (
 	"strings"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -14,8 +18,11 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
 // kind is a resource that we use in the provider cluster.
@@ -35,16 +42,35 @@ const (
 )
 
 var (
-	virtualMachines = kind{GroupVersionKind: kubevirtv1.VirtualMachineGroupVersionKind, resource: "virtualmachines", product: productKubeVirt}
-	instances       = kind{GroupVersionKind: kubevirtv1.VirtualMachineInstanceGroupVersionKind, resource: "virtualmachineinstances", product: productKubeVirt}
-	dataVolumes     = kind{GroupVersionKind: cdiv1beta1.SchemeGroupVersion.WithKind("DataVolume"), resource: "datavolumes", product: productCDI}
+	virtualMachines = custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachine")
+	instances       = custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachineInstance")
+	dataVolumes     = custom(productCDI, cdiv1beta1.SchemeGroupVersion, "DataVolume")
 	networks        = kind{GroupVersionKind: multusv1.SchemeGroupVersion.WithKind("NetworkAttachmentDefinition"), resource: "network-attachment-definitions", product: productMultus}
 	secrets         = builtin(corev1.SchemeGroupVersion, "Secret", "secrets")
 	services        = builtin(corev1.SchemeGroupVersion, "Service", "services")
 	endpointSlices  = builtin(discoveryv1.SchemeGroupVersion, "EndpointSlice", "endpointslices")
 
+	addressClaims   = builtin(coordinationv1.SchemeGroupVersion, "Lease", "leases")
+	networkPolicies = builtin(networkingv1.SchemeGroupVersion, "NetworkPolicy", "networkpolicies")
+
 	allKinds = []kind{
-		virtualMachines, instances, dataVolumes, networks, secrets, services, endpointSlices,
+		virtualMachines, instances, dataVolumes, networks, secrets, services, endpointSlices, addressClaims, networkPolicies,
+
+		// These are only looked at.
+		builtin(corev1.SchemeGroupVersion, "Pod", "pods"),
+		builtin(corev1.SchemeGroupVersion, "ConfigMap", "configmaps"),
+		builtin(corev1.SchemeGroupVersion, "ResourceQuota", "resourcequotas"),
+		builtin(corev1.SchemeGroupVersion, "Node", "nodes").global(),
+		builtin(storagev1.SchemeGroupVersion, "StorageClass", "storageclasses").global(),
+		builtin(networkingv1.SchemeGroupVersion, "ServiceCIDR", "servicecidrs").global(),
+		builtin(authorizationv1.SchemeGroupVersion, "SelfSubjectAccessReview", "selfsubjectaccessreviews").global(),
+		custom(productCDI, cdiv1beta1.SchemeGroupVersion, "DataSource"),
+		custom(productCDI, cdiv1beta1.SchemeGroupVersion, "StorageProfile").global(),
+		custom(productKubeVirt, kubevirtv1.GroupVersion, "KubeVirt"),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, kubevirt.KindInstancetype),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, kubevirt.KindPreference),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, kubevirt.KindClusterInstancetype).global(),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, kubevirt.KindClusterPreference).global(),
 	}
 )
 
@@ -52,10 +78,19 @@ func builtin(groupVersion schema.GroupVersion, name, resource string) kind {
 	return kind{GroupVersionKind: groupVersion.WithKind(name), resource: resource, product: productKubernetes}
 }
 
+func custom(product string, groupVersion schema.GroupVersion, name string) kind {
+	return kind{GroupVersionKind: groupVersion.WithKind(name), resource: strings.ToLower(name) + "s", product: product}
+}
+
+func (k kind) global() kind {
+	k.clusterWide = true
+	return k
+}
+
 // Scheme knows the types of the provider cluster.
 var Scheme = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, kubevirtv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
+	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
 	utilruntime.Must(schemeBuilder.AddToScheme(scheme))
 	return scheme
 }()
@@ -83,9 +118,9 @@ func kindOf(object runtime.Object) kind {
 	return kind{GroupVersionKind: gvk}
 }
 
-// metadata returns an empty object of the kind, for requests that need no more than its metadata.
-func (k kind) metadata() *metav1.PartialObjectMetadata {
-	object := &metav1.PartialObjectMetadata{}
-	object.SetGroupVersionKind(k.GroupVersionKind)
-	return object
+// metadataList returns an empty list of the kind, for requests that need no more than metadata.
+func (k kind) metadataList() *metav1.PartialObjectMetadataList {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(k.GroupVersion().WithKind(k.Kind + "List"))
+	return list
 }

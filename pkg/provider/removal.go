@@ -17,9 +17,9 @@ import (
 var (
 	guestKinds = []kind{virtualMachines, instances}
 	// machinePartKinds are what a machine has beside its guest.
-	machinePartKinds = []kind{dataVolumes, secrets}
+	machinePartKinds = []kind{dataVolumes, secrets, addressClaims}
 	// shootKinds are all that a shoot can have beside its guests.
-	shootKinds = []kind{dataVolumes, secrets, networks}
+	shootKinds = []kind{dataVolumes, secrets, addressClaims, networkPolicies, networks}
 )
 
 // RemoveMachine deletes a VM and all that was made for it, and returns once the guest has stopped or ctx ends.
@@ -33,6 +33,7 @@ func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
 			return err
 		}
 	}
+	s.addresses.forget(s.Owner, name)
 	return nil
 }
 

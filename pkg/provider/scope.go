@@ -34,8 +34,7 @@ func (s *Scope) List(ctx context.Context, into client.ObjectList, with map[strin
 }
 
 func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
-	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	list := kind.metadataList()
 	err := s.List(ctx, list, with)
 	for i := range list.Items {
 		list.Items[i].SetGroupVersionKind(kind.GroupVersionKind)

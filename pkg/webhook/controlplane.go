@@ -99,7 +99,7 @@ func (*shootEnsurer) EnsureKubeletConfiguration(_ context.Context, _ gardenconte
 	return nil
 }
 
-// EnsureAdditionalProvisionUnits names the host before gardener-node-agent first starts, as that keeps the name it finds.
+// EnsureAdditionalProvisionUnits names the host before gardener-node-agent first starts, as that finds its Node by the name.
 func (*shootEnsurer) EnsureAdditionalProvisionUnits(_ context.Context, _ gardencontext.GardenContext, units, _ *[]extensionsv1alpha1.Unit) error {
 	content, err := oscutils.NewUnitSerializer().Serialize([]*unit.UnitOption{setHostname()})
 	dropIn := extensionsv1alpha1.DropIn{Name: "kubevirt-hostname.conf", Content: content}

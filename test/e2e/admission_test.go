@@ -46,8 +46,11 @@ func TestAdmission(t *testing.T) {
 	require.NoError(t, kubectlApply(t, secret))
 	credentialsBinding, secretBinding := landscape.Bindings(project, secret.Name)
 	for _, binding := range []client.Object{credentialsBinding, secretBinding} {
-		require.ErrorContains(t, land.Garden.Create(t.Context(), binding), "Ref: Secret garden-dev/unsafe: data.kubeconfig.users[gardener].tokenFile")
+		require.ErrorContains(t, land.Garden.Create(t.Context(), binding), "denied the request: data.kubeconfig.users[gardener].tokenFile")
 	}
+
+	credentialsBinding.CredentialsRef.Name = s.name
+	require.NoError(t, land.Garden.Create(t.Context(), credentialsBinding))
 
 	t.Log("NamespacedCloudProfile")
 	namespaced := &gardencorev1beta1.NamespacedCloudProfile{ObjectMeta: metav1.ObjectMeta{Namespace: project, Name: s.name}}

@@ -19,7 +19,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 	const networks = `tenantNetworks: [{name: a, config: '{"type":"bridge"}'}, {name: b, config: '{"type":"bridge"}'}]`
 
 	s.apply(fixture.Case{Networks: networks + ", sharedNetworks: [{name: absent}]"})
-	s.awaitError(gardencorev1beta1.ErrorConfigurationProblem, `networks.sharedNetworks[0]: Invalid value: "failures/absent"`)
+	s.awaitError(gardencorev1beta1.ErrorConfigurationProblem, "networks.sharedNetworks[0]: Invalid value: the provider cluster has no NetworkAttachmentDefinition failures/absent")
 	require.Empty(t, s.inventory())
 
 	require.NoError(t, land.Provider.AddSharedNetwork(t.Context(), s.name, s.technicalID()+"-b"))

@@ -22,7 +22,7 @@ func (s *testShoot) requireAsRendered() {
 	require.NoError(s, err)
 	rendered := commandLine(s.T, live, "render", "-o", "json", "-f", "-", "-f", manifestFile(s.T, profile), "--provider-namespace", s.tenant.Namespace)
 	created, err := land.Provider.Kubectl(s.Context(), nil, "get", "-o", "json", "-n", s.tenant.Namespace, "-l", labels.Set(s.ownerLabels()).String(),
-		"network-attachment-definitions,datavolumes,secrets,virtualmachines")
+		"network-attachment-definitions,networkpolicies,leases,datavolumes,secrets,virtualmachines")
 	require.NoError(s, err)
 	require.Equal(s, withoutGenerated(s.T, rendered), withoutGenerated(s.T, created))
 }

@@ -36,7 +36,7 @@ spec:
         - --webhook-config-server-port=10250
         - --webhook-config-service-port=443
         - --webhook-config-cert-dir=/var/run/webhook-certificates
-        {{- if .Values.gardener.virtualCluster.enabled }}
+        {{- if .Values.gardener.virtualCluster.namespace }}
         # The virtual garden has no such Service, but can resolve its name.
         - --webhook-config-mode=url
         - --webhook-config-url={{ include "name" . }}.{{ .Release.Namespace }}
@@ -69,6 +69,9 @@ kind: Service
 metadata:
   {{- include "metadata" . | nindent 2 }}
   annotations:
+    {{- if not .Values.gardener.virtualCluster.namespace }}
+    networking.resources.gardener.cloud/from-world-to-ports: '[{"protocol":"TCP","port":10250}]'
+    {{- end }}
     networking.resources.gardener.cloud/from-all-webhook-targets-allowed-ports: '[{"protocol":"TCP","port":10250}]'
 spec:
   selector:

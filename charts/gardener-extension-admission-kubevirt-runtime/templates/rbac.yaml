@@ -2,8 +2,6 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   {{- include "metadata" . | nindent 2 }}
-# gardener-resource-manager mounts a short-lived token instead.
-automountServiceAccountToken: false
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -63,7 +63,7 @@ spec:
         {{- with .Values.gardener.version }}
         - {{ printf "--gardener-version=%s" . | quote }}
         {{- end }}
-        {{- if .Values.gardener.selfHostedShootCluster }}
+        {{- if (.Values.gardener.clusterTypes).selfHostedShootCluster }}
         - --self-hosted-shoot-cluster=true
         {{- end }}
         env:

@@ -2,13 +2,18 @@ package validation
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/controllermanager/controller/namespacedcloudprofile"
+	corevalidation "github.com/gardener/gardener/pkg/utils/validation/kubernetes/core"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -57,6 +62,9 @@ func (f *findings) profileEntries(own, whole kubevirt.Profile) {
 		at := path.Child("machineTypes").Index(i)
 		f.invalidIf(machineType.CPU.Sign() <= 0, at.Child("cpu"), machineType.CPU.String(), "must be above zero")
 		f.invalidIf(machineType.Memory.CmpInt64(minMemory) < 0, at.Child("memory"), machineType.Memory.String(), tooLittleMemory)
+		if extended, _ := whole.MachineType(machineType.Name); extended.Extension.Name == "" {
+			f.invalidIf(!machineType.GPU.IsZero(), at.Child("gpu"), machineType.GPU.String(), "needs gpus or an instancetype in "+profileConfigPath.Child("machineTypes").String())
+		}
 		if machineType.Storage != nil {
 			f.syntax(at.Child("storage", "class"), machineType.Storage.Class, k8svalidation.IsDNS1123Subdomain)
 		}
@@ -85,5 +93,48 @@ func (f *findings) machineType(machineType kubevirt.MachineType, path *field.Pat
 		size := machineType.Size()[name]
 		limit, limited := machineType.Limits()[name]
 		f.invalidIf(limited && limit.Cmp(size) < 0, path.Child("limits", string(name)), limit.String(), fmt.Sprintf("must not be below the machine type's own %s", &size))
+		request := machineType.Requests()[name]
+		f.invalidIf(request.Cmp(size) > 0 || request.Sign() < 0, path.Child("requests", string(name)), request.String(), fmt.Sprintf("must be between zero and the machine type's own %s", &size))
 	}
+	extension := machineType.Extension
+	if requests := extension.Requests; requests != nil && requests.Memory != nil {
+		f.invalidIf(requests.Memory.Sign() > 0 && requests.Memory.CmpInt64(minMemory) < 0, path.Child("requests", "memory"), requests.Memory.String(), tooLittleMemory)
+	}
+	f.forbiddenIf(machineType.HasInstancetype() && (extension.Limits != nil || extension.Requests != nil), path.Child("instancetype"),
+		"cannot be combined with limits or requests, as it sets them itself")
+	f.kindReference(extension.Instancetype, path.Child("instancetype"), kubevirt.KindClusterInstancetype, kubevirt.KindInstancetype)
+	f.kindReference(extension.Preference, path.Child("preference"), kubevirt.KindClusterPreference, kubevirt.KindPreference)
+
+	f.hostDevices(extension.HostDevices, path.Child("hostDevices"))
+	// An instancetype may bring the GPUs.
+	if gpus := f.hostDevices(extension.GPUs, path.Child("gpus")); gpus > 0 || !machineType.HasInstancetype() {
+		f.invalidIf(machineType.GPU.CmpInt64(gpus) != 0, path.Child("gpus"), gpus, fmt.Sprintf("the counts must add up to the machine type's gpu, which is %s", &machineType.GPU))
+	}
+	if hosts := extension.Hosts; hosts != nil {
+		for _, key := range slices.Sorted(maps.Keys(hosts.NodeSelector)) {
+			f.syntax(path.Child("hosts", "nodeSelector"), key, k8svalidation.IsQualifiedName)
+			f.syntax(path.Child("hosts", "nodeSelector").Key(key), hosts.NodeSelector[key], k8svalidation.IsValidLabelValue)
+		}
+		f.add(corevalidation.ValidateTolerations(hosts.Tolerations, path.Child("hosts", "tolerations"))...)
+	}
+}
+
+func (f *findings) kindReference(reference *v1alpha1.KindReference, path *field.Path, kinds ...string) {
+	if reference != nil {
+		oneOf(f, path.Child("kind"), reference.Kind, kinds...)
+		f.syntax(path.Child("name"), reference.Name, k8svalidation.IsDNS1123Subdomain)
+	}
+}
+
+// hostDevices returns the number of devices.
+func (f *findings) hostDevices(devices []v1alpha1.HostDevice, path *field.Path) (total int64) {
+	for i, device := range devices {
+		count := ptr.Deref(device.Count, 1)
+		f.invalidIf(!strings.Contains(device.DeviceName, "/") || len(k8svalidation.IsQualifiedName(device.DeviceName)) > 0,
+			path.Index(i).Child("deviceName"), device.DeviceName, "must be a resource that hosts offer, such as nvidia.com/A10")
+		f.invalidIf(count < 1, path.Index(i).Child("count"), count, "must be at least 1")
+		total += int64(count)
+	}
+	f.invalidIf(total > MaxDevices, path, total, fmt.Sprintf("must be at most %d devices", MaxDevices))
+	return total
 }

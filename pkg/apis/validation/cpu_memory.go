@@ -19,14 +19,19 @@ func (f *findings) cpu(pool *kubevirt.Pool, path *field.Path) {
 	}
 	sockets, _, _ := pool.Topology()
 	ceiling := pool.Type.Ceiling()
-	f.invalidIf(pool.GuestCPUs() > max(ceiling.Cpu().Value(), 1), path, pool.GuestCPUs(),
+	sized := !pool.Type.HasInstancetype()
+	f.forbiddenIf(!sized && kubevirt.HasTopology(cpu), path, "sockets, cores and threads come from the instancetype of machine type "+pool.Type.Name)
+	f.invalidIf(sized && pool.GuestCPUs() > max(ceiling.Cpu().Value(), 1), path, pool.GuestCPUs(),
 		fmt.Sprintf("sockets × cores × threads must not exceed the %s CPUs that machine type %q allows", ceiling.Cpu(), pool.Type.Name))
 	f.invalidIf(cpu.MaxSockets != 0 && (cpu.MaxSockets < sockets || cpu.MaxSockets > math.MaxInt32), path.Child("maxSockets"), int64(cpu.MaxSockets),
 		fmt.Sprintf("must be between sockets (%d) and %d", sockets, math.MaxInt32))
 	for i, feature := range cpu.Features {
 		oneOf(f, path.Child("features").Index(i).Child("policy"), feature.Policy, "force", "require", "optional", "disable", "forbid")
 	}
-	f.pinning(pool, path)
+	// An instancetype may supply what these rules ask for.
+	if sized {
+		f.pinning(pool, path)
+	}
 }
 
 func (f *findings) pinning(pool *kubevirt.Pool, path *field.Path) {
@@ -65,7 +70,7 @@ func (f *findings) dedicatedCPUs(pool *kubevirt.Pool, path *field.Path) {
 			"with dedicatedCpuPlacement, sockets × cores × threads must equal the %s CPUs that machine type %q reserves", request, pool.Type.Name))
 	}
 	_, _, threads := pool.Topology()
-	f.invalidIf(threads > 2, path.Child("threads"), int64(threads), "must be at most 2 with dedicatedCpuPlacement")
+	f.invalidIf(threads > 2 || threads > 1 && pool.Type.IsARM(), path.Child("threads"), int64(threads), "with dedicatedCpuPlacement, must be at most 2, and 1 on arm64")
 }
 
 func (f *findings) memory(pool *kubevirt.Pool, path *field.Path) {
@@ -73,7 +78,9 @@ func (f *findings) memory(pool *kubevirt.Pool, path *field.Path) {
 	if memory == nil {
 		return
 	}
-	if guest := memory.Guest; guest != nil {
+	if guest := memory.Guest; guest != nil && pool.Type.HasInstancetype() {
+		f.add(field.Forbidden(path.Child("guest"), "comes from the instancetype of machine type "+pool.Type.Name))
+	} else if guest != nil {
 		ceiling := pool.Type.Ceiling()
 		f.invalidIf(guest.CmpInt64(minMemory) < 0, path.Child("guest"), guest.String(), tooLittleMemory)
 		f.invalidIf(guest.Cmp(*ceiling.Memory()) > 0, path.Child("guest"), guest.String(),
@@ -114,6 +121,7 @@ func (f *findings) memoryHotplug(pool *kubevirt.Pool, path *field.Path) {
 	config, guest := pool.Config, pool.GuestMemory()
 	maxGuest := config.Memory.MaxGuest
 	f.forbiddenIf(passesNUMA(config.CPU) || config.CPU != nil && config.CPU.Realtime != nil, path, "cannot be combined with cpu.realtime or cpu.numa.guestMappingPassthrough")
+	f.forbiddenIf(config.LaunchSecurity != nil || pool.Type.IsARM(), path, "is possible neither with launchSecurity nor on arm64")
 	f.forbiddenIf(guest.CmpInt64(smallestGuest) < 0, path, "needs a guest of at least 1Gi")
 	f.invalidIf(maxGuest.Cmp(guest) < 0, path, maxGuest.String(), fmt.Sprintf("must be at least the guest's %s", &guest))
 

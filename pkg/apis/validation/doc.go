@@ -11,8 +11,11 @@ import (
 
 // Limits on input, far above what a VM can use well.
 const (
-	MaxNetworks       = 16
-	MaxDataVolumes    = 32
+	MaxNetworks    = 16
+	MaxDataVolumes = 32
+	// MaxListEntries holds for each of a network's ranges, routes, name servers and search domains.
+	MaxListEntries    = 64
+	MaxDevices        = 64
 	MaxCNIConfigBytes = 32 << 10
 )
 
@@ -73,5 +76,12 @@ func (f *findings) unique(seen sets.Set[string], path *field.Path, value string)
 func oneOf[T ~string](f *findings, path *field.Path, value T, allowed ...T) {
 	if value != "" && !slices.Contains(allowed, value) {
 		f.add(field.NotSupported(path, value, allowed))
+	}
+}
+
+// optionalSyntax is syntax for a value that may be empty.
+func (f *findings) optionalSyntax(path *field.Path, value string, check func(string) []string) {
+	if value != "" {
+		f.syntax(path, value, check)
 	}
 }

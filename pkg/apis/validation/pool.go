@@ -8,6 +8,7 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
@@ -39,6 +40,12 @@ func Pools(shoot *kubevirt.Shoot, specs []extensionsv1alpha1.WorkerPool, profile
 		f.memory(pool, configPath.Child("memory"))
 		f.devices(pool, shoot, configPath.Child("devices"))
 		f.dns(pool.Config, configPath)
+		f.firmware(pool, configPath)
+		f.architecture(pool, path)
+		f.guestReadsItsConfig(pool, shoot, path)
+		if size, root := pool.Image.Size, pool.Disks[0].Size; size != nil && !root.IsZero() {
+			f.invalidIf(root.Cmp(*size) < 0, path.Child("volume", "size"), root.String(), fmt.Sprintf("must be at least the image's %s", size))
+		}
 	}
 	return f.list
 }
@@ -63,6 +70,20 @@ func (f *findings) poolSpec(spec extensionsv1alpha1.WorkerPool, path *field.Path
 		f.syntax(at, volume.Name, k8svalidation.IsDNS1123Label)
 		f.unique(names, at, volume.Name)
 		f.invalidIf(volume.Name == kubevirt.RootDisk || volume.Name == kubevirt.BootDataDisk, at, volume.Name, "every VM has a disk of this name already; choose another")
+	}
+}
+
+// guestReadsItsConfig refuses settings that would never arrive in the guest.
+func (f *findings) guestReadsItsConfig(pool *kubevirt.Pool, shoot *kubevirt.Shoot, path *field.Path) {
+	for _, network := range shoot.Networks {
+		addressing := kubevirt.AddressingOf(network.Attachment)
+		static := addressing.Type == v1alpha1.AddressingStatic
+		needsNetworkData := static || addressing.MTU != 0 || len(addressing.Routes)+len(addressing.Nameservers)+len(addressing.SearchDomains) > 0
+		f.invalidIf(needsNetworkData && pool.Image.UserDataFormat == v1alpha1.Ignition, path.Child("machine", "image"), pool.Image.Name, fmt.Sprintf(
+			"uses Ignition, which reads no network data, so the addressing (Static, routes, name servers, mtu) of network %s would not arrive; "+
+				"use plain DHCP, or an image with cloud-init", network.Name))
+		f.forbiddenIf(static && network.Default && !equality.Semantic.DeepEqual(ptr.Deref(pool.Config.DNSConfig, corev1.PodDNSConfig{}), corev1.PodDNSConfig{}),
+			path.Child("providerConfig", "dnsConfig"), "reaches a guest by DHCP only, and the node network is Static; use its addressing.nameservers and searchDomains")
 	}
 }
 

@@ -16,6 +16,9 @@ func Shoot(shoot *gardencorev1beta1.Shoot, profile kubevirt.Profile, providerNam
 	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot, providerNamespace)
 	resolved := kubevirt.NewShoot(shoot, providerNamespace, kubevirt.Networks(config, kubevirt.OwnerOf(shoot), providerNamespace))
 	errs = append(errs, Pools(resolved, kubevirt.PoolSpecs(shoot), profile)...)
-	_, controlPlaneErrs := ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
-	return resolved, append(errs, controlPlaneErrs...)
+	controlPlane, controlPlaneErrs := ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
+	resolved.Infrastructure, resolved.ControlPlane = config, controlPlane
+	f := &findings{append(errs, controlPlaneErrs...)}
+	f.enoughAddresses(resolved)
+	return resolved, f.list
 }

@@ -26,11 +26,11 @@ type actuator struct {
 	actuation.Access
 }
 
-func (a *actuator) Reconcile(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
-	return actuation.WithCodes(a.reconcile(ctx, log, infra, cluster))
+func (a *actuator) Reconcile(ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+	return actuation.WithCodes(a.reconcile(ctx, infra, cluster))
 }
 
-func (a *actuator) reconcile(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) reconcile(ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
 	scope, err := a.Scope(ctx, infra.Spec.SecretRef, cluster)
 	if err != nil {
 		return err
@@ -44,10 +44,10 @@ func (a *actuator) reconcile(ctx context.Context, log logr.Logger, infra *extens
 		Networks: kubevirt.Networks(config, scope.Owner, scope.Namespace()),
 	}
 
-	if err := verifySharedNetworks(ctx, log, scope, config); err != nil {
+	if err := applyTenantNetworks(ctx, scope, config); err != nil {
 		return err
 	}
-	if err := applyTenantNetworks(ctx, scope, config); err != nil {
+	if err := applyIsolation(ctx, scope, config); err != nil {
 		return err
 	}
 	usage, err := a.Usage(ctx, scope, infra.Namespace)

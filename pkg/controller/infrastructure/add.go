@@ -14,8 +14,10 @@ import (
 
 // AddToManager adds the Infrastructure controller.
 func AddToManager(ctx context.Context, mgr manager.Manager, options controller.Options) error {
+	access := actuation.NewAccess(mgr, options.Providers)
 	return infrastructure.Add(mgr, infrastructure.AddArgs{
-		Actuator:                  &actuator{actuation.NewAccess(mgr, options.Providers)},
+		Actuator:                  &actuator{access},
+		ConfigValidator:           configValidator{access},
 		ControllerOptions:         options.Controller,
 		Predicates:                infrastructure.DefaultPredicates(ctx, mgr, options.IgnoreOperationAnnotation),
 		Type:                      kubevirt.Type,

@@ -3,35 +3,16 @@ package infrastructure
 import (
 	"context"
 
-	"github.com/go-logr/logr"
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
-
-func verifySharedNetworks(ctx context.Context, log logr.Logger, scope *provider.Scope, config *v1alpha1.InfrastructureConfig) error {
-	for i, network := range config.Networks.SharedNetworks {
-		key := kubevirt.SharedNetworkRef(network, scope.Namespace())
-		found, err := scope.Read(ctx, key, &multusv1.NetworkAttachmentDefinition{})
-		switch {
-		case kubevirt.ClassOf(err) == kubevirt.Unauthorized && key.Namespace != scope.Namespace():
-			// A VM may use a network that a Role in the provider namespace cannot read.
-			log.Info("Shared network is not verified, as the credentials may not read it", "network", key)
-		case err != nil:
-			return err
-		case !found:
-			return kubevirt.Invalid(field.ErrorList{field.Invalid(validation.InfrastructurePath().Child("networks", "sharedNetworks").Index(i), key.String(),
-				"the provider cluster has no such NetworkAttachmentDefinition; correct the name, or have it created")})
-		}
-	}
-	return nil
-}
 
 // applyTenantNetworks creates and updates the wanted networks, and retires the others.
 func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1alpha1.InfrastructureConfig) error {
@@ -47,6 +28,11 @@ func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1a
 	for _, network := range wanted {
 		if _, err := provider.Ensure(ctx, scope, network, func(existing *multusv1.NetworkAttachmentDefinition) {
 			existing.Spec = network.Spec
+			if resource, found := network.Annotations[kubevirt.AnnotationResourceName]; found {
+				metav1.SetMetaDataAnnotation(&existing.ObjectMeta, kubevirt.AnnotationResourceName, resource)
+			} else {
+				delete(existing.Annotations, kubevirt.AnnotationResourceName)
+			}
 			delete(existing.Labels, kubevirt.LabelRetired)
 		}); err != nil {
 			return err
@@ -66,4 +52,20 @@ func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1a
 		}
 	}
 	return nil
+}
+
+func applyIsolation(ctx context.Context, scope *provider.Scope, config *v1alpha1.InfrastructureConfig) error {
+	if policy := desired.IsolationPolicy(config, scope.Owner, scope.Namespace()); policy != nil {
+		_, err := provider.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) { existing.Spec = policy.Spec })
+		return err
+	}
+	existing := &networkingv1.NetworkPolicy{}
+	found, err := scope.Get(ctx, desired.IsolationPolicyName(scope.Owner), existing)
+	if found {
+		return scope.Delete(ctx, existing)
+	}
+	if kubevirt.ClassOf(err) == kubevirt.NameClash {
+		return nil // we do not need the name
+	}
+	return err
 }

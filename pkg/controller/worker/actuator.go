@@ -10,6 +10,7 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -28,6 +29,10 @@ func (a *actuator) Reconcile(ctx context.Context, log logr.Logger, worker *exten
 }
 
 func (a *actuator) Restore(ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) error {
+	// Gardener stores no state for a shoot without machines, and the generic actuator would then ask the garden for it.
+	if worker.Status.State == nil || len(worker.Status.State.Raw) == 0 {
+		worker.Status.State = &runtime.RawExtension{Raw: []byte("{}")}
+	}
 	return a.withCodes(ctx, worker, a.Actuator.Restore(ctx, log, worker, cluster))
 }
 

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
@@ -23,6 +24,7 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 	var unfinished *cdiv1beta1.DataVolume
 	err := provider.Poll(ctx, func() (bool, error) {
 		var waiting []*cdiv1beta1.DataVolume
+		var failures []error
 		for _, image := range images {
 			live, err := provider.Ensure(ctx, scope, image.DeepCopy(), nil)
 			if err != nil {
@@ -30,10 +32,11 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 			}
 			if live.Status.Phase != cdiv1beta1.Succeeded {
 				waiting, unfinished = append(waiting, image), live
+				failures = append(failures, kubevirt.VolumeFault(live))
 			}
 		}
 		images = waiting
-		return len(waiting) == 0, nil
+		return len(waiting) == 0, errors.Join(failures...)
 	})
 	if err != nil && ctx.Err() != nil && unfinished != nil {
 		return kubevirt.Errorf(kubevirt.Transient, "the image in DataVolume %s is not imported yet (phase %q, progress %q); machines start once it is",

@@ -8,7 +8,7 @@ metadata:
     kubevirt.provider.extensions.gardener.cloud/cluster: shoot--dev--test
     kubevirt.provider.extensions.gardener.cloud/image: "true"
     kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
-  name: shoot--dev--test-image-906700396e
+  name: shoot--dev--test-image-883c021a97
   namespace: tenant
 spec:
   source:

@@ -24,7 +24,7 @@ spec:
     spec:
       source:
         pvc:
-          name: shoot--dev--test-image-906700396e
+          name: shoot--dev--test-image-883c021a97
           namespace: tenant
       storage:
         resources:
@@ -65,6 +65,7 @@ spec:
                   kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
               topologyKey: kubernetes.io/hostname
             weight: 100
+      architecture: amd64
       dnsPolicy: ClusterFirst
       domain:
         cpu:

@@ -77,6 +77,7 @@ spec:
                   kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
               topologyKey: kubernetes.io/hostname
             weight: 100
+      architecture: amd64
       dnsConfig:
         nameservers:
         - 192.0.2.53

@@ -25,6 +25,7 @@
           networking.gardener.cloud/to-dns: allowed
           networking.gardener.cloud/to-private-networks: allowed
           networking.gardener.cloud/to-public-networks: allowed
+          networking.gardener.cloud/to-runtime-apiserver: allowed
           networking.resources.gardener.cloud/to-kube-apiserver-tcp-443: allowed
           role: cloud-controller-manager
       spec:
@@ -132,6 +133,7 @@
           networking.gardener.cloud/to-dns: allowed
           networking.gardener.cloud/to-private-networks: allowed
           networking.gardener.cloud/to-public-networks: allowed
+          networking.gardener.cloud/to-runtime-apiserver: allowed
           networking.resources.gardener.cloud/to-kube-apiserver-tcp-443: allowed
           role: csi-driver-controller
       spec:

@@ -100,13 +100,11 @@ func (s *Seed) startResourceManager(namespace string, shoot *local.Cluster) (*lo
 		},
 	}
 	config.LeaderElection.LeaderElect = new(false)
-	env := []string{"KUBECONFIG=" + s.Kubeconfig}
+	target := cmp.Or(shoot, s.Cluster)
 	if shoot == nil {
 		config.Controllers.ResourceClass = new(v1beta1constants.SeedResourceManagerClass)
 	} else {
 		config.SourceClientConnection.Namespaces = []string{namespace}
-		config.TargetClientConnection = &resourcemanagerv1alpha1.ClientConnection{}
-		env = append(env, "TARGET_KUBECONFIG="+shoot.Kubeconfig)
 		config.Controllers.TokenRequestor.Enabled = true
 	}
 
@@ -119,5 +117,5 @@ func (s *Seed) startResourceManager(namespace string, shoot *local.Cluster) (*lo
 	if err != nil {
 		return nil, err
 	}
-	return s.runner.Start(name, s.runner.Program("gardener-resource-manager"), []string{"--config=" + path}, env)
+	return s.runner.Start(name, s.runner.Program("gardener-resource-manager"), []string{"--config=" + path}, []string{"KUBECONFIG=" + s.Kubeconfig, "TARGET_KUBECONFIG=" + target.Kubeconfig})
 }

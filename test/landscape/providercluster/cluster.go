@@ -10,10 +10,12 @@ import (
 	"time"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
@@ -35,7 +37,7 @@ type Cluster struct {
 func Start(ctx context.Context, runner *local.Runner) (*Cluster, error) {
 	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
 	scheme := runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
+	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, snapshotv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
 	if err := schemeBuilder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -86,4 +88,18 @@ func (c *Cluster) startKubernetes() error {
 	_, err := c.runner.Start("provider-kube-controller-manager", c.runner.Kubernetes("kube-controller-manager"),
 		append([]string{"--controllers=" + strings.Join(controllers, ",")}, common...), nil)
 	return err
+}
+
+// RunTests is the TestMain of a package that needs a provider cluster, and nothing else of the landscape.
+func RunTests(run func() int, cluster **Cluster) {
+	runner, err := local.NewRunner(context.Background())
+	if err != nil {
+		panic(err)
+	}
+	defer runner.Close()
+	runner.CloseOnInterrupt()
+	if *cluster, err = Start(context.Background(), runner); err != nil {
+		panic(err)
+	}
+	run()
 }

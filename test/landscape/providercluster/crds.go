@@ -16,18 +16,22 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
 // crdSources are the packages whose types the schemas are generated from.
 var crdSources = []string{
 	"kubevirt.io/api/core/v1",
+	"kubevirt.io/api/instancetype/v1beta1",
 	"kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1",
 }
 
 // servedKinds are the generated kinds to install, and whether each has a status subresource.
 var servedKinds = map[string]bool{
-	"VirtualMachine": true, "VirtualMachineInstance": true, "DataVolume": true, "StorageProfile": false,
+	"VirtualMachine": true, "VirtualMachineInstance": true, "VirtualMachineInstanceMigration": true, "DataVolume": true,
+	"KubeVirt": false, "StorageProfile": false, "DataSource": true,
+	kubevirt.KindInstancetype: false, kubevirt.KindClusterInstancetype: false, kubevirt.KindPreference: false, kubevirt.KindClusterPreference: false,
 }
 
 // loadCRDs returns the provider cluster's CRDs. The files in the directory KUBEVIRT_CRDS, if that is set, replace the
@@ -47,6 +51,9 @@ func loadCRDs(ctx context.Context, runner *local.Runner) ([]*apiextensionsv1.Cus
 			// KubeVirt adds the subresource when it installs its CRDs, so its types do not declare it.
 			if hasStatus {
 				crd.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
+			}
+			if strings.HasPrefix(crd.Spec.Names.Kind, "VirtualMachineCluster") {
+				crd.Spec.Scope = apiextensionsv1.ClusterScoped
 			}
 			byName[crd.Name] = crd
 		}

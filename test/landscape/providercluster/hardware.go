@@ -3,6 +3,7 @@ package providercluster
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"strings"
 
@@ -33,7 +34,18 @@ func (c *Cluster) furnishDefaults(ctx context.Context) error {
 		c.AddStorageClass(ctx, simulated.DefaultStorageClass, storagev1.VolumeBindingImmediate, corev1.ReadWriteMany),
 		c.AddStorageClass(ctx, LocalStorageClass, storagev1.VolumeBindingWaitForFirstConsumer, corev1.ReadWriteOnce),
 		c.AddSharedNetwork(ctx, "infra", "storage"),
+		c.apply(ctx, installation),
 	)
+}
+
+// installation is what a KubeVirt and CDI installation leaves behind, and the special hosts and images of the examples.
+//
+//go:embed installation.yaml
+var installation []byte
+
+func (c *Cluster) apply(ctx context.Context, manifests []byte) error {
+	_, err := c.Kubectl(ctx, manifests, "create", "--validate=false", "-f", "-")
+	return err
 }
 
 // Host returns a large amd64 host that can pin CPUs and has huge pages.
@@ -54,6 +66,7 @@ func Host(name, region, zone string) *corev1.Node {
 	}
 	return &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: hostLabels},
+		Spec:       corev1.NodeSpec{PodCIDRs: []string{"10.244.0.0/17"}},
 		Status:     corev1.NodeStatus{Capacity: capacity, Allocatable: capacity, Conditions: simulated.ReadyCondition(corev1.ConditionTrue)},
 	}
 }

@@ -102,6 +102,9 @@ func (s *Simulator) transfer(ctx context.Context, volume *cdiv1beta1.DataVolume)
 			return fail("target resources requests storage size is smaller than the source")
 		}
 		volume.Status.Phase = cdiv1beta1.CloneInProgress
+	case from.HTTP != nil && from.HTTP.SecretRef != "" && !s.find(ctx, volume.Namespace, from.HTTP.SecretRef, &corev1.Secret{}),
+		from.Registry != nil && from.Registry.SecretRef != nil && !s.find(ctx, volume.Namespace, *from.Registry.SecretRef, &corev1.Secret{}):
+		return false, retry // the importer's pod cannot start
 	case from.HTTP != nil && strings.Contains(from.HTTP.URL, MissingImage):
 		return fail("Unable to connect to http data source: expected status code 200, got 404. Status: 404 Not Found")
 	}

@@ -41,8 +41,12 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 	}
 	for _, network := range spec.Networks {
 		if network.Multus != nil {
-			if _, err := s.networkDefinition(ctx, network.Multus.NetworkName); err != nil {
+			definition, err := s.networkDefinition(ctx, network.Multus.NetworkName)
+			if err != nil {
 				return fmt.Errorf("failed to render launch manifest: %w", err)
+			}
+			if device := definition.Annotations["k8s.v1.cni.cncf.io/resourceName"]; device != "" {
+				add(pod.Spec.Containers[0].Resources.Limits, corev1.ResourceName(device), 1)
 			}
 		}
 	}
@@ -66,10 +70,11 @@ func launcherResources(spec *kubevirtv1.VirtualMachineInstanceSpec) corev1.Resou
 	requests, limits := corev1.ResourceList{}, corev1.ResourceList{}
 	maps.Copy(requests, domain.Resources.Requests)
 	maps.Copy(limits, domain.Resources.Limits)
-	add := func(list corev1.ResourceList, name corev1.ResourceName, amount int64) {
-		sum := list[name].DeepCopy()
-		sum.Add(*resource.NewQuantity(amount, resource.BinarySI))
-		list[name] = sum
+	for _, gpu := range domain.Devices.GPUs {
+		add(limits, corev1.ResourceName(gpu.DeviceName), 1)
+	}
+	for _, device := range domain.Devices.HostDevices {
+		add(limits, corev1.ResourceName(device.DeviceName), 1)
 	}
 
 	cpus := int64(domain.CPU.Sockets * domain.CPU.Cores * domain.CPU.Threads)
@@ -88,9 +93,18 @@ func launcherResources(spec *kubevirtv1.VirtualMachineInstanceSpec) corev1.Resou
 	return corev1.ResourceRequirements{Requests: requests, Limits: limits}
 }
 
+func add(list corev1.ResourceList, name corev1.ResourceName, amount int64) {
+	sum := list[name].DeepCopy()
+	sum.Add(*resource.NewQuantity(amount, resource.BinarySI))
+	list[name] = sum
+}
+
 func hostSelector(spec *kubevirtv1.VirtualMachineInstanceSpec) map[string]string {
 	selector := labels.Merge(spec.NodeSelector, labels.Set{kubevirtv1.NodeSchedulable: "true", corev1.LabelArchStable: cmp.Or(spec.Architecture, "amd64")})
 	cpu := spec.Domain.CPU
+	if spec.Domain.LaunchSecurity != nil {
+		selector[kubevirtv1.SEVLabel] = "true"
+	}
 	if cpu.DedicatedCPUPlacement {
 		selector[LabelCPUManager] = "true"
 	}

@@ -1,7 +1,9 @@
 package simulated
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -61,11 +64,18 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 		Spec: *vm.Spec.Template.Spec.DeepCopy(),
 	}
 
+	if err := s.applyInstancetype(ctx, vm, &instance.Spec); err != nil {
+		return err
+	}
+
 	ready := true
 	for _, template := range vm.Spec.DataVolumeTemplates {
 		volume := &cdiv1beta1.DataVolume{}
 		if !s.find(ctx, vm.Namespace, template.Name, volume) {
 			volume = &cdiv1beta1.DataVolume{ObjectMeta: metav1.ObjectMeta{Namespace: vm.Namespace, Name: template.Name, Labels: template.Labels}, Spec: template.Spec}
+			if err := s.resolveDataSource(ctx, &volume.Spec); err != nil {
+				return err
+			}
 			if err := client.IgnoreAlreadyExists(s.createOwned(ctx, vm, volume)); err != nil {
 				return fmt.Errorf("error encountered while creating DataVolumes: %w", err)
 			}
@@ -84,6 +94,50 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 		return nil
 	}
 	return s.createOwned(ctx, vm, instance)
+}
+
+// applyInstancetype knows an instancetype's size and GPUs. Of a preference, it only needs that it exists.
+func (s *Simulator) applyInstancetype(ctx context.Context, vm *kubevirtv1.VirtualMachine, spec *kubevirtv1.VirtualMachineInstanceSpec) error {
+	if preference := vm.Spec.Preference; preference != nil && !s.find(ctx, "", preference.Name, &instancetypev1beta1.VirtualMachineClusterPreference{}) &&
+		!s.find(ctx, vm.Namespace, preference.Name, &instancetypev1beta1.VirtualMachinePreference{}) {
+		return fmt.Errorf("failure to find preference %s", preference.Name)
+	}
+	matcher := vm.Spec.Instancetype
+	if matcher == nil {
+		return nil
+	}
+	global, inNamespace := &instancetypev1beta1.VirtualMachineClusterInstancetype{}, &instancetypev1beta1.VirtualMachineInstancetype{}
+	found, instancetype := s.find(ctx, "", matcher.Name, global), global.Spec
+	if matcher.Kind == "VirtualMachineInstancetype" {
+		found = s.find(ctx, vm.Namespace, matcher.Name, inNamespace)
+		instancetype = inNamespace.Spec
+	}
+	if !found {
+		return fmt.Errorf("failure to find instancetype %s", matcher.Name)
+	}
+
+	domain := &spec.Domain
+	domain.CPU, domain.Memory = cmp.Or(domain.CPU, &kubevirtv1.CPU{}), cmp.Or(domain.Memory, &kubevirtv1.Memory{})
+	if len(domain.Resources.Requests)+len(domain.Resources.Limits) > 0 || domain.CPU.Sockets+domain.CPU.Cores+domain.CPU.Threads > 0 ||
+		domain.Memory.Guest != nil || len(domain.Devices.GPUs) > 0 && len(instancetype.GPUs) > 0 {
+		return errors.New("VM fields conflict with selected instance type")
+	}
+	domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads, domain.Memory.Guest = instancetype.CPU.Guest, 1, 1, &instancetype.Memory.Guest
+	domain.Resources.Requests = corev1.ResourceList{corev1.ResourceMemory: instancetype.Memory.Guest}
+	domain.Devices.GPUs = append(domain.Devices.GPUs, instancetype.GPUs...)
+	return nil
+}
+
+// resolveDataSource replaces a reference to a DataSource with that one's claim, as KubeVirt does.
+func (s *Simulator) resolveDataSource(ctx context.Context, spec *cdiv1beta1.DataVolumeSpec) error {
+	if reference := spec.SourceRef; reference != nil {
+		from := &cdiv1beta1.DataSource{}
+		if !s.find(ctx, *reference.Namespace, reference.Name, from) {
+			return fmt.Errorf("DataSource %s not found", reference.Name)
+		}
+		spec.SourceRef, spec.Source = nil, &cdiv1beta1.DataVolumeSource{PVC: from.Spec.Source.PVC}
+	}
+	return nil
 }
 
 // mirror copies the instance's conditions to its VM.

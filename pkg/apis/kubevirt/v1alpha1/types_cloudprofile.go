@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -30,13 +32,60 @@ type MachineImageVersion struct {
 	// Version is the version in the profile.
 	Version string `json:"version"`
 
+	// Architecture is that of this source: amd64 or arm64. A version may be listed once for each. Default: amd64.
+	Architecture string `json:"architecture,omitempty"`
+	// CapabilityFlavors gives a source per set of Gardener's machine capabilities, instead of a single one.
+	CapabilityFlavors []ImageFlavor `json:"capabilityFlavors,omitempty"`
+
+	ImageSource `json:",inline"`
+}
+
+// ImageFlavor is the source of an image version for machines with certain capabilities.
+type ImageFlavor struct {
+	// Capabilities are those that the image supports. One that is left out is supported in all its values.
+	Capabilities gardencorev1beta1.Capabilities `json:"capabilities,omitempty"`
+
 	ImageSource `json:",inline"`
 }
 
 // ImageSource is a disk image that CDI can fetch.
 type ImageSource struct {
-	// SourceURL is the image's http or https URL.
+	// SourceURL is the image's URL: http, https, or docker:// for a container disk in a registry.
 	SourceURL string `json:"sourceURL,omitempty"`
+
+	ImageOptions `json:",inline"`
+}
+
+// ImageOptions is all of an image's source but its URL.
+type ImageOptions struct {
+	// DataSource is a CDI DataSource to clone directly, instead of a URL.
+	DataSource *DataSourceReference `json:"dataSource,omitempty"`
+	// SecretName names a Secret in the provider namespace with CDI's keys accessKeyId and secretKey.
+	SecretName string `json:"secretName,omitempty"`
+	// CertConfigMapName names a ConfigMap in the provider namespace with the source's CA.
+	CertConfigMapName string `json:"certConfigMapName,omitempty"`
+	// Size is the size of the cached copy. Default: that of the pool's root volume.
+	Size *resource.Quantity `json:"size,omitempty"`
+	// UserDataFormat is what the image reads: CloudInit or Ignition. Default: CloudInit.
+	UserDataFormat UserDataFormat `json:"userDataFormat,omitempty"`
+}
+
+// UserDataFormat decides how user data reaches a guest.
+type UserDataFormat string
+
+const (
+	// CloudInit gets user data and network data from a NoCloud disk.
+	CloudInit UserDataFormat = "CloudInit"
+	// Ignition gets user data from a config drive, and reads no network data.
+	Ignition UserDataFormat = "Ignition"
+)
+
+// DataSourceReference names a CDI DataSource.
+type DataSourceReference struct {
+	// Namespace is its namespace. Default: the provider namespace.
+	Namespace string `json:"namespace,omitempty"`
+	// Name is its name.
+	Name string `json:"name"`
 }
 
 // MachineType extends one of the profile's machine types.
@@ -45,6 +94,42 @@ type MachineType struct {
 	Name string `json:"name"`
 	// Limits caps what a VM may use. None may be below the type's own size, and an unset limit stays unset.
 	Limits *Resources `json:"limits,omitempty"`
+	// Requests reserves less on the host than the guest sees.
+	Requests *Resources `json:"requests,omitempty"`
+	// Instancetype sizes the VMs, instead of limits and requests. The profile's size should equal it.
+	Instancetype *KindReference `json:"instancetype,omitempty"`
+	// Preference is a KubeVirt preference for the VMs.
+	Preference *KindReference `json:"preference,omitempty"`
+	// GPUs are passed through, whole or as vGPUs. Their counts add up to the type's gpu.
+	GPUs []HostDevice `json:"gpus,omitempty"`
+	// HostDevices are other devices to pass through.
+	HostDevices []HostDevice `json:"hostDevices,omitempty"`
+	// Hosts says which hosts may run the VMs.
+	Hosts *Hosts `json:"hosts,omitempty"`
+}
+
+// KindReference names a KubeVirt instancetype or preference.
+type KindReference struct {
+	// Kind is the cluster-wide kind or the one in the provider namespace. Default: the cluster-wide one.
+	Kind string `json:"kind,omitempty"`
+	// Name is its name.
+	Name string `json:"name"`
+}
+
+// HostDevice is a number of devices of one kind.
+type HostDevice struct {
+	// DeviceName is the resource that hosts offer, such as nvidia.com/A10.
+	DeviceName string `json:"deviceName"`
+	// Count is how many each VM gets. Default: 1.
+	Count *int32 `json:"count,omitempty"`
+}
+
+// Hosts selects nodes of the provider cluster.
+type Hosts struct {
+	// NodeSelector are labels that a host must have.
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// Tolerations are taints that it may have.
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 }
 
 // Resources are amounts of CPU and memory, each optional.

@@ -16,6 +16,9 @@ type InfrastructureConfig struct {
 
 // NetworksConfig lists the Multus networks that every VM of a shoot joins.
 type NetworksConfig struct {
+	// Isolated lets in only the shoot's own VMs, and traffic to node ports. It has an effect only when the node
+	// network is the provider's pod network. Default: true.
+	Isolated *bool `json:"isolated,omitempty"`
 	// SharedNetworks exist already, and are never changed.
 	SharedNetworks []SharedNetwork `json:"sharedNetworks,omitempty"`
 	// TenantNetworks live and die with the shoot.
@@ -28,6 +31,8 @@ type SharedNetwork struct {
 	Name string `json:"name"`
 	// Namespace is its namespace. Default: the provider namespace.
 	Namespace string `json:"namespace,omitempty"`
+
+	Attachment `json:",inline"`
 }
 
 // TenantNetwork becomes the NetworkAttachmentDefinition `<technical ID>-<name>`.
@@ -44,6 +49,65 @@ type TenantNetwork struct {
 type Attachment struct {
 	// Default makes this the node network, in place of the provider's pod network. At most one network may say so.
 	Default bool `json:"default,omitempty"`
+	// Binding connects the guest: Bridge or SRIOV. Default: Bridge.
+	Binding Binding `json:"binding,omitempty"`
+	// Addressing configures the interface in the guest. Default: DHCP.
+	Addressing *Addressing `json:"addressing,omitempty"`
+}
+
+// Binding is how a guest is connected to a network.
+type Binding string
+
+// The bindings.
+const (
+	BindingBridge Binding = "Bridge"
+	BindingSRIOV  Binding = "SRIOV"
+)
+
+// AddressingType is where an interface gets its address.
+type AddressingType string
+
+// The types of addressing.
+const (
+	AddressingDHCP   AddressingType = "DHCP"
+	AddressingStatic AddressingType = "Static"
+	AddressingNone   AddressingType = "None"
+)
+
+// Addressing is an interface's configuration in the guest.
+type Addressing struct {
+	// Type is DHCP, Static or None. Default: DHCP.
+	Type AddressingType `json:"type,omitempty"`
+	// Subnet is the IPv4 or IPv6 subnet of static addresses.
+	Subnet string `json:"subnet,omitempty"`
+	// Ranges hold the static addresses. The subnet's own addresses, gateways and name servers in them are skipped.
+	Ranges []AddressRange `json:"ranges,omitempty"`
+	// Gateway is the default route of a static node network.
+	Gateway string `json:"gateway,omitempty"`
+	// Routes are further routes.
+	Routes []Route `json:"routes,omitempty"`
+	// Nameservers are addresses of DNS servers.
+	Nameservers []string `json:"nameservers,omitempty"`
+	// SearchDomains are DNS search domains.
+	SearchDomains []string `json:"searchDomains,omitempty"`
+	// MTU is the interface's MTU.
+	MTU int32 `json:"mtu,omitempty"`
+}
+
+// AddressRange is a run of addresses.
+type AddressRange struct {
+	// Start is the first address.
+	Start string `json:"start"`
+	// End is the last address.
+	End string `json:"end"`
+}
+
+// Route is a route in the guest.
+type Route struct {
+	// To is the destination, as a CIDR.
+	To string `json:"to"`
+	// Via is the next hop. Without it, the destination is on the link.
+	Via string `json:"via,omitempty"`
 }
 
 // InfrastructureStatus is an Infrastructure's status.providerStatus.

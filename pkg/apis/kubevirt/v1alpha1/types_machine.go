@@ -20,6 +20,8 @@ type MachineProviderSpec struct {
 	Networks []NetworkStatus `json:"networks,omitempty"`
 	// IPFamilies are the shoot's, and decide what the node network asks of DHCP. Default: IPv4.
 	IPFamilies []corev1.IPFamily `json:"ipFamilies,omitempty"`
+	// UserDataFormat is what the image reads. Default: CloudInit.
+	UserDataFormat UserDataFormat `json:"userDataFormat,omitempty"`
 	// VM is what the class's VMs have in common. The driver adds names, interfaces and user data.
 	VM *kubevirtv1.VirtualMachineSpec `json:"vm,omitempty"`
 }

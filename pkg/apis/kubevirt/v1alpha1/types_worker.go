@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -26,6 +27,12 @@ type WorkerConfig struct {
 	DisablePreAllocatedDataVolumes bool `json:"disablePreAllocatedDataVolumes,omitempty"`
 	// OvercommitGuestOverhead leaves KubeVirt's own memory out of what a VM reserves on its host.
 	OvercommitGuestOverhead bool `json:"overcommitGuestOverhead,omitempty"`
+	// Bootloader chooses BIOS or EFI. With EFI on amd64, secure boot is on unless it is set to false.
+	Bootloader *kubevirtv1.Bootloader `json:"bootloader,omitempty"`
+	// LaunchSecurity encrypts the guest's memory with AMD SEV. It needs EFI without secure boot.
+	LaunchSecurity *kubevirtv1.LaunchSecurity `json:"launchSecurity,omitempty"`
+	// IOThreadsPolicy gives disks their own threads: shared or auto.
+	IOThreadsPolicy kubevirtv1.IOThreadsPolicy `json:"ioThreadsPolicy,omitempty"`
 }
 
 // Devices tunes a VM's devices.
@@ -40,6 +47,8 @@ type Devices struct {
 	NetworkInterfaceMultiqueue *bool `json:"networkInterfaceMultiqueue,omitempty"`
 	// NetworkInterfaceMultiQueue is another spelling of networkInterfaceMultiqueue.
 	NetworkInterfaceMultiQueue *bool `json:"networkInterfaceMultiQueue,omitempty"`
+	// TPM adds a virtual TPM.
+	TPM *kubevirtv1.TPMDevice `json:"tpm,omitempty"`
 }
 
 // WorkerStatus is a Worker's status.providerStatus.
@@ -60,4 +69,8 @@ type MachineImage struct {
 	Version string `json:"version"`
 	// SourceURL is the profile's sourceURL.
 	SourceURL string `json:"sourceUrl,omitempty"`
+	// Capabilities are those of the source. Default: the architecture amd64.
+	Capabilities gardencorev1beta1.Capabilities `json:"capabilities,omitempty"`
+
+	ImageOptions `json:",inline"`
 }

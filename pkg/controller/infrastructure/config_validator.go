@@ -1,0 +1,42 @@
+package infrastructure
+
+import (
+	"context"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
+)
+
+// configValidator refuses a shoot that is certain to fail in its provider cluster, before anything is created there.
+type configValidator struct {
+	actuation.Access
+}
+
+// Validate reports only what it has seen. Whatever keeps it from looking, the actuator meets too, and gives a better code.
+func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1.Infrastructure) field.ErrorList {
+	cluster, err := extensionscontroller.GetCluster(ctx, v.SeedClient, infra.Namespace)
+	if err != nil {
+		return field.ErrorList{field.InternalError(nil, err)}
+	}
+	if cluster.Shoot.DeletionTimestamp != nil || extensionscontroller.IsHibernationEnabled(cluster) {
+		return nil // neither creates a VM
+	}
+	scope, scopeErr := v.Scope(ctx, infra.Spec.SecretRef, cluster)
+	profile, profileErr := kubevirt.StoredProfile(&cluster.CloudProfile.Spec)
+	if scopeErr != nil || profileErr != nil {
+		return nil
+	}
+	if _, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace()); len(errs) > 0 {
+		return errs
+	}
+	// Faults in the pools are the Worker's to report.
+	cluster.Shoot.Spec.Provider.InfrastructureConfig = infra.Spec.ProviderConfig
+	resolved, _ := validation.Shoot(cluster.Shoot, profile, scope.Namespace())
+	return preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved, Profile: profile})
+}

@@ -1,0 +1,71 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// stallPrefix marks the operations that reportStalls writes, so that it takes back no other.
+const stallPrefix = "The VM does not start: "
+
+// reportStalls tells a new Machine why its VM does not start. By then MCM has stopped asking the driver, and would only
+// time out after twenty minutes; the autoscaler tries another pool as soon as it sees ResourceExhausted.
+func (s *supervisor) reportStalls(ctx context.Context, session *session) (reconcile.Result, error) {
+	var vms kubevirtv1.VirtualMachineList
+	if err := session.mirror.List(ctx, &vms); err != nil {
+		return reconcile.Result{}, err
+	}
+	var errs []error
+	for i := range vms.Items {
+		vm, machine := &vms.Items[i], &machinev1alpha1.Machine{}
+		if err := s.seedClient.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: vm.Name}, machine); err != nil {
+			errs = append(errs, client.IgnoreNotFound(err))
+		} else if machine.DeletionTimestamp == nil && machine.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending {
+			errs = append(errs, s.reportStall(ctx, session, vm, machine))
+		}
+	}
+	return reconcile.Result{}, errors.Join(errs...)
+}
+
+// reportStall leaves the phase alone, so that MCM's creation time-out runs on, and a late node still joins.
+func (s *supervisor) reportStall(ctx context.Context, session *session, vm *kubevirtv1.VirtualMachine, machine *machinev1alpha1.Machine) error {
+	fault := kubevirt.VMFault(vm)
+	if fault == nil && vm.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusDataVolumeError {
+		// Only the DataVolume has CDI's reason.
+		var volumes cdiv1beta1.DataVolumeList
+		if err := session.List(ctx, &volumes, map[string]string{kubevirt.LabelMachine: vm.Name}); err != nil {
+			return err
+		}
+		for i := range volumes.Items {
+			fault = cmp.Or(fault, kubevirt.VolumeFault(&volumes.Items[i]))
+		}
+	}
+
+	last := machine.Status.LastOperation
+	next := machinev1alpha1.LastOperation{Type: machinev1alpha1.MachineOperationCreate, LastUpdateTime: metav1.Now()}
+	switch {
+	case fault != nil:
+		next.State, next.ErrorCode, next.Description = machinev1alpha1.MachineStateFailed, kubevirt.ClassOf(fault).MachineCode().String(), stallPrefix+fault.Error()
+	case strings.HasPrefix(last.Description, stallPrefix):
+		next.State, next.Description = machinev1alpha1.MachineStateProcessing, "The VM is starting. Waiting for node registration"
+	default:
+		return nil
+	}
+	if next.Description == last.Description {
+		return nil
+	}
+	machine.Status.LastOperation = next
+	// An update, so that it loses against whatever MCM has written meanwhile.
+	return client.IgnoreNotFound(s.seedClient.Status().Update(ctx, machine))
+}

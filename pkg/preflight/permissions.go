@@ -1,0 +1,92 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// Permission is some verbs on one resource.
+type Permission struct {
+	Group, Resource string
+	Verbs           []string
+	ClusterWide     bool
+}
+
+func namespaced(group, resource, verbs string) Permission {
+	return Permission{Group: group, Resource: resource, Verbs: strings.Fields(verbs)}
+}
+
+const (
+	kubevirtGroup     = "kubevirt.io"
+	subresourcesGroup = "subresources.kubevirt.io"
+	instancetypeGroup = "instancetype.kubevirt.io"
+	cdiGroup          = "cdi.kubevirt.io"
+)
+
+// RequiredPermissions returns what example/provider-cluster/role.yaml grants.
+func RequiredPermissions() []Permission {
+	return []Permission{
+		namespaced(kubevirtGroup, "virtualmachines", "get list watch create delete"),
+		namespaced(kubevirtGroup, "virtualmachineinstances", "get list watch delete"),
+		namespaced(cdiGroup, "datavolumes", "get list create delete"),
+		namespaced("", "secrets", "get list create update delete"),
+		namespaced("k8s.cni.cncf.io", "network-attachment-definitions", "get list create update delete"),
+		namespaced(networkingv1.GroupName, "networkpolicies", "get list create update delete"),
+		namespaced(coordinationv1.GroupName, "leases", "list create delete"),
+		namespaced("", "services", "get list watch create update delete"),
+		namespaced(discoveryv1.GroupName, "endpointslices", "get list watch create update delete"),
+		namespaced(subresourcesGroup, "virtualmachines/addvolume", "update"),
+		namespaced(subresourcesGroup, "virtualmachines/removevolume", "update"),
+		namespaced(subresourcesGroup, "virtualmachineinstances/removevolume", "update"),
+		namespaced("", "persistentvolumeclaims", "get list delete"),
+		namespaced(snapshotv1.GroupName, "volumesnapshots", "get list create delete"),
+		namespaced(cdiGroup, "datasources", "get"),
+		namespaced(instancetypeGroup, "virtualmachineinstancetypes", "get"),
+		namespaced(instancetypeGroup, "virtualmachinepreferences", "get"),
+		namespaced("", "resourcequotas", "list"),
+	}
+}
+
+func (s *survey) checkPermissions(ctx context.Context) {
+	const optional = "apply that part of example/provider-cluster/optional-grants.yaml"
+	if missing := s.missing(ctx, RequiredPermissions()...); missing != "" {
+		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml", "in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
+	}
+	if kubevirt.HasStorage(s.Resolved.ControlPlane) {
+		volumes := Permission{Resource: "persistentvolumes", Verbs: []string{"get"}, ClusterWide: true}
+		if missing := s.missing(ctx, namespaced("", "persistentvolumeclaims", "patch"), volumes); missing != "" {
+			s.report(Warning, "permissions", credentialsPath, optional, "persistent volumes cannot be expanded, as the credentials may not %s", missing)
+		}
+	}
+}
+
+// missing returns, in words, those of the permissions that the credentials lack.
+func (s *survey) missing(ctx context.Context, permissions ...Permission) string {
+	var missing []string
+	for _, permission := range permissions {
+		action := authorizationv1.ResourceAttributes{Group: permission.Group}
+		action.Resource, action.Subresource, _ = strings.Cut(permission.Resource, "/")
+		if !permission.ClusterWide {
+			action.Namespace = s.api.Namespace()
+		}
+		denied := slices.DeleteFunc(slices.Clone(permission.Verbs), func(verb string) (allowed bool) {
+			if action.Verb = verb; s.err == nil {
+				allowed, s.err = s.api.May(ctx, action)
+			}
+			return allowed || s.err != nil
+		})
+		if len(denied) > 0 {
+			missing = append(missing, strings.Join(denied, "/")+" "+permission.Resource)
+		}
+	}
+	return strings.Join(missing, ", ")
+}

@@ -1,0 +1,118 @@
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+func (s *survey) checkPoolStorage(ctx context.Context) {
+	seen := sets.New[string]()
+	for pool, path := range s.pools() {
+		for _, disk := range pool.Disks {
+			if seen.Has(disk.StorageClass) {
+				continue
+			}
+			seen.Insert(disk.StorageClass)
+			if disk.StorageClass == "" {
+				s.checkDefaultClass(ctx, path)
+			} else {
+				s.checkStorageProfile(ctx, Error, disk.StorageClass, path)
+			}
+		}
+	}
+}
+
+// checkStorageProfile goes by the profile that CDI keeps for every class, because all users may read those.
+func (s *survey) checkStorageProfile(ctx context.Context, severity Severity, class string, path *field.Path) {
+	profile := &cdiv1beta1.StorageProfile{}
+	if s.need(ctx, severity, "storage", path, "StorageClass", client.ObjectKey{Name: class}, profile) && len(profile.Status.ClaimPropertySets) == 0 {
+		s.report(severity, "storage", path, "set spec.claimPropertySets in that StorageProfile", "CDI knows no access mode for the StorageClass %s", class)
+	}
+}
+
+func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
+	var classes storagev1.StorageClassList
+	if !s.browse(ctx, "storage", path, "whether there is a default StorageClass", &classes, client.ListOptions{}) {
+		return
+	}
+	// CDI prefers the first.
+	for _, annotation := range []string{"storageclass.kubevirt.io/is-default-virt-class", "storageclass.kubernetes.io/is-default-class"} {
+		for _, class := range classes.Items {
+			if class.Annotations[annotation] == "true" {
+				s.checkStorageProfile(ctx, Error, class.Name, path)
+				return
+			}
+		}
+	}
+	s.report(Error, "storage", path, "give every volume a type", "a volume has no type, and the provider cluster has no default StorageClass")
+}
+
+// checkVolumeTypes looks at the classes behind the shoot's persistent volumes.
+func (s *survey) checkVolumeTypes(ctx context.Context) {
+	if !kubevirt.HasStorage(s.Resolved.ControlPlane) {
+		return
+	}
+	path, classes := field.NewPath("spec", "cloudProfile"), sets.New[string]()
+	for _, volumeType := range s.Profile.UsableVolumeTypes() {
+		classes.Insert(volumeType.Class)
+	}
+	unchecked := classes.Clone()
+	for _, pool := range s.Resolved.Pools {
+		for _, disk := range pool.Disks {
+			unchecked.Delete(disk.StorageClass)
+		}
+	}
+	for _, class := range sets.List(unchecked) {
+		s.checkStorageProfile(ctx, Warning, class, path)
+	}
+
+	var all storagev1.StorageClassList
+	if !s.browse(ctx, "storage-topology", path, "whether storage is bound to zones or hosts", &all, client.ListOptions{}) {
+		return
+	}
+	for _, class := range all.Items {
+		bound := len(class.AllowedTopologies) > 0 || ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+		if bound && classes.Has(class.Name) {
+			s.report(Warning, "storage-topology", path, "keep persistent volumes on storage that all hosts reach",
+				"volumes of the StorageClass %s seem bound to a zone or host; the CSI driver knows no topology, so a pod may land on a node that cannot attach its volume", class.Name)
+		}
+	}
+}
+
+func (s *survey) checkImage(ctx context.Context, pool *kubevirt.Pool, path *field.Path) {
+	const check = "image"
+	image, namespace := pool.Image, s.api.Namespace()
+	if image.SecretName != "" {
+		s.need(ctx, Error, check, path, "Secret", client.ObjectKey{Namespace: namespace, Name: image.SecretName}, &corev1.Secret{})
+	}
+	if image.CertConfigMapName != "" {
+		s.need(ctx, Error, check, path, "ConfigMap", client.ObjectKey{Namespace: namespace, Name: image.CertConfigMapName}, &corev1.ConfigMap{})
+	}
+	if image.DataSource == nil {
+		return
+	}
+	key, from := client.ObjectKey{Namespace: cmp.Or(image.DataSource.Namespace, namespace), Name: image.DataSource.Name}, &cdiv1beta1.DataSource{}
+	if !s.need(ctx, Error, check, path, "DataSource", key, from) {
+		return
+	}
+	if !slices.ContainsFunc(from.Status.Conditions, func(condition cdiv1beta1.DataSourceCondition) bool {
+		return condition.Type == cdiv1beta1.DataSourceReady && condition.Status == corev1.ConditionTrue
+	}) {
+		s.report(Warning, check, path, "look at its conditions; machines wait for it, and may time out", "the DataSource %s is not ready", key)
+	}
+	if key.Namespace != namespace {
+		s.report(Unchecked, check, path, "make sure that it may create datavolumes/source there",
+			"KubeVirt clones %s as the service account %s/default, whose permissions the credentials cannot see", key, namespace)
+	}
+}

@@ -1,0 +1,164 @@
+package provider
+
+import (
+	"context"
+	"maps"
+	"net/netip"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// maxClaimAttempts bounds how often one creation may lose an address to other shoots before MCM retries it.
+const maxClaimAttempts = 50
+
+// Holder is whom an address is claimed for.
+type Holder struct {
+	v1alpha1.Owner
+	Machine, Network string
+}
+
+// addressBook remembers the namespace's claims, so that a claim usually costs one request and concurrent ones do not
+// collide. It only proposes: creating the claim decides, so a stale book never gives an address twice.
+type addressBook struct {
+	mutex sync.Mutex
+	// claimed is what the server is known to hold; nil until first loaded.
+	claimed map[netip.Addr]Holder
+	// proposed are being claimed, or their answer was lost. The next attempt of that holder takes the same one.
+	proposed map[Holder]netip.Addr
+}
+
+// Claims returns the claims of all shoots in the namespace: the one place where others' objects are read.
+func (c *Client) Claims(ctx context.Context) (map[netip.Addr]Holder, error) {
+	list := addressClaims.metadataList()
+	if _, err := c.Browse(ctx, list, client.ListOptions{Namespace: c.Namespace(), LabelSelector: labels.SelectorFromSet(labels.Set{kubevirt.LabelAddress: "true"})}); err != nil {
+		return nil, err
+	}
+	claims := map[netip.Addr]Holder{}
+	for _, claim := range list.Items {
+		if address, err := netip.ParseAddr(claim.Annotations[kubevirt.AnnotationAddress]); err == nil {
+			owner := v1alpha1.Owner{TechnicalID: claim.Labels[kubevirt.LabelCluster], ShootUID: claim.Labels[kubevirt.LabelShootUID]}
+			claims[address] = Holder{owner, claim.Labels[kubevirt.LabelMachine], claim.Annotations[kubevirt.AnnotationNetwork]}
+		}
+	}
+	return claims, nil
+}
+
+func (s *Scope) claimAddresses(ctx context.Context, blueprint Blueprint, machine string, networks []v1alpha1.NetworkStatus) (map[string]netip.Addr, error) {
+	addresses := map[string]netip.Addr{}
+	for _, pool := range kubevirt.AddressPools(networks) {
+		address, err := s.claim(ctx, blueprint, pool, Holder{s.Owner, machine, pool.Network})
+		if err != nil {
+			return nil, err
+		}
+		addresses[pool.Network] = address
+	}
+	return addresses, nil
+}
+
+func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool kubevirt.AddressPool, holder Holder) (netip.Addr, error) {
+	load := func() (map[netip.Addr]Holder, error) { return s.Claims(ctx) }
+	// taken also holds what is not in the list of claims: an object that merely has a claim's name.
+	taken := sets.New[netip.Addr]()
+	for range maxClaimAttempts {
+		address, err := s.addresses.propose(pool, holder, taken, load)
+		if err != nil {
+			return address, err
+		}
+		if !address.IsValid() {
+			return address, kubevirt.Errorf(kubevirt.NoCapacity, "all %d static addresses of network %s are claimed in namespace %s; widen its addressing.ranges",
+				pool.Size(), pool.Network, s.Namespace())
+		}
+		createErr := s.Create(ctx, blueprint.AddressClaim(pool.Network, address))
+		if createErr != nil && !apierrors.IsAlreadyExists(createErr) {
+			return address, createErr
+		}
+		if ours, err := s.addresses.settle(holder, address, createErr == nil, load); ours || err != nil {
+			return address, err
+		}
+		taken.Insert(address)
+	}
+	return netip.Addr{}, kubevirt.Errorf(kubevirt.Transient, "other shoots keep claiming the free addresses of network %s first; this is retried", pool.Network)
+}
+
+// propose returns the holder's address if it has one, else a free one, else the zero address.
+func (b *addressBook) propose(pool kubevirt.AddressPool, holder Holder, avoid sets.Set[netip.Addr], load func() (map[netip.Addr]Holder, error)) (netip.Addr, error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if b.proposed == nil {
+		b.proposed = map[Holder]netip.Addr{}
+	}
+	address := b.pick(pool, holder, avoid)
+	if !address.IsValid() {
+		// Others may have released addresses since the book was loaded.
+		if err := b.reload(load); err != nil {
+			return address, err
+		}
+		address = b.pick(pool, holder, avoid)
+	}
+	if address.IsValid() {
+		b.proposed[holder] = address
+	}
+	return address, nil
+}
+
+func (b *addressBook) pick(pool kubevirt.AddressPool, holder Holder, avoid sets.Set[netip.Addr]) netip.Addr {
+	if b.claimed == nil {
+		return netip.Addr{}
+	}
+	for address, current := range b.claimed {
+		if current == holder {
+			return address
+		}
+	}
+	if address, found := b.proposed[holder]; found {
+		return address
+	}
+	proposed := sets.New(slices.Collect(maps.Values(b.proposed))...)
+	return pool.FirstFree(func(address netip.Addr) bool {
+		_, claimed := b.claimed[address]
+		return claimed || proposed.Has(address) || avoid.Has(address)
+	})
+}
+
+// settle notes how a claim went, and says whether the address is the holder's.
+func (b *addressBook) settle(holder Holder, address netip.Addr, created bool, load func() (map[netip.Addr]Holder, error)) (bool, error) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if created {
+		b.claimed[address] = holder
+	} else if err := b.reload(load); err != nil {
+		return false, err
+	}
+	delete(b.proposed, holder)
+	return b.claimed[address] == holder, nil
+}
+
+// reload runs under the lock, so that no claim is settled between the list and its use.
+func (b *addressBook) reload(load func() (map[netip.Addr]Holder, error)) error {
+	claims, err := load()
+	if err == nil {
+		b.claimed = claims
+	}
+	return err
+}
+
+// forget drops a machine whose claims have been deleted.
+func (b *addressBook) forget(owner v1alpha1.Owner, machine string) {
+	isGone := func(holder Holder) bool { return holder.Owner == owner && holder.Machine == machine }
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	maps.DeleteFunc(b.claimed, func(_ netip.Addr, holder Holder) bool {
+		return isGone(holder)
+	})
+	maps.DeleteFunc(b.proposed, func(holder Holder, _ netip.Addr) bool {
+		return isGone(holder)
+	})
+}
