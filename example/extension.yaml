@@ -34,4 +34,6 @@ spec:
     type: kubevirt
   - kind: ControlPlane
     type: kubevirt
+  - kind: Bastion
+    type: kubevirt
 status: {}

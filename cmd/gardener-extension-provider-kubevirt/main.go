@@ -27,8 +27,11 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/worker"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 const program = "gardener-extension-" + kubevirt.ExtensionName
@@ -68,6 +71,8 @@ func run(ctx context.Context, options *options) error {
 		&machinev1alpha1.MachineClass{},
 	}}
 	managerOptions.Cache.DefaultTransform = cache.TransformStripManagedFields()
+
+	metrics.Registry.MustRegister(append(provider.Collectors(), worker.Collectors()...)...)
 
 	seed := options.rest.Completed().Config
 	util.ApplyClientConnectionConfigurationToRESTConfig(options.config.ClientConnection, seed)

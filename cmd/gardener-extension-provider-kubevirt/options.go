@@ -18,6 +18,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/bastion"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/controlplane"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/healthcheck"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/infrastructure"
@@ -65,6 +66,7 @@ func newOptions() *options {
 		o.controller("infrastructure", infrastructure.AddToManager),
 		o.controller("worker", worker.AddToManager),
 		o.controller("controlplane", controlplane.AddToManager),
+		o.controller("bastion", bastion.AddToManager),
 		o.controller("healthcheck", healthcheck.AddToManager),
 		extensionscmd.Switch(heartbeat.ControllerName, heartbeat.AddToManager),
 	)

@@ -9,6 +9,7 @@ import (
 	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app/options"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -51,6 +52,8 @@ func run(ctx context.Context, server *options.MCServer, supervision driver.Super
 		}
 	}
 
+	// MCM's library serves the default registry.
+	prometheus.MustRegister(append(provider.Collectors(), driver.Collectors()...)...)
 	machines := driver.New(provider.NewClients(program))
 	stopped := make(chan error)
 	go func() { stopped <- machines.Supervise(ctx, seed, supervision) }()

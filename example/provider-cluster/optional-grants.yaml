@@ -56,3 +56,16 @@ kind: ClusterRoleBinding
 metadata: {name: gardener-shared-NAMESPACE}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-shared}
 subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
+---
+# Live migration, for pools with hostMaintenance: Migrate. Without this, their VMs are replaced.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: gardener-migration, namespace: NAMESPACE}
+rules:
+- {apiGroups: [kubevirt.io], resources: [virtualmachineinstancemigrations], verbs: [get, list, watch, create, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: gardener-migration, namespace: NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener-migration}
+subjects: [{kind: ServiceAccount, name: gardener}]

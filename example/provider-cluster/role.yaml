@@ -62,6 +62,10 @@ rules:
 - apiGroups: [""]
   resources: [resourcequotas]
   verbs: [list]
+# In a Role, this is the namespace itself and no other. Its UID tells this cluster from another.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

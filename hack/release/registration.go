@@ -67,7 +67,7 @@ func writeRegistrations(dir string, image, chart publisher) error {
 	}
 
 	var resources []gardencorev1beta1.ControllerResource
-	for _, kind := range []string{extensionsv1alpha1.InfrastructureResource, extensionsv1alpha1.WorkerResource, extensionsv1alpha1.ControlPlaneResource} {
+	for _, kind := range []string{extensionsv1alpha1.InfrastructureResource, extensionsv1alpha1.WorkerResource, extensionsv1alpha1.ControlPlaneResource, extensionsv1alpha1.BastionResource} {
 		resources = append(resources, gardencorev1beta1.ControllerResource{Kind: kind, Type: kubevirt.Type})
 	}
 	named := metav1.ObjectMeta{Name: kubevirt.ExtensionName, Annotations: map[string]string{v1beta1constants.AnnotationPodSecurityEnforce: "restricted"}}

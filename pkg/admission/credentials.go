@@ -1,70 +1,124 @@
 package admission
 
 import (
-	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
+	"slices"
 
-	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
-// validateCredentials validates a Secret's or InternalSecret's data. On creation, old is nil.
-func (g garden) validateCredentials(_ context.Context, _ client.Object, data map[string][]byte, old *map[string][]byte) error {
-	if old != nil && maps.EqualFunc(data, *old, bytes.Equal) {
-		return nil
-	}
-	_, errs := kubevirt.ParseCredentials(data)
-	return kubevirt.Invalid(errs)
+// credentialsKind reads one of the kinds of object that a binding can refer to.
+type credentialsKind[T client.Object] struct {
+	name string
+	// content returns the part that concerns us, and parse what it says.
+	content func(T) any
+	parse   func(T) (kubevirt.Credentials, field.ErrorList)
 }
 
-// A binding's reference is immutable, so bindings are checked when they are created or first name this provider.
+var (
+	secretCredentials = credentialsKind[*corev1.Secret]{
+		"Secret",
+		func(secret *corev1.Secret) any { return secret.Data[kubevirt.KubeconfigKey] },
+		func(secret *corev1.Secret) (kubevirt.Credentials, field.ErrorList) {
+			return kubevirt.ParseCredentials(secret.Data)
+		},
+	}
+	internalSecretCredentials = credentialsKind[*gardencorev1beta1.InternalSecret]{
+		"InternalSecret",
+		func(secret *gardencorev1beta1.InternalSecret) any { return secret.Data[kubevirt.KubeconfigKey] },
+		func(secret *gardencorev1beta1.InternalSecret) (kubevirt.Credentials, field.ErrorList) {
+			return kubevirt.ParseCredentials(secret.Data)
+		},
+	}
+	identityCredentials = credentialsKind[*securityv1alpha1.WorkloadIdentity]{
+		"WorkloadIdentity",
+		func(identity *securityv1alpha1.WorkloadIdentity) any {
+			return identity.Spec.TargetSystem.ProviderConfig
+		},
+		func(identity *securityv1alpha1.WorkloadIdentity) (kubevirt.Credentials, field.ErrorList) {
+			return kubevirt.ParseWorkloadIdentity(identity.Spec.TargetSystem.ProviderConfig, kubevirt.WorkloadIdentityPath())
+		},
+	}
+)
+
+// validateCredentials also refuses a change of namespace under a living shoot. A new server may be the same cluster,
+// which only the seed can find out.
+func validateCredentials[E any, T interface {
+	*E
+	client.Object
+}](g garden, kind credentialsKind[T]) func(context.Context, T, T) error {
+	return func(ctx context.Context, object, old T) error {
+		if old != nil && equality.Semantic.DeepEqual(kind.content(object), kind.content(old)) {
+			return nil
+		}
+		credentials, errs := kind.parse(object)
+		if old == nil || len(errs) > 0 {
+			return kubevirt.Invalid(errs)
+		}
+		before, oldErrs := kind.parse(old)
+		if len(oldErrs) > 0 || before.Namespace == credentials.Namespace {
+			return nil
+		}
+		living, err := g.countLivingShoots(ctx, kind.name, client.ObjectKeyFromObject(object))
+		if err != nil || living == 0 {
+			return err
+		}
+		return fmt.Errorf("the provider namespace cannot change from %s to %s, as shoots have their VMs there (%d of them); make new credentials for new shoots",
+			before.Namespace, credentials.Namespace, living)
+	}
+}
+
+// countLivingShoots leaves out shoots that have never come up, so that a wrong namespace can be corrected.
 //
 //nolint:staticcheck // SecretBindings are still served
-func (g garden) validateSecretBinding(ctx context.Context, binding, old *gardencorev1beta1.SecretBinding) error {
-	if old != nil && v1beta1helper.SecretBindingHasType(old, kubevirt.Type) {
-		return nil
+func (g garden) countLivingShoots(ctx context.Context, kind string, credentials client.ObjectKey) (int, error) {
+	var credentialsBindings securityv1alpha1.CredentialsBindingList
+	var secretBindings gardencorev1beta1.SecretBindingList
+	ours := client.MatchingLabels(selector(v1beta1constants.LabelExtensionProviderTypePrefix).MatchLabels)
+	if err := errors.Join(g.live.List(ctx, &credentialsBindings, ours), g.live.List(ctx, &secretBindings, ours)); err != nil {
+		return 0, err
 	}
-	return g.validateReference(ctx, field.NewPath("secretRef"),
-		corev1.ObjectReference{Kind: "Secret", Namespace: cmp.Or(binding.SecretRef.Namespace, binding.Namespace), Name: binding.SecretRef.Name})
-}
-
-func (g garden) validateCredentialsBinding(ctx context.Context, binding, old *securityv1alpha1.CredentialsBinding) error {
-	if old != nil {
-		return nil
-	}
-	reference := binding.CredentialsRef
-	reference.Namespace = cmp.Or(reference.Namespace, binding.Namespace)
-	return g.validateReference(ctx, field.NewPath("credentialsRef"), reference)
-}
-
-func (g garden) validateReference(ctx context.Context, path *field.Path, reference corev1.ObjectReference) error {
-	key := client.ObjectKey{Namespace: reference.Namespace, Name: reference.Name}
-	var err error
-	switch reference.Kind {
-	case "Secret":
-		secret := &corev1.Secret{}
-		if err = g.secrets.Get(ctx, key, secret); err == nil {
-			err = g.validateCredentials(ctx, secret, secret.Data, nil)
+	// Both map a namespace to the names of its bindings that lead to the credentials.
+	viaCredentialsBinding, viaSecretBinding := map[string][]string{}, map[string][]string{}
+	note := func(via map[string][]string, binding metav1.ObjectMeta, reference corev1.ObjectReference) {
+		if reference.Kind == kind && referenceKey(reference, binding) == credentials {
+			via[binding.Namespace] = append(via[binding.Namespace], binding.Name)
 		}
-	case "InternalSecret":
-		secret := &gardencorev1beta1.InternalSecret{}
-		if err = g.secrets.Get(ctx, key, secret); err == nil {
-			err = g.validateCredentials(ctx, secret, secret.Data, nil)
+	}
+	for _, binding := range credentialsBindings.Items {
+		note(viaCredentialsBinding, binding.ObjectMeta, binding.CredentialsRef)
+	}
+	for _, binding := range secretBindings.Items {
+		note(viaSecretBinding, binding.ObjectMeta, secretReference(binding.SecretRef))
+	}
+
+	living := 0
+	for namespace := range sets.KeySet(viaCredentialsBinding).Union(sets.KeySet(viaSecretBinding)) {
+		var shoots gardencorev1beta1.ShootList
+		if err := g.live.List(ctx, &shoots, client.InNamespace(namespace)); err != nil {
+			return 0, err
 		}
-	default:
-		return field.NotSupported(path.Child("kind"), reference.Kind, []string{"Secret", "InternalSecret"})
+		for _, shoot := range shoots.Items {
+			last := shoot.Status.LastOperation
+			cameUp := last != nil && (last.Type != gardencorev1beta1.LastOperationTypeCreate || last.State == gardencorev1beta1.LastOperationStateSucceeded)
+			if cameUp && (slices.Contains(viaCredentialsBinding[namespace], ptr.Deref(shoot.Spec.CredentialsBindingName, "")) ||
+				slices.Contains(viaSecretBinding[namespace], ptr.Deref(shoot.Spec.SecretBindingName, ""))) {
+				living++
+			}
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %s %s: %w", path, reference.Kind, key, err)
-	}
-	return nil
+	return living, nil
 }

@@ -37,12 +37,12 @@ func add[T client.Object](to validators, kind T, validate func(ctx context.Conte
 
 // garden is what validation reads from.
 type garden struct {
-	// profiles is cached, as every Shoot needs one. secrets is not, so that no list of them is ever held.
-	profiles, secrets client.Reader
+	// profiles is cached, as every Shoot needs one. live is not: it reads credentials, and what is seldom needed.
+	profiles, live client.Reader
 }
 
 func gardenOf(mgr manager.Manager) garden {
-	return garden{profiles: mgr.GetClient(), secrets: mgr.GetAPIReader()}
+	return garden{profiles: mgr.GetClient(), live: mgr.GetAPIReader()}
 }
 
 // selector picks the objects that Gardener has labelled as ours.
@@ -58,6 +58,7 @@ func Validator(mgr manager.Manager) (*extensionswebhook.Webhook, error) {
 	add(all, &gardencorev1beta1.NamespacedCloudProfile{}, g.validateNamespacedCloudProfile)
 	add(all, &gardencorev1beta1.SecretBinding{}, g.validateSecretBinding) //nolint:staticcheck // still served
 	add(all, &securityv1alpha1.CredentialsBinding{}, g.validateCredentialsBinding)
+	add(all, &securityv1alpha1.WorkloadIdentity{}, validateCredentials(g, identityCredentials))
 	return extensionswebhook.New(mgr, extensionswebhook.Args{
 		Name: "validator", Path: "/webhooks/validate", Target: extensionswebhook.TargetSeed,
 		Validators: all, ObjectSelector: selector(v1beta1constants.LabelExtensionProviderTypePrefix),
@@ -67,18 +68,8 @@ func Validator(mgr manager.Manager) (*extensionswebhook.Webhook, error) {
 // SecretsValidator returns the webhook for bound Secrets, which Gardener labels differently.
 func SecretsValidator(mgr manager.Manager) (*extensionswebhook.Webhook, error) {
 	g, all := gardenOf(mgr), validators{}
-	add(all, &corev1.Secret{}, func(ctx context.Context, secret, old *corev1.Secret) error {
-		if old == nil {
-			return g.validateCredentials(ctx, secret, secret.Data, nil)
-		}
-		return g.validateCredentials(ctx, secret, secret.Data, &old.Data)
-	})
-	add(all, &gardencorev1beta1.InternalSecret{}, func(ctx context.Context, secret, old *gardencorev1beta1.InternalSecret) error {
-		if old == nil {
-			return g.validateCredentials(ctx, secret, secret.Data, nil)
-		}
-		return g.validateCredentials(ctx, secret, secret.Data, &old.Data)
-	})
+	add(all, &corev1.Secret{}, validateCredentials(g, secretCredentials))
+	add(all, &gardencorev1beta1.InternalSecret{}, validateCredentials(g, internalSecretCredentials))
 	return extensionswebhook.New(mgr, extensionswebhook.Args{
 		Name: "secrets.validator", Path: "/webhooks/validate/secrets", Target: extensionswebhook.TargetSeed,
 		Validators: all, ObjectSelector: selector(v1beta1constants.LabelShootProviderPrefix),

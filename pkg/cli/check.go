@@ -89,7 +89,7 @@ func check(ctx context.Context, shoots []*shoot, given kubevirt.Credentials) (fi
 			continue
 		}
 		credentials := cmp.Or(given, s.credentials)
-		if credentials.Server == "" {
+		if credentials.Server == "" || credentials.ShortLived {
 			return nil, fmt.Errorf("%s has no kubeconfig among the manifests; pass --kubeconfig", s.object)
 		}
 		api, err := providers.For(credentials)

@@ -64,6 +64,7 @@ func readInput(command *cobra.Command, paths []string) (*input, error) {
 		{"CredentialsBinding", securityVersion, in.readBinding},
 		{"Secret", "v1", in.readSecret},
 		{"InternalSecret", coreVersion, in.readSecret},
+		{"WorkloadIdentity", securityVersion, in.readWorkloadIdentity},
 		{"Shoot", coreVersion, in.readShoot},
 	} {
 		for _, object := range in.distinct(objects, kind.name, kind.version) {
@@ -167,6 +168,15 @@ func (in *input) readSecret(object *manifest.Object) {
 	credentials, credentialsErrs := kubevirt.ParseKubeconfig(data[kubevirt.KubeconfigKey], field.NewPath(key, kubevirt.KubeconfigKey))
 	in.credentials[id] = credentials
 	in.record(object, errs, credentialsErrs)
+}
+
+func (in *input) readWorkloadIdentity(object *manifest.Object) {
+	workloadIdentity, errs := decodeObject[securityv1alpha1.WorkloadIdentity](object)
+	if target := workloadIdentity.Spec.TargetSystem; isOurs(target.Type) {
+		credentials, configErrs := kubevirt.ParseWorkloadIdentity(target.ProviderConfig, kubevirt.WorkloadIdentityPath())
+		in.credentials[identity(object.Kind, object.Namespace, object.Name)] = credentials
+		in.record(object, errs, configErrs)
+	}
 }
 
 func (in *input) readShoot(object *manifest.Object) {

@@ -1,6 +1,8 @@
 package desired
 
 import (
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	securityconstants "github.com/gardener/gardener/pkg/apis/security/v1alpha1/constants"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
@@ -41,6 +43,10 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 	const name = "provider"
 	credentials := c.Credentials
 	user := &clientcmdapi.AuthInfo{Token: credentials.Token, ClientCertificateData: []byte(credentials.ClientCertificate), ClientKeyData: []byte(credentials.ClientKey)}
+	if credentials.ShortLived {
+		// client-go reads the file again every minute, so a new token needs no restart.
+		user = &clientcmdapi.AuthInfo{TokenFile: providerMountPath + "/" + securityconstants.DataKeyToken}
+	}
 	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: name,
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: credentials.Namespace}},
@@ -65,6 +71,12 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 
 func (c ControlPlane) providerVolume() corev1.Volume {
 	sources := []corev1.VolumeProjection{{Secret: &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: providerSecretName}}}}
+	if c.Credentials.ShortLived {
+		sources = append(sources, corev1.VolumeProjection{Secret: &corev1.SecretProjection{
+			LocalObjectReference: corev1.LocalObjectReference{Name: v1beta1constants.SecretNameCloudProvider},
+			Items:                []corev1.KeyToPath{{Key: securityconstants.DataKeyToken, Path: securityconstants.DataKeyToken}},
+		}})
+	}
 	return corev1.Volume{Name: providerSecretName, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: sources}}}
 }
 

@@ -3,6 +3,7 @@ package desired
 import (
 	"fmt"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	monitoringutils "github.com/gardener/gardener/pkg/component/observability/monitoring/utils"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
@@ -51,6 +52,12 @@ func (c ControlPlane) monitoring() []client.Object {
 	return []client.Object{
 		service,
 		c.serviceMonitor(CloudControllerName, service.Labels, endpoint),
+		// gardenlet scrapes the driver too, but keeps only MCM's own metrics.
+		c.serviceMonitor(kubevirt.ExtensionName, workloadLabels(v1beta1constants.DeploymentNameMachineControllerManager), monitoringv1.Endpoint{
+			Port:                 "providermetrics",
+			RelabelConfigs:       []monitoringv1.RelabelConfig{{Action: "replace", TargetLabel: "job", Replacement: new(kubevirt.ExtensionName)}},
+			MetricRelabelConfigs: monitoringutils.StandardMetricRelabelConfig(kubevirt.MetricsNamespace + "_.+"),
+		}),
 		&monitoringv1.PrometheusRule{
 			ObjectMeta: monitoringutils.ConfigObjectMeta(kubevirt.ExtensionName, c.SeedNamespace, shootPrometheus),
 			Spec:       monitoringv1.PrometheusRuleSpec{Groups: []monitoringv1.RuleGroup{{Name: kubevirt.ExtensionName + ".rules", Rules: alerts()}}},
@@ -69,6 +76,12 @@ func alerts() []monitoringv1.Rule {
 	return []monitoringv1.Rule{
 		alert("CloudControllerManagerDown", "critical", "15m", `absent(up{job="cloud-controller-manager"} == 1)`,
 			"The cloud controller manager is down.", "New nodes stay uninitialized, and load balancers do not change. Read its log."),
+		alert("KubeVirtCredentialsRefused", "critical", "10m", `sum(rate(gardener_kubevirt_provider_requests_total{code="401"}[5m])) > 0`,
+			"The provider cluster refuses the shoot's credentials.", "No node, load balancer or volume can change. Renew the credentials."),
+		alert("KubeVirtHostDrainStuck", "warning", "1h", `max(gardener_kubevirt_evacuations_pending) > 0`,
+			"A drain of a provider host waits for this shoot.", "Read the events of its Machines, and look for a PodDisruptionBudget that allows nothing."),
+		alert("KubeVirtAddressPoolNearlyFull", "warning", "30m", `max by (network) (gardener_kubevirt_address_pool_used / gardener_kubevirt_address_pool_size) > 0.9`,
+			"A static network is running out of addresses.", "Widen the addressing.ranges of {{ $labels.network }}, which replaces no node."),
 	}
 }
 

@@ -53,14 +53,21 @@ func Zones(shoot *kubevirt.Shoot) ([]Zone, error) {
 }
 
 func providerSpec(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *v1alpha1.MachineProviderSpec {
+	maintenance := v1alpha1.Replace
+	if pool.Config.HostMaintenance == v1alpha1.Migrate && kubevirt.SafeToMigrate(shoot.Networks) {
+		maintenance = v1alpha1.Migrate
+	}
 	return &v1alpha1.MachineProviderSpec{
-		TypeMeta:       v1alpha1.TypeMetaFor("MachineProviderSpec"),
-		Owner:          shoot.Owner,
-		Pool:           pool.Name,
-		Networks:       shoot.Networks,
-		IPFamilies:     shoot.IPFamilies,
-		UserDataFormat: pool.Image.UserDataFormat,
-		VM:             VMTemplate(shoot, pool, zone),
+		TypeMeta:        v1alpha1.TypeMetaFor("MachineProviderSpec"),
+		Owner:           shoot.Owner,
+		Location:        shoot.Location,
+		HostMaintenance: maintenance,
+		MaxUnavailable:  pool.MaxUnavailable,
+		Pool:            pool.Name,
+		Networks:        shoot.Networks,
+		IPFamilies:      shoot.IPFamilies,
+		UserDataFormat:  pool.Image.UserDataFormat,
+		VM:              VMTemplate(shoot, pool, zone),
 	}
 }
 

@@ -36,7 +36,7 @@ func Traits(pool *kubevirt.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, er
 	}
 
 	config := normalConfig(pool, networks)
-	config.DisablePreAllocatedDataVolumes = false
+	config.DisablePreAllocatedDataVolumes, config.HostMaintenance = false, ""
 	configJSON, err := json.Marshal(config)
 	if err != nil {
 		return nil, err

@@ -41,6 +41,7 @@ func TestWhatKeepsMachines(t *testing.T) {
 		"defaults of a network": {{Networks: "sharedNetworks: [{name: a}]"}, {Networks: "isolated: false, sharedNetworks: [{name: a, binding: Bridge, addressing: {type: DHCP}}]"}},
 		"a wider static range":  {{Networks: fixture.StaticNodeNetwork}, {Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.254", 1)}},
 		"secure boot's default": {{Worker: "bootloader: {efi: {}}"}, {Worker: "bootloader: {efi: {secureBoot: true, persistent: false}}"}},
+		"host maintenance":      {{Networks: nodeNetwork}, {Networks: nodeNetwork, Worker: "hostMaintenance: Migrate"}},
 		"the image cache":       {{}, {Worker: "disablePreAllocatedDataVolumes: true"}},
 		"bounds and labels":     {{}, {Pool: "minimum: 3, maximum: 9, labels: {team: a}, zones: [north-a, north-b]"}},
 		"volume order, units":   {{Pool: "dataVolumes: [{name: a, size: 1Gi}, {name: b, size: 2Gi}]"}, {Pool: "dataVolumes: [{name: b, size: 2048Mi}, {name: a, size: 1Gi}]"}},

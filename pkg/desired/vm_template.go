@@ -37,9 +37,11 @@ func VMTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevi
 		},
 		// Left out, it would be the provider cluster's default, whatever the image is built for.
 		Architecture: pool.Type.Arch,
-		Affinity:     affinity(shoot.Region, zone, poolLabels),
-		DNSPolicy:    cmp.Or(config.DNSPolicy, kubevirt.DefaultDNSPolicy(shoot.Networks)),
-		DNSConfig:    config.DNSConfig,
+		// A drain of the host then marks the VM, and waits for the driver to move or replace it.
+		EvictionStrategy: new(kubevirtv1.EvictionStrategyExternal),
+		Affinity:         affinity(shoot.Region, zone, poolLabels),
+		DNSPolicy:        cmp.Or(config.DNSPolicy, kubevirt.DefaultDNSPolicy(shoot.Networks)),
+		DNSConfig:        config.DNSConfig,
 	}
 	if !pool.Type.HasInstancetype() {
 		setSize(&instance.Domain, pool)

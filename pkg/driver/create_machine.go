@@ -18,7 +18,7 @@ func (d *Driver) CreateMachine(ctx context.Context, request *mcmdriver.CreateMac
 }
 
 func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineRequest) error {
-	spec, scope, err := d.open(request.MachineClass, request.Secret)
+	spec, scope, err := d.open(ctx, request.MachineClass, request.Secret)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (d *Driver) DeleteMachine(ctx context.Context, request *mcmdriver.DeleteMac
 	ctx, cancel := context.WithTimeout(ctx, shutdownWait)
 	defer cancel()
 
-	_, scope, err := d.open(request.MachineClass, request.Secret)
+	_, scope, err := d.open(ctx, request.MachineClass, request.Secret)
 	if err == nil {
 		err = scope.RemoveMachine(ctx, request.Machine.Name)
 	}

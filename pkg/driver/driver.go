@@ -2,6 +2,7 @@
 package driver
 
 import (
+	"context"
 	"strings"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
@@ -28,12 +29,12 @@ func New(providers *provider.Clients) *Driver {
 }
 
 // open returns a class's spec, and its owner's view of the provider cluster.
-func (d *Driver) open(class *machinev1alpha1.MachineClass, secret *corev1.Secret) (*v1alpha1.MachineProviderSpec, *provider.Scope, error) {
+func (d *Driver) open(ctx context.Context, class *machinev1alpha1.MachineClass, secret *corev1.Secret) (*v1alpha1.MachineProviderSpec, *provider.Scope, error) {
 	spec, err := kubevirt.ClassSpec(class)
 	if err != nil {
 		return nil, nil, err
 	}
-	scope, err := d.providers.Scope(secret.Data, spec.Owner)
+	scope, err := d.providers.Scope(ctx, secret.Data, spec.Owner, spec.Location)
 	return spec, scope, err
 }
 

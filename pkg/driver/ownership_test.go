@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
@@ -60,4 +61,25 @@ func TestAClassWithoutOwnerTouchesNothing(t *testing.T) {
 	requests, err := cluster.Requests(r.tenant)
 	require.NoError(t, err)
 	require.Empty(t, requests)
+}
+
+func TestCredentialsMustLeadHome(t *testing.T) {
+	r := newRig(t, fixture.Case{})
+	namespace := &corev1.Namespace{}
+	require.NoError(t, cluster.Get(t.Context(), client.ObjectKey{Name: r.tenant.Namespace}, namespace))
+
+	// The rig's proxy is the same cluster under another URL.
+	r.spec.Location = v1alpha1.Location{Server: cluster.Config.Host, Namespace: namespace.Name, NamespaceUID: string(namespace.UID)}
+	require.NoError(t, r.create("vm"))
+
+	for _, home := range []v1alpha1.Location{
+		{Server: cluster.Config.Host, Namespace: namespace.Name, NamespaceUID: "of another cluster"},
+		{Server: cluster.Config.Host, Namespace: "another", NamespaceUID: string(namespace.UID)},
+	} {
+		r.spec.Location = home
+		for _, err := range []error{r.status("vm"), r.create("other"), r.delete("vm")} {
+			r.requireCode(err, codes.InvalidArgument, "cannot be moved")
+		}
+	}
+	require.Equal(t, []string{"VirtualMachine vm"}, r.objects("VirtualMachine"))
 }

@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -60,6 +61,8 @@ type session struct {
 	*provider.Scope
 	mirror *provider.Mirror
 	stop   context.CancelFunc
+	// followsMigrations is set once the credentials have turned out to hold that optional grant.
+	followsMigrations bool
 }
 
 // duty is one pass over the shoot's state. It keeps nothing in memory that it needs after a restart.
@@ -99,6 +102,8 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 			})),
 		s.addDuty(mgr, "load-balancers", pointLoadBalancers),
 		s.addDuty(mgr, "stalled-machines", s.reportStalls),
+		s.addDuty(mgr, "host-maintenance", (&maintenance{supervisor: s, recorder: mgr.GetEventRecorder(kubevirt.ExtensionName)}).evacuate),
+		builder.ControllerManagedBy(mgr).Named("machines").Watches(&machinev1alpha1.Machine{}, s.machineEvents()).Complete(reconcile.Func(s.measureAddresses)),
 	); err != nil {
 		return err
 	}
@@ -122,7 +127,7 @@ func (s *supervisor) connect(ctx context.Context) error {
 	if err := s.seedClient.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: v1beta1constants.SecretNameCloudProvider}, credentials); err != nil {
 		return err
 	}
-	_, scope, err := s.open(&classes.Items[0], credentials)
+	_, scope, err := s.open(ctx, &classes.Items[0], credentials)
 	if err != nil {
 		return err
 	}
@@ -150,12 +155,25 @@ func (s *supervisor) wake() {
 	}
 }
 
+// machineEvents wakes the duties whenever a Machine changes, and keeps the metrics about machines.
+func (s *supervisor) machineEvents() handler.EventHandler {
+	return handler.Funcs{
+		CreateFunc: func(_ context.Context, _ event.CreateEvent, queue workQueue) {
+			queue.AddAfter(reconcile.Request{}, addressMetricsDelay)
+		},
+		UpdateFunc: func(_ context.Context, change event.UpdateEvent, _ workQueue) {
+			observeCreation(change.ObjectOld.(*machinev1alpha1.Machine), change.ObjectNew.(*machinev1alpha1.Machine))
+			s.wake()
+		},
+		DeleteFunc: func(_ context.Context, _ event.DeleteEvent, queue workQueue) {
+			queue.AddAfter(reconcile.Request{}, addressMetricsDelay)
+			s.wake()
+		},
+	}
+}
+
 func (s *supervisor) addDuty(mgr manager.Manager, name string, run duty) error {
 	return builder.ControllerManagedBy(mgr).Named(name).WithOptions(retryOptions()).
-		Watches(&machinev1alpha1.Machine{}, handler.Funcs{
-			UpdateFunc: func(context.Context, event.UpdateEvent, workQueue) { s.wake() },
-			DeleteFunc: func(context.Context, event.DeleteEvent, workQueue) { s.wake() },
-		}).
 		WatchesRawSource(source.Func(func(_ context.Context, queue workQueue) error {
 			s.queues.Store(name, queue)
 			queue.Add(reconcile.Request{})

@@ -11,12 +11,17 @@ import (
 	"strings"
 	"unicode"
 
+	securityconstants "github.com/gardener/gardener/pkg/apis/security/v1alpha1/constants"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 )
 
 const (
@@ -37,6 +42,8 @@ type Credentials struct {
 	Token             string
 	ClientCertificate string
 	ClientKey         string
+	// ShortLived marks a workload identity's token, which gardenlet keeps replacing.
+	ShortLived bool
 }
 
 // String keeps the secret parts out of anything that prints credentials by mistake.
@@ -44,7 +51,35 @@ func (c Credentials) String() string {
 	return fmt.Sprintf("namespace %s at %s", c.Namespace, c.Server)
 }
 
-// ParseCredentials reads the data of a credentials Secret. No finding quotes a secret.
+// ParseWorkloadIdentity reads a WorkloadIdentity's provider config. The credentials still lack their token.
+func ParseWorkloadIdentity(raw *runtime.RawExtension, path *field.Path) (Credentials, field.ErrorList) {
+	config, errs := decode.Config[v1alpha1.WorkloadIdentityConfig](raw, path)
+	credentials := Credentials{Server: strings.TrimRight(config.Server, "/"), CA: config.CABundle, Namespace: config.Namespace, ShortLived: true}
+	return credentials, append(errs, credentials.checkTarget(path.Child("server"), path.Child("caBundle"), path.Child("namespace"))...)
+}
+
+// SeedCredentials reads the Secret that gardenlet keeps for a shoot: a copy of a kubeconfig, or a workload identity.
+func SeedCredentials(data map[string][]byte) (Credentials, error) {
+	config, token := data[securityconstants.DataKeyConfig], data[securityconstants.DataKeyToken]
+	credentials, errs := ParseCredentials(data)
+	if len(data[KubeconfigKey]) == 0 && len(config) > 0 {
+		credentials, errs = ParseWorkloadIdentity(&runtime.RawExtension{Raw: config}, WorkloadIdentityPath())
+		if credentials.Token = string(token); len(errs) == 0 && len(token) == 0 {
+			return Credentials{}, Errorf(Transient, "gardenlet has not yet issued a token for the shoot's WorkloadIdentity")
+		}
+	}
+	if len(errs) > 0 {
+		return Credentials{}, fmt.Errorf("the shoot's credentials are unusable: %w", Invalid(errs))
+	}
+	return credentials, nil
+}
+
+// WorkloadIdentityPath is where a WorkloadIdentity has its provider config.
+func WorkloadIdentityPath() *field.Path {
+	return field.NewPath("spec", "targetSystem", "providerConfig")
+}
+
+// ParseCredentials reads the data of a user's Secret. No finding quotes a secret.
 func ParseCredentials(data map[string][]byte) (Credentials, field.ErrorList) {
 	return ParseKubeconfig(data[KubeconfigKey], field.NewPath("data", KubeconfigKey))
 }

@@ -7,6 +7,8 @@ const (
 	Type = "kubevirt"
 	// ExtensionName is the extension's name in Gardener.
 	ExtensionName = "provider-kubevirt"
+	// MetricsNamespace starts the names of our metrics.
+	MetricsNamespace = "gardener_kubevirt"
 	// CSIDriverName is the name that KubeVirt's CSI driver registers.
 	CSIDriverName = "csi.kubevirt.io"
 

@@ -19,6 +19,8 @@ const (
 	// LabelPool and LabelMachine are on all that belongs to one node.
 	LabelPool    = labelPrefix + "pool"
 	LabelMachine = labelPrefix + "machine"
+	// LabelBastion is on all that belongs to one bastion, in place of LabelPool.
+	LabelBastion = labelPrefix + "bastion"
 	// LabelImage marks a cached image.
 	LabelImage = labelPrefix + "image"
 	// LabelAddress marks the claim of a static address.
@@ -38,6 +40,9 @@ const (
 	AnnotationAddress = labelPrefix + "address"
 	AnnotationNetwork = labelPrefix + "network"
 )
+
+// AnnotationDeadline is when a live migration is given up, in RFC 3339.
+const AnnotationDeadline = labelPrefix + "deadline"
 
 // OwnerOf returns the identity under which a Shoot owns objects.
 func OwnerOf(shoot *gardencorev1beta1.Shoot) v1alpha1.Owner {

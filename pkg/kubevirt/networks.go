@@ -42,6 +42,18 @@ func (c CNIConfig) GivesAddresses() bool {
 	})
 }
 
+// AddressesMove says whether a guest on a network with this CNI configuration keeps its address when it migrates.
+// An empty configuration is in a file on the hosts, and so unknown.
+func AddressesMove(cniConfig string) bool {
+	config, err := ParseCNIConfig(cniConfig)
+	return err == nil && !config.GivesAddresses()
+}
+
+// SafeToMigrate says whether all of a VM's addresses move with it. KubeVirt does not check that.
+func SafeToMigrate(networks []v1alpha1.NetworkStatus) bool {
+	return NodeNetwork(networks) != nil && !slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
+}
+
 // DeviceResource returns the resourceName of the configuration or of its first plugin.
 func (c CNIConfig) DeviceResource() string {
 	if len(c.Plugins) == 0 {
@@ -99,9 +111,10 @@ func Networks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, provi
 	}
 	for _, network := range config.Networks.TenantNetworks {
 		networks = append(networks, v1alpha1.NetworkStatus{
-			Name:       providerNamespace + "/" + TenantNetworkName(owner, network.Name),
-			SHA:        cniDigest(network.Config),
-			Attachment: network.Attachment,
+			AddressesMove: AddressesMove(network.Config),
+			Name:          providerNamespace + "/" + TenantNetworkName(owner, network.Name),
+			SHA:           cniDigest(network.Config),
+			Attachment:    network.Attachment,
 		})
 	}
 	slices.SortStableFunc(networks, func(a, b v1alpha1.NetworkStatus) int { return cmp.Compare(a.Name, b.Name) })

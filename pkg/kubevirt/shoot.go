@@ -19,7 +19,9 @@ import (
 type Shoot struct {
 	Owner v1alpha1.Owner
 	// Namespace is the provider namespace.
-	Namespace  string
+	Namespace string
+	// Location is unset offline.
+	Location   v1alpha1.Location
 	Region     string
 	IPFamilies []corev1.IPFamily
 	Networks   []v1alpha1.NetworkStatus

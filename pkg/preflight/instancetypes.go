@@ -30,9 +30,6 @@ func (s *survey) checkInstancetype(ctx context.Context, pool *kubevirt.Pool, pat
 	if !s.need(ctx, Error, check, path, "instancetype", key, object) {
 		return
 	}
-	if s.instancetypes == nil {
-		s.instancetypes = map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec{}
-	}
 	s.instancetypes[pool.Name] = *spec
 
 	machineType := pool.Type

@@ -28,6 +28,9 @@ func (s *survey) checkSharedNetworks(ctx context.Context) {
 		if !s.need(ctx, Error, check, path, "NetworkAttachmentDefinition", key, definition) {
 			continue
 		}
+		if !kubevirt.AddressesMove(definition.Spec.Config) {
+			s.addressing = append(s.addressing, key.String())
+		}
 		if network.Binding == v1alpha1.BindingSRIOV && definition.Annotations[kubevirt.AnnotationResourceName] == "" {
 			s.report(Error, check, path.Child("binding"), "use Bridge, or a network that is made for SR-IOV", "%s lacks the annotation %s, which SRIOV needs", key, kubevirt.AnnotationResourceName)
 		}

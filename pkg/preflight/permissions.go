@@ -11,6 +11,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
@@ -53,18 +54,42 @@ func RequiredPermissions() []Permission {
 		namespaced(instancetypeGroup, "virtualmachineinstancetypes", "get"),
 		namespaced(instancetypeGroup, "virtualmachinepreferences", "get"),
 		namespaced("", "resourcequotas", "list"),
+		namespaced("", "namespaces", "get"),
 	}
 }
 
+const applyOptionalGrant = "apply that part of example/provider-cluster/optional-grants.yaml"
+
 func (s *survey) checkPermissions(ctx context.Context) {
-	const optional = "apply that part of example/provider-cluster/optional-grants.yaml"
 	if missing := s.missing(ctx, RequiredPermissions()...); missing != "" {
 		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml", "in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
 	}
 	if kubevirt.HasStorage(s.Resolved.ControlPlane) {
 		volumes := Permission{Resource: "persistentvolumes", Verbs: []string{"get"}, ClusterWide: true}
 		if missing := s.missing(ctx, namespaced("", "persistentvolumeclaims", "patch"), volumes); missing != "" {
-			s.report(Warning, "permissions", credentialsPath, optional, "persistent volumes cannot be expanded, as the credentials may not %s", missing)
+			s.report(Warning, "permissions", credentialsPath, applyOptionalGrant, "persistent volumes cannot be expanded, as the credentials may not %s", missing)
+		}
+	}
+}
+
+// checkMigration finds what would make pools that ask for live migration fall back to being replaced.
+func (s *survey) checkMigration(ctx context.Context) {
+	const check = "migration"
+	for pool, path := range s.pools() {
+		if pool.Config.HostMaintenance != v1alpha1.Migrate {
+			continue
+		}
+		path := path.Child("providerConfig", "hostMaintenance")
+		if missing := s.missing(ctx, namespaced(kubevirtGroup, "virtualmachineinstancemigrations", "get list watch create delete")); missing != "" {
+			s.report(Warning, check, path, applyOptionalGrant, "VMs are replaced instead of migrated, as the credentials may not %s", missing)
+		}
+		for _, disk := range pool.Disks {
+			if s.unshared.Has(disk.StorageClass) {
+				s.report(Warning, check, path, "use a volume type with ReadWriteMany", "VMs are replaced instead of migrated, as the disk %s cannot be on two hosts at once", disk.Name)
+			}
+		}
+		for _, network := range s.addressing {
+			s.report(Warning, check, path, "use a network whose CNI has no ipam", "VMs are replaced instead of migrated, as their addresses on %s may not move with them", network)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
@@ -64,18 +65,26 @@ type survey struct {
 	// err is the first failure that says nothing about the shoot. It ends all reading.
 	err error
 
+	// unshared are the storage classes without ReadWriteMany, and addressing the shared networks that pin addresses to a host.
+	unshared   sets.Set[string]
+	addressing []string
 	// instancetypes holds the ones that were found, by pool.
 	instancetypes map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec
 }
 
+func newSurvey(api *provider.Client, subject Subject) *survey {
+	return &survey{Subject: subject, api: api, unshared: sets.New[string](), instancetypes: map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec{}}
+}
+
 // Check runs all checks. The subject must have passed validation.
 func Check(ctx context.Context, api *provider.Client, subject Subject) ([]Finding, error) {
-	s := &survey{Subject: subject, api: api}
+	s := newSurvey(api, subject)
 	s.checkPermissions(ctx)
 	if s.checkReferences(ctx) {
 		s.checkKubeVirtConfig(ctx)
 		s.checkVolumeTypes(ctx)
 		s.checkFreeAddresses(ctx)
+		s.checkMigration(ctx)
 		s.checkCapacity(ctx)
 	}
 	return s.findings, s.err
@@ -84,7 +93,7 @@ func Check(ctx context.Context, api *provider.Client, subject Subject) ([]Findin
 // Certain returns the errors that need no judgement: that something which the shoot refers to is missing or unfit.
 // It only reads, needs no optional grant, and says nothing of what it could not read.
 func Certain(ctx context.Context, api *provider.Client, subject Subject) field.ErrorList {
-	s := &survey{Subject: subject, api: api}
+	s := newSurvey(api, subject)
 	s.checkReferences(ctx)
 	var errs field.ErrorList
 	for _, finding := range s.findings {
@@ -125,7 +134,9 @@ func (s *survey) checkReferences(ctx context.Context) bool {
 }
 
 func (s *survey) report(severity Severity, check string, path *field.Path, remedy, format string, args ...any) {
-	s.findings = append(s.findings, Finding{Severity: severity, Check: check, Field: path, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+	if s.err == nil { // later, it would rest on what could not be read
+		s.findings = append(s.findings, Finding{Severity: severity, Check: check, Field: path, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+	}
 }
 
 // readable says whether a read has succeeded, and reports one that was not allowed as unchecked.

@@ -95,6 +95,15 @@ var scenes = map[string]scene{
 	"a demanding preference": shoot(machineType("preference: {name: given}"), "error preference: preference given requires 16Gi", "error preference: preference given requires 2 sockets").
 		with(instancetype("ClusterPreference", "requirements: {cpu: {guest: 2}, memory: {guest: 16Gi}}")),
 
+	"no migration": {
+		Case:      fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]", Networks: "sharedNetworks: [{name: given, default: true}]", Worker: "hostMaintenance: Migrate"},
+		objects:   object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", `spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`),
+		roleAlone: true,
+		findings: []string{
+			"warning permissions", "unchecked storage-topology", "warning migration: VMs are replaced instead of migrated, as the credentials",
+			"warning migration: VMs are replaced instead of migrated, as the disk", "warning migration: VMs are replaced instead of migrated, as their addresses", "unchecked hosts",
+		},
+	},
 	"no shared network": shoot(fixture.Case{Networks: "sharedNetworks: [{name: absent}]"}, "error shared-network: the provider cluster has no NetworkAttachmentDefinition granted/absent"),
 	"an unfit shared network": shoot(fixture.Case{Networks: strings.Replace(fixture.StaticNodeNetwork, "name: storage, namespace: infra", "name: given, binding: SRIOV", 1)},
 		"error shared-network: granted/given lacks the annotation", "error shared-network: granted/given hands out addresses").

@@ -36,8 +36,12 @@ func (s *survey) checkPoolStorage(ctx context.Context) {
 // checkStorageProfile goes by the profile that CDI keeps for every class, because all users may read those.
 func (s *survey) checkStorageProfile(ctx context.Context, severity Severity, class string, path *field.Path) {
 	profile := &cdiv1beta1.StorageProfile{}
-	if s.need(ctx, severity, "storage", path, "StorageClass", client.ObjectKey{Name: class}, profile) && len(profile.Status.ClaimPropertySets) == 0 {
+	switch {
+	case !s.need(ctx, severity, "storage", path, "StorageClass", client.ObjectKey{Name: class}, profile):
+	case len(profile.Status.ClaimPropertySets) == 0:
 		s.report(severity, "storage", path, "set spec.claimPropertySets in that StorageProfile", "CDI knows no access mode for the StorageClass %s", class)
+	case !slices.Contains(profile.Status.ClaimPropertySets[0].AccessModes, corev1.ReadWriteMany):
+		s.unshared.Insert(class)
 	}
 }
 

@@ -5,11 +5,11 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -49,6 +49,8 @@ type Client struct {
 	api       client.Client
 	config    *rest.Config
 	addresses addressBook
+	// recognised holds the Locations with another server that have turned out to be this one.
+	recognised sync.Map
 }
 
 // For returns the client for a credential. It makes no request.
@@ -69,15 +71,19 @@ func (c *Clients) For(credentials kubevirt.Credentials) (*Client, error) {
 }
 
 // Scope returns a shoot's view of the provider cluster, from the data of its credentials Secret.
-func (c *Clients) Scope(secretData map[string][]byte, owner v1alpha1.Owner) (*Scope, error) {
+// It refuses credentials that lead elsewhere than to home, unless that is still unset.
+func (c *Clients) Scope(ctx context.Context, secretData map[string][]byte, owner v1alpha1.Owner, home v1alpha1.Location) (*Scope, error) {
 	if err := kubevirt.CheckOwner(owner); err != nil {
 		return nil, err
 	}
-	credentials, errs := kubevirt.ParseCredentials(secretData)
-	if len(errs) > 0 {
-		return nil, fmt.Errorf("the shoot's credentials are unusable: %w", kubevirt.Invalid(errs))
+	credentials, err := kubevirt.SeedCredentials(secretData)
+	if err != nil {
+		return nil, err
 	}
 	found, err := c.For(credentials)
+	if err == nil {
+		err = found.checkLocation(ctx, home)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +123,7 @@ func newHTTPClient(config *rest.Config, timeout time.Duration) (*http.Client, er
 		return nil, err
 	}
 	return &http.Client{
-		Transport: transport,
+		Transport: promhttp.InstrumentRoundTripperCounter(requests, promhttp.InstrumentRoundTripperDuration(requestSeconds, transport)),
 		Timeout:   timeout,
 		// A stranger's server must not be able to send us anywhere else in the seed's network.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("redirects are not followed") },

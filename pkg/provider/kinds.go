@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -39,6 +40,7 @@ const (
 	productKubeVirt   = "KubeVirt"
 	productCDI        = "CDI"
 	productMultus     = "Multus"
+	productSnapshots  = "the snapshot controller"
 )
 
 var (
@@ -52,15 +54,19 @@ var (
 
 	addressClaims   = builtin(coordinationv1.SchemeGroupVersion, "Lease", "leases")
 	networkPolicies = builtin(networkingv1.SchemeGroupVersion, "NetworkPolicy", "networkpolicies")
+	volumeClaims    = builtin(corev1.SchemeGroupVersion, "PersistentVolumeClaim", "persistentvolumeclaims")
+	snapshots       = custom(productSnapshots, snapshotv1.SchemeGroupVersion, "VolumeSnapshot")
 
 	allKinds = []kind{
-		virtualMachines, instances, dataVolumes, networks, secrets, services, endpointSlices, addressClaims, networkPolicies,
+		virtualMachines, instances, dataVolumes, networks, secrets, services, endpointSlices, addressClaims, networkPolicies, volumeClaims, snapshots,
+		custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachineInstanceMigration"),
 
 		// These are only looked at.
 		builtin(corev1.SchemeGroupVersion, "Pod", "pods"),
 		builtin(corev1.SchemeGroupVersion, "ConfigMap", "configmaps"),
 		builtin(corev1.SchemeGroupVersion, "ResourceQuota", "resourcequotas"),
 		builtin(corev1.SchemeGroupVersion, "Node", "nodes").global(),
+		builtin(corev1.SchemeGroupVersion, "Namespace", "namespaces").global(),
 		builtin(storagev1.SchemeGroupVersion, "StorageClass", "storageclasses").global(),
 		builtin(networkingv1.SchemeGroupVersion, "ServiceCIDR", "servicecidrs").global(),
 		builtin(authorizationv1.SchemeGroupVersion, "SelfSubjectAccessReview", "selfsubjectaccessreviews").global(),
@@ -90,7 +96,7 @@ func (k kind) global() kind {
 // Scheme knows the types of the provider cluster.
 var Scheme = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
+	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme, snapshotv1.AddToScheme)
 	utilruntime.Must(schemeBuilder.AddToScheme(scheme))
 	return scheme
 }()

@@ -18,8 +18,8 @@ var (
 	guestKinds = []kind{virtualMachines, instances}
 	// machinePartKinds are what a machine has beside its guest.
 	machinePartKinds = []kind{dataVolumes, secrets, addressClaims}
-	// shootKinds are all that a shoot can have beside its guests.
-	shootKinds = []kind{dataVolumes, secrets, addressClaims, networkPolicies, networks}
+	// shootKinds are all that a shoot can have beside its guests, with what its cloud controller and CSI driver make.
+	shootKinds = []kind{services, endpointSlices, snapshots, dataVolumes, volumeClaims, secrets, addressClaims, networkPolicies, networks}
 )
 
 // RemoveMachine deletes a VM and all that was made for it, and returns once the guest has stopped or ctx ends.
@@ -35,6 +35,14 @@ func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
 	}
 	s.addresses.forget(s.Owner, name)
 	return nil
+}
+
+// RemoveBastion is RemoveMachine for a bastion. Its policy goes last, so that it is never open.
+func (s *Scope) RemoveBastion(ctx context.Context, name string) error {
+	if err := s.RemoveMachine(ctx, name); err != nil {
+		return err
+	}
+	return s.removeAndWait(ctx, []kind{services, dataVolumes, networkPolicies}, map[string]string{kubevirt.LabelBastion: name})
 }
 
 // RemoveAll deletes everything that the shoot has, and returns once it is gone or ctx ends.

@@ -27,7 +27,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 	s.awaitError(gardencorev1beta1.ErrorInfraDependencies, "failures/shoot--dev--failures-b in the provider cluster has no owner labels")
 	require.Empty(t, s.inventory())
 
-	t.Log("a shoot that has never had a status can be deleted, but not while that is forbidden")
+	t.Log("a shoot that has never had a provider status can be deleted, but not while that is forbidden")
 	binding := get[rbacv1.RoleBinding](t, land.Provider, s.name, "gardener")
 	patch(t, land.Provider, binding, "subjects: []")
 	require.NoError(t, land.Garden.Delete(t.Context(), s.shoot))

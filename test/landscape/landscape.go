@@ -56,10 +56,17 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 		return nil, err
 	}
 	fmt.Fprintln(progress, "Starting the garden, the seed and the provider cluster")
+	issuer, err := l.startIssuer()
+	if err != nil {
+		return nil, err
+	}
 	var group errgroup.Group
-	group.Go(func() error { return l.startGarden() })
+	group.Go(func() error { return l.startGarden(issuer) })
 	group.Go(func() (err error) { l.Seed, err = gardenlet.StartSeed(ctx, l.Runner, "seed"); return err })
-	group.Go(func() (err error) { l.Provider, err = providercluster.Start(ctx, l.Runner); return err })
+	group.Go(func() (err error) {
+		l.Provider, err = providercluster.Start(ctx, l.Runner, issuer.providerFlags)
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -83,7 +90,7 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	return l, l.Gardenlet.Start()
 }
 
-func (l *Landscape) startGarden() error {
+func (l *Landscape) startGarden(issuer issuer) error {
 	environment, err := l.Environment("garden", gardenerkubernetes.GardenScheme)
 	if err != nil {
 		return err
@@ -103,7 +110,7 @@ func (l *Landscape) startGarden() error {
 		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{
 			Path: program, Out: logFile, Err: logFile, SecurePort: l.FreePort(),
 			// These want a confirmation before deleting, extensions for networking and operating system, and DNS.
-			Args: []string{"--disable-admission-plugins=DeletionConfirmation,ExtensionValidator,ShootDNS"},
+			Args: append(issuer.gardenFlags, "--disable-admission-plugins=DeletionConfirmation,ExtensionValidator,ShootDNS"),
 		},
 	}, gardenerkubernetes.GardenScheme)
 	return err

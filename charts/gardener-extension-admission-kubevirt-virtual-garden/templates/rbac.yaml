@@ -13,6 +13,16 @@ rules:
 - apiGroups: [core.gardener.cloud]
   resources: [internalsecrets]
   verbs: [get]
+- apiGroups: [security.gardener.cloud]
+  resources: [workloadidentities]
+  verbs: [get]
+# Which shoots live on credentials whose namespace is being changed.
+- apiGroups: [core.gardener.cloud]
+  resources: [secretbindings, shoots]
+  verbs: [list]
+- apiGroups: [security.gardener.cloud]
+  resources: [credentialsbindings]
+  verbs: [list]
 # The component registers its own webhooks, and has its namespace own them.
 - apiGroups: [admissionregistration.k8s.io]
   resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]

@@ -49,7 +49,7 @@ spec:
         - --ignore-operation-annotation={{ .Values.ignoreOperationAnnotation }}
         - --disable-controllers={{ join "," .Values.disableControllers }}
         - --disable-webhooks={{ join "," .Values.disableWebhooks }}
-        {{- range list "infrastructure" "worker" "controlplane" "healthcheck" }}
+        {{- range list "infrastructure" "worker" "controlplane" "bastion" "healthcheck" }}
         - --{{ . }}-max-concurrent-reconciles={{ $.Values.concurrentSyncs }}
         {{- end }}
         - --heartbeat-namespace={{ .Release.Namespace }}

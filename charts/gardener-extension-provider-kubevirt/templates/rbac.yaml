@@ -14,7 +14,7 @@ rules:
   resources: [clusters]
   verbs: [get, list, watch]
 - apiGroups: [extensions.gardener.cloud]
-  resources: [infrastructures, infrastructures/status, workers, workers/status, controlplanes, controlplanes/status]
+  resources: [infrastructures, infrastructures/status, workers, workers/status, controlplanes, controlplanes/status, bastions, bastions/status]
   verbs: [get, list, watch, patch, update]
 - apiGroups: [machine.sapcloud.io]
   resources: [machineclasses, machinedeployments, machinesets, machines]

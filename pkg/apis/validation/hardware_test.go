@@ -52,6 +52,11 @@ func TestFirmwareAndHardware(t *testing.T) {
 		return fixture.Case{ProfileConfig: machineType("instancetype: {name: a}").ProfileConfig, Worker: config}
 	}
 	check(t,
+		accept("migration with static addresses", fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "hostMaintenance: Migrate"}),
+		refuse("migration on the pod network", worker("hostMaintenance: Migrate"), "hostMaintenance"),
+		refuse("migration with IPAM", fixture.Case{
+			Networks: `tenantNetworks: [{name: a, default: true, config: '{"plugins": [{"type": "bridge", "ipam": {"type": "whereabouts"}}]}'}]`, Worker: "hostMaintenance: Migrate",
+		}, "hostMaintenance"),
 		accept("secure boot and TPM", worker("bootloader: {efi: {}}, devices: {tpm: {}}, ioThreadsPolicy: shared")),
 		accept("SEV", worker("bootloader: {efi: {secureBoot: false}}, launchSecurity: {sev: {}}")),
 		refuse("SEV with secure boot by default", worker("bootloader: {efi: {}}, launchSecurity: {sev: {}}"), "launchSecurity.sev"),

@@ -41,6 +41,7 @@ func Pools(shoot *kubevirt.Shoot, specs []extensionsv1alpha1.WorkerPool, profile
 		f.devices(pool, shoot, configPath.Child("devices"))
 		f.dns(pool.Config, configPath)
 		f.firmware(pool, configPath)
+		f.hostMaintenance(pool, shoot, configPath.Child("hostMaintenance"))
 		f.architecture(pool, path)
 		f.guestReadsItsConfig(pool, shoot, path)
 		if size, root := pool.Image.Size, pool.Disks[0].Size; size != nil && !root.IsZero() {
@@ -70,6 +71,20 @@ func (f *findings) poolSpec(spec extensionsv1alpha1.WorkerPool, path *field.Path
 		f.syntax(at, volume.Name, k8svalidation.IsDNS1123Label)
 		f.unique(names, at, volume.Name)
 		f.invalidIf(volume.Name == kubevirt.RootDisk || volume.Name == kubevirt.BootDataDisk, at, volume.Name, "every VM has a disk of this name already; choose another")
+	}
+}
+
+// hostMaintenance knows only tenant networks. A shared one that hands out addresses makes the pool fall back to Replace.
+func (f *findings) hostMaintenance(pool *kubevirt.Pool, shoot *kubevirt.Shoot, path *field.Path) {
+	oneOf(f, path, pool.Config.HostMaintenance, v1alpha1.Replace, v1alpha1.Migrate)
+	if pool.Config.HostMaintenance != v1alpha1.Migrate {
+		return
+	}
+	f.forbiddenIf(kubevirt.NodeNetwork(shoot.Networks) == nil, path, "on the provider's pod network, a migrated VM would lose its address; use Replace, or mark a network as default")
+	for _, network := range shoot.Networks {
+		isTenantNetwork := network.SHA != ""
+		f.forbiddenIf(isTenantNetwork && !network.AddressesMove, path, fmt.Sprintf(
+			"the CNI of network %s hands out addresses, which a migrated VM would lose; use Replace, or Static addressing", network.Name))
 	}
 }
 

@@ -8,11 +8,14 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 const (
@@ -44,6 +47,12 @@ func (a *actuator) reconcile(ctx context.Context, infra *extensionsv1alpha1.Infr
 		Networks: kubevirt.Networks(config, scope.Owner, scope.Namespace()),
 	}
 
+	if err := inspectSharedNetworks(ctx, scope, status.Networks); err != nil {
+		return err
+	}
+	if status.Location, err = a.settle(ctx, scope, infra); err != nil {
+		return err
+	}
 	if err := applyTenantNetworks(ctx, scope, config); err != nil {
 		return err
 	}
@@ -58,6 +67,17 @@ func (a *actuator) reconcile(ctx context.Context, infra *extensionsv1alpha1.Infr
 		return err
 	}
 	return actuation.SetProviderStatus(ctx, a.SeedClient, infra, &infra.Status.DefaultStatus, status)
+}
+
+// settle records where the shoot lives. From then on, credentials that lead elsewhere are refused.
+func (a *actuator) settle(ctx context.Context, scope *provider.Scope, infra *extensionsv1alpha1.Infrastructure) (v1alpha1.Location, error) {
+	location, err := scope.Location(ctx)
+	if err != nil {
+		return location, err
+	}
+	patch := client.MergeFrom(infra.DeepCopy())
+	infra.Status.State = &runtime.RawExtension{Object: &v1alpha1.InfrastructureStatus{TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"), Location: location}}
+	return location, a.SeedClient.Status().Patch(ctx, infra, patch)
 }
 
 // Delete goes by labels alone, so it needs neither a valid config nor a status.

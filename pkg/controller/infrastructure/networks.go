@@ -2,11 +2,13 @@ package infrastructure
 
 import (
 	"context"
+	"strings"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
@@ -68,4 +70,21 @@ func applyIsolation(ctx context.Context, scope *provider.Scope, config *v1alpha1
 		return nil // we do not need the name
 	}
 	return err
+}
+
+// inspectSharedNetworks notes on which of them a VM keeps its address when it migrates. One that cannot be read is not among those.
+func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks []v1alpha1.NetworkStatus) error {
+	for i, network := range networks {
+		if isTenantNetwork := network.SHA != ""; isTenantNetwork {
+			continue
+		}
+		namespace, name, _ := strings.Cut(network.Name, "/")
+		definition := &multusv1.NetworkAttachmentDefinition{}
+		// A VM may use a network that a Role in the provider namespace cannot read.
+		if _, err := scope.Read(ctx, client.ObjectKey{Namespace: namespace, Name: name}, definition); err != nil && kubevirt.ClassOf(err) != kubevirt.Unauthorized {
+			return err
+		}
+		networks[i].AddressesMove = kubevirt.AddressesMove(definition.Spec.Config)
+	}
+	return nil
 }

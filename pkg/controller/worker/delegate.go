@@ -68,6 +68,7 @@ func (d *delegate) resolve(ctx context.Context) error {
 		return err
 	}
 	d.shoot = kubevirt.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks)
+	d.shoot.Location = infrastructure.Location
 	if errs := validation.Pools(d.shoot, d.worker.Spec.Pools, profile); len(errs) > 0 {
 		return kubevirt.Invalid(errs)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -16,6 +17,21 @@ import (
 // gardenlet waits twice as long for a Worker.
 const importWait = 5 * time.Minute
 
+var (
+	importSeconds = prometheus.NewHistogram(prometheus.HistogramOpts{
+		Namespace: kubevirt.MetricsNamespace, Name: "image_import_duration_seconds", Help: "Time that finished imports into the image cache have taken.",
+		Buckets: prometheus.ExponentialBuckets(10, 2, 9),
+	})
+	importFailures = prometheus.NewCounter(prometheus.CounterOpts{
+		Namespace: kubevirt.MetricsNamespace, Name: "image_import_failures_total", Help: "Reconciles of a Worker that a failing import has ended.",
+	})
+)
+
+// Collectors returns the controller's metrics, for its program to register.
+func Collectors() []prometheus.Collector {
+	return []prometheus.Collector{importSeconds, importFailures}
+}
+
 // importImages returns once all images are cached, so that a download does not eat the machines' creation time-out.
 func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1beta1.DataVolume) error {
 	ctx, cancel := context.WithTimeout(ctx, importWait)
@@ -25,18 +41,25 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 	err := provider.Poll(ctx, func() (bool, error) {
 		var waiting []*cdiv1beta1.DataVolume
 		var failures []error
+		var last *cdiv1beta1.DataVolume
 		for _, image := range images {
 			live, err := provider.Ensure(ctx, scope, image.DeepCopy(), nil)
 			if err != nil {
 				return false, err
 			}
-			if live.Status.Phase != cdiv1beta1.Succeeded {
-				waiting, unfinished = append(waiting, image), live
+			if live.Status.Phase == cdiv1beta1.Succeeded && unfinished != nil {
+				importSeconds.Observe(time.Since(live.CreationTimestamp.Time).Seconds()) // we have waited for it
+			} else if live.Status.Phase != cdiv1beta1.Succeeded {
+				waiting, last = append(waiting, image), live
 				failures = append(failures, kubevirt.VolumeFault(live))
 			}
 		}
-		images = waiting
-		return len(waiting) == 0, errors.Join(failures...)
+		images, unfinished = waiting, last
+		failure := errors.Join(failures...)
+		if failure != nil {
+			importFailures.Inc()
+		}
+		return len(waiting) == 0, failure
 	})
 	if err != nil && ctx.Err() != nil && unfinished != nil {
 		return kubevirt.Errorf(kubevirt.Transient, "the image in DataVolume %s is not imported yet (phase %q, progress %q); machines start once it is",

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
@@ -14,6 +15,7 @@ import (
 	"github.com/gardener/gardener/pkg/component/nodemanagement/machinecontrollermanager"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	fakesecretsmanager "github.com/gardener/gardener/pkg/utils/secrets/manager/fake"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -21,7 +23,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
@@ -76,16 +80,30 @@ func (o *operation) startAPIServer(ctx context.Context) error {
 	return err
 }
 
-// startMachineController deploys MCM as gardenlet does, and runs the containers of the resulting Deployment.
+// startMachineController deploys MCM as gardenlet does.
 func (o *operation) startMachineController(ctx context.Context) error {
-	const name = v1beta1constants.DeploymentNameMachineControllerManager
-	seed := o.plane.Seed
-	values := machinecontrollermanager.Values{Image: name, Replicas: 1}
-	if err := machinecontrollermanager.New(seed, o.namespace(), fakesecretsmanager.New(seed, o.namespace()), values).Deploy(ctx); err != nil || o.plane.Driver != nil {
+	seed, values := o.plane.Seed, machinecontrollermanager.Values{Image: v1beta1constants.DeploymentNameMachineControllerManager, Replicas: 1}
+	if o.state != nil {
+		// Without the Machines, it would take all VMs for orphans. The Worker scales it up once they are back.
+		values.Replicas = 0
+	}
+	if err := machinecontrollermanager.New(seed, o.namespace(), fakesecretsmanager.New(seed, o.namespace()), values).Deploy(ctx); err != nil || o.state != nil {
 		return err
 	}
-	deployment := &appsv1.Deployment{}
-	if err := seed.Get(ctx, client.ObjectKey{Namespace: o.namespace(), Name: name}, deployment); err != nil {
+	return o.runMachineController(ctx)
+}
+
+// runMachineController runs the containers of MCM's Deployment, as soon as that has a replica.
+func (o *operation) runMachineController(ctx context.Context) error {
+	const name = v1beta1constants.DeploymentNameMachineControllerManager
+	if o.plane.Driver != nil {
+		return nil
+	}
+	seed, deployment := o.plane.Seed, &appsv1.Deployment{}
+	if err := wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		err := seed.Get(ctx, client.ObjectKey{Namespace: o.namespace(), Name: name}, deployment)
+		return ptr.Deref(deployment.Spec.Replicas, 0) > 0, err
+	}); err != nil {
 		return err
 	}
 	pod := deployment.Spec.Template.Spec
@@ -126,7 +144,10 @@ func (o *operation) leaveSeed(ctx context.Context) error {
 	}
 	// The seed has no namespace controller.
 	seed := o.plane.Seed
-	for _, list := range []client.ObjectList{&resourcesv1alpha1.ManagedResourceList{}, &corev1.SecretList{}, &coordinationv1.LeaseList{}} {
+	for _, list := range []client.ObjectList{
+		&machinev1alpha1.MachineDeploymentList{}, &machinev1alpha1.MachineSetList{}, &machinev1alpha1.MachineList{}, &machinev1alpha1.MachineClassList{},
+		&resourcesv1alpha1.ManagedResourceList{}, &corev1.SecretList{}, &coordinationv1.LeaseList{},
+	} {
 		if err := seed.List(ctx, list, client.InNamespace(o.namespace())); err != nil {
 			return err
 		}

@@ -31,6 +31,8 @@ type operation struct {
 	kind    gardencorev1beta1.LastOperationType
 
 	infrastructureStatus *runtime.RawExtension
+	// state is set while the shoot is restored in another seed.
+	state *gardencorev1beta1.ShootState
 }
 
 type step struct {
@@ -62,6 +64,10 @@ func (o *operation) reconcile(ctx context.Context) error {
 			step{"Waiting for the Worker", o.deployWorker},
 		)
 	}
+	hibernating := v1beta1helper.HibernationIsEnabled(o.shoot)
+	if hibernating {
+		steps = append(steps, step{"Hibernating", func(context.Context) error { o.plane.stopMachineController(); return nil }})
+	}
 	if err := o.runSteps(ctx, steps...); err != nil {
 		return err
 	}
@@ -72,6 +78,7 @@ func (o *operation) delete(ctx context.Context) error {
 	o.kind = gardencorev1beta1.LastOperationTypeDelete
 	if err := o.runSteps(ctx,
 		step{"Preparing the seed", o.prepareSeed},
+		step{"Waking machine-controller-manager", o.wakeForDeletion},
 		step{"Deleting the Worker", o.remove(&extensionsv1alpha1.Worker{})},
 		step{"Deleting the ControlPlane", o.remove(&extensionsv1alpha1.ControlPlane{})},
 		step{"Deleting the Infrastructure", o.remove(&extensionsv1alpha1.Infrastructure{})},
@@ -83,6 +90,13 @@ func (o *operation) delete(ctx context.Context) error {
 		o.plane.Shoot.Stop()
 	}
 	return o.patchFinalizer(ctx, controllerutil.RemoveFinalizer)
+}
+
+func (o *operation) wakeForDeletion(ctx context.Context) error {
+	if err := o.plane.Seed.Get(ctx, o.resourceKey(), &extensionsv1alpha1.Worker{}); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	return o.startMachineController(ctx)
 }
 
 func (o *operation) runSteps(ctx context.Context, steps ...step) error {

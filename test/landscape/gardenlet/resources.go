@@ -18,6 +18,7 @@ import (
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -61,7 +62,11 @@ func (o *operation) deploy(ctx context.Context, deployer component.DeployMigrate
 	if o.plane.Seed.Get(ctx, o.resourceKey(), object) == nil && object.GetExtensionStatus().GetLastOperation() != nil {
 		time.Sleep(time.Until(object.GetExtensionStatus().GetLastOperation().LastUpdateTime.Add(time.Second)))
 	}
-	if err := deployer.Deploy(ctx); err != nil {
+	deploy := deployer.Deploy
+	if o.state != nil {
+		deploy = func(ctx context.Context) error { return deployer.Restore(ctx, o.state) }
+	}
+	if err := deploy(ctx); err != nil {
 		return err
 	}
 	return o.await(ctx, object, func(object extensionsv1alpha1.Object) bool {
@@ -142,5 +147,8 @@ func (o *operation) deployWorker(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return o.deploy(ctx, deployer, &extensionsv1alpha1.Worker{})
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return o.runMachineController(ctx) })
+	group.Go(func() error { return o.deploy(ctx, deployer, &extensionsv1alpha1.Worker{}) })
+	return group.Wait()
 }

@@ -34,7 +34,8 @@ type Cluster struct {
 }
 
 // Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
-func Start(ctx context.Context, runner *local.Runner) (*Cluster, error) {
+// apiServerFlags are added to those of its API server.
+func Start(ctx context.Context, runner *local.Runner, apiServerFlags map[string]string) (*Cluster, error) {
 	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
 	scheme := runtime.NewScheme()
 	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, snapshotv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
@@ -52,6 +53,9 @@ func Start(ctx context.Context, runner *local.Runner) (*Cluster, error) {
 		return nil, err
 	}
 	environment.ControlPlane.APIServer.Configure().Set("enable-garbage-collector", "true")
+	for name, value := range apiServerFlags {
+		environment.ControlPlane.APIServer.Configure().Set(name, value)
+	}
 	hooks := &environment.WebhookInstallOptions
 	hooks.ValidatingWebhooks, hooks.LocalServingHost = append(hooks.ValidatingWebhooks, simulated.Webhooks()), "127.0.0.1"
 	hooks.LocalServingPort = runner.FreePort()
@@ -98,7 +102,7 @@ func RunTests(run func() int, cluster **Cluster) {
 	}
 	defer runner.Close()
 	runner.CloseOnInterrupt()
-	if *cluster, err = Start(context.Background(), runner); err != nil {
+	if *cluster, err = Start(context.Background(), runner, nil); err != nil {
 		panic(err)
 	}
 	run()

@@ -64,6 +64,11 @@ func loadCRDs(ctx context.Context, runner *local.Runner) ([]*apiextensionsv1.Cus
 		return nil, err
 	}
 	paths := []string{filepath.Join(multusDir, "artifacts", "networks-crd.yaml")}
+	snapshotDir, err := runner.ModuleDir(ctx, "github.com/kubernetes-csi/external-snapshotter/client/v8")
+	if err != nil {
+		return nil, err
+	}
+	paths = append(paths, filepath.Join(snapshotDir, "config", "crd", "snapshot.storage.k8s.io_volumesnapshots.yaml"))
 	if dir := os.Getenv("KUBEVIRT_CRDS"); dir != "" {
 		paths = append(paths, dir)
 	}

@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -77,6 +79,8 @@ func (c *Cluster) Inventory(ctx context.Context, namespace string, selector map[
 		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind,
 		cdiv1beta1.SchemeGroupVersion.WithKind("DataVolume"), multusv1.SchemeGroupVersion.WithKind("NetworkAttachmentDefinition"),
 		coordinationv1.SchemeGroupVersion.WithKind("Lease"), networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy"),
+		corev1.SchemeGroupVersion.WithKind("Service"), discoveryv1.SchemeGroupVersion.WithKind("EndpointSlice"),
+		snapshotv1.SchemeGroupVersion.WithKind("VolumeSnapshot"), kubevirtv1.VirtualMachineInstanceMigrationGroupVersionKind,
 		corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Pod"), corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"),
 	}
 	var found []string

@@ -75,6 +75,8 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 	instance.Status.PhaseTransitionTimestamps = []kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{{Phase: kubevirtv1.Running, PhaseTransitionTimestamp: metav1.Now()}}
 	addCondition(instance, kubevirtv1.VirtualMachineInstanceReady, corev1.ConditionTrue, "", "")
 
+	s.setMigratable(ctx, instance)
+
 	command := joinCommand.FindSubmatch(userData)
 	if command == nil || nodeAddress == "" || string(command[2]) != instance.Spec.Hostname {
 		return nil

@@ -39,6 +39,11 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 			DNSConfig:    spec.DNSConfig,
 		},
 	}
+	if instance.IsRunning() { // the target of a migration goes to another host
+		pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution = []corev1.PodAffinityTerm{{
+			LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{kubevirtv1.CreatedByLabel: string(instance.UID)}}, TopologyKey: corev1.LabelHostname,
+		}}
+	}
 	for _, network := range spec.Networks {
 		if network.Multus != nil {
 			definition, err := s.networkDefinition(ctx, network.Multus.NetworkName)

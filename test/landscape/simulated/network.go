@@ -10,7 +10,9 @@ import (
 	"sync"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 var (
@@ -97,4 +99,16 @@ func (s *Simulator) guestAddress(ctx context.Context, device kubevirtv1.Interfac
 		return "", err
 	}
 	return s.addresses.next(dhcpRange(definition)), nil
+}
+
+// loadBalancerRange is set aside for documentation, so nothing is ever there.
+var loadBalancerRange = netip.MustParsePrefix("192.0.2.0/24")
+
+// reconcileLoadBalancer gives a Service an address, as MetalLB would.
+func (s *Simulator) reconcileLoadBalancer(ctx context.Context, service *corev1.Service) (reconcile.Result, error) {
+	before := service.DeepCopy()
+	if service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(service.Status.LoadBalancer.Ingress) == 0 {
+		service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: s.addresses.next(loadBalancerRange)}}
+	}
+	return reconcile.Result{}, s.updateStatus(ctx, before, service)
 }

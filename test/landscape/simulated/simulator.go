@@ -36,6 +36,8 @@ type Simulator struct {
 	guests sync.Map
 	// heldVolumes holds the namespaces in which no volume finishes.
 	heldVolumes sync.Map
+	// migrationOutcomes maps a namespace to the phase in which its migrations end, if that is not Succeeded.
+	migrationOutcomes sync.Map
 }
 
 // retry is how soon the stand-ins look again for something that they do not watch.
@@ -51,6 +53,8 @@ func AddToManager(mgr manager.Manager) (*Simulator, error) {
 		run(mgr, &cdiv1beta1.DataVolume{}, s.reconcileDataVolume, &corev1.PersistentVolumeClaim{}),
 		run(mgr, &corev1.PersistentVolume{}, s.reclaimVolume),
 		run(mgr, &corev1.Pod{}, s.reconcilePod),
+		run(mgr, &kubevirtv1.VirtualMachineInstanceMigration{}, s.reconcileMigration),
+		run(mgr, &corev1.Service{}, s.reconcileLoadBalancer),
 	)
 }
 

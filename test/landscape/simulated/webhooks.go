@@ -37,6 +37,8 @@ func Webhooks() *admissionregistrationv1.ValidatingWebhookConfiguration {
 		Webhooks: []admissionregistrationv1.ValidatingWebhook{
 			hook("vm", kubevirtv1.GroupVersion.Group, "virtualmachines", admissionregistrationv1.Create),
 			hook("datavolume", cdiv1beta1.SchemeGroupVersion.Group, "datavolumes", admissionregistrationv1.Update),
+			hook("eviction", "", "pods/eviction", admissionregistrationv1.Create),
+			hook("migration", kubevirtv1.GroupVersion.Group, "virtualmachineinstancemigrations", admissionregistrationv1.Create),
 		},
 	}
 }
@@ -45,6 +47,8 @@ func (s *Simulator) registerWebhooks(mgr manager.Manager) {
 	for path, admit := range map[string]ctrladmission.HandlerFunc{
 		"/vm":         admitVM,
 		"/datavolume": admitDataVolumeUpdate,
+		"/eviction":   s.admitEviction,
+		"/migration":  s.admitMigration,
 	} {
 		mgr.GetWebhookServer().Register(path, &ctrladmission.Webhook{Handler: admit})
 	}

@@ -118,6 +118,18 @@ type InfrastructureStatus struct {
 
 	// Networks are the shoot's Multus networks.
 	Networks []NetworkStatus `json:"networks,omitempty"`
+	// Location is where the shoot's objects are.
+	Location Location `json:"location,omitzero"`
+}
+
+// Location identifies a namespace of a provider cluster. Credentials that lead elsewhere are refused.
+type Location struct {
+	// Server is the API server's URL.
+	Server string `json:"server"`
+	// Namespace is the provider namespace.
+	Namespace string `json:"namespace"`
+	// NamespaceUID recognises the cluster under another URL.
+	NamespaceUID string `json:"namespaceUID"`
 }
 
 // NetworkStatus is what a VM needs to know of a network.
@@ -126,6 +138,8 @@ type NetworkStatus struct {
 	Name string `json:"name"`
 	// SHA is a digest of what a tenant network's CNI configuration means.
 	SHA string `json:"sha,omitempty"`
+	// AddressesMove says that the CNI is known to hand out no addresses, so that a migrating guest keeps its own.
+	AddressesMove bool `json:"addressesMove,omitempty"`
 
 	Attachment `json:",inline"`
 }

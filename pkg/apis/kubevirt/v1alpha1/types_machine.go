@@ -3,6 +3,7 @@ package v1alpha1
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
 
@@ -14,6 +15,12 @@ type MachineProviderSpec struct {
 
 	// Owner is the shoot that the VMs belong to.
 	Owner Owner `json:"owner"`
+	// Location is where they are.
+	Location Location `json:"location,omitzero"`
+	// HostMaintenance is Migrate only if the pool asks for it and all networks allow it. Default: Replace.
+	HostMaintenance HostMaintenance `json:"hostMaintenance,omitempty"`
+	// MaxUnavailable is the whole pool's, over all its zones.
+	MaxUnavailable intstr.IntOrString `json:"maxUnavailable,omitzero"`
 	// Pool is the worker pool's name.
 	Pool string `json:"pool,omitempty"`
 	// Networks are the Multus networks to join.

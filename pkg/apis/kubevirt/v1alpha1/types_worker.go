@@ -33,7 +33,19 @@ type WorkerConfig struct {
 	LaunchSecurity *kubevirtv1.LaunchSecurity `json:"launchSecurity,omitempty"`
 	// IOThreadsPolicy gives disks their own threads: shared or auto.
 	IOThreadsPolicy kubevirtv1.IOThreadsPolicy `json:"ioThreadsPolicy,omitempty"`
+	// HostMaintenance is what happens to a VM whose host is drained: Replace or Migrate. Default: Replace.
+	HostMaintenance HostMaintenance `json:"hostMaintenance,omitempty"`
 }
+
+// HostMaintenance is how a VM leaves a host.
+type HostMaintenance string
+
+const (
+	// Replace drains the node and makes a new one.
+	Replace HostMaintenance = "Replace"
+	// Migrate moves the running VM if that is possible just then, and else replaces it.
+	Migrate HostMaintenance = "Migrate"
+)
 
 // Devices tunes a VM's devices.
 type Devices struct {

@@ -12,9 +12,11 @@ import (
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
@@ -34,12 +36,34 @@ func NewAccess(mgr manager.Manager, providers *provider.Clients) Access {
 }
 
 // Scope returns the shoot's view of the provider cluster, with the credentials as they are now.
+// It refuses them if they lead elsewhere than to the shoot's objects.
 func (a Access) Scope(ctx context.Context, credentials corev1.SecretReference, cluster *extensionscontroller.Cluster) (*provider.Scope, error) {
+	home, err := a.Home(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
 	secret, err := extensionscontroller.GetSecretByReference(ctx, a.SeedClient, &credentials)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the shoot's credentials: %w", err)
 	}
-	return a.Providers.Scope(secret.Data, kubevirt.OwnerOf(cluster.Shoot))
+	return a.Providers.Scope(ctx, secret.Data, kubevirt.OwnerOf(cluster.Shoot), home)
+}
+
+// Home returns where the shoot's objects are; unset before the first is made. The Infrastructure keeps that in its
+// state, which unlike its provider status is written before anything is created, and survives a move to another seed.
+func (a Access) Home(ctx context.Context, cluster *extensionscontroller.Cluster) (v1alpha1.Location, error) {
+	infra, err := a.Infrastructure(ctx, cluster)
+	if err != nil {
+		return v1alpha1.Location{}, client.IgnoreNotFound(err)
+	}
+	state, err := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.State)
+	return ptr.Deref(state, v1alpha1.InfrastructureStatus{}).Location, err
+}
+
+// Infrastructure returns the shoot's Infrastructure, as it is right now.
+func (a Access) Infrastructure(ctx context.Context, cluster *extensionscontroller.Cluster) (*extensionsv1alpha1.Infrastructure, error) {
+	infra := &extensionsv1alpha1.Infrastructure{}
+	return infra, a.SeedReader.Get(ctx, client.ObjectKey{Namespace: cluster.ObjectMeta.Name, Name: cluster.Shoot.Name}, infra)
 }
 
 // Usage returns the networks and images that the shoot's MachineClasses and VMs need.

@@ -1,0 +1,124 @@
+package bastion
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+)
+
+// attemptTime is how long one attempt waits for a VM to start or stop. It is below the controller's own time-out.
+const attemptTime = 2 * time.Minute
+
+type actuator struct {
+	actuation.Access
+}
+
+func (a *actuator) scope(ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) (*provider.Scope, error) {
+	return a.Scope(ctx, corev1.SecretReference{Namespace: bastion.Namespace, Name: v1beta1constants.SecretNameCloudProvider}, cluster)
+}
+
+func (a *actuator) Reconcile(ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
+	return actuation.WithCodes(a.reconcile(ctx, bastion, cluster))
+}
+
+func (a *actuator) reconcile(ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
+	scope, err := a.scope(ctx, bastion, cluster)
+	if err != nil {
+		return err
+	}
+	shoot, pool, err := a.model(ctx, scope, cluster)
+	if err != nil {
+		return err
+	}
+	wanted, err := desired.NewBastion(shoot, pool, bastion)
+	if err != nil {
+		// If its ranges were narrowed to ones that cannot be enforced, it must not stay open.
+		return errors.Join(err, scope.RemoveBastion(ctx, wanted.Name))
+	}
+
+	if wanted.OnPodNetwork() {
+		policy, service := wanted.Policy(), wanted.Service()
+		if _, err := provider.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) { existing.Spec = policy.Spec }); err != nil {
+			return err
+		}
+		if _, err := provider.Ensure(ctx, scope, service, func(existing *corev1.Service) {
+			existing.Spec.LoadBalancerSourceRanges = service.Spec.LoadBalancerSourceRanges
+		}); err != nil {
+			return err
+		}
+	}
+	found, err := scope.Get(ctx, wanted.Name, &kubevirtv1.VirtualMachine{})
+	if err == nil && !found {
+		err = scope.CreateMachine(ctx, wanted.Machine, wanted.Class.Networks, bastion.Spec.UserData)
+	}
+	if err != nil {
+		return err
+	}
+
+	patch := client.MergeFrom(bastion.DeepCopy())
+	if bastion.Status.Ingress, err = awaitAddress(ctx, scope, wanted); err != nil {
+		return err
+	}
+	return a.SeedClient.Status().Patch(ctx, bastion, patch)
+}
+
+func awaitAddress(ctx context.Context, scope *provider.Scope, bastion desired.Bastion) (*corev1.LoadBalancerIngress, error) {
+	ctx, cancel := context.WithTimeout(ctx, attemptTime)
+	defer cancel()
+	var ingress *corev1.LoadBalancerIngress
+	missing := "its VM is not running yet"
+	err := provider.Poll(ctx, func() (bool, error) {
+		vm, instance, service := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}, &corev1.Service{}
+		_, vmErr := scope.Get(ctx, bastion.Name, vm)
+		_, instanceErr := scope.Get(ctx, bastion.Name, instance)
+		if err := errors.Join(vmErr, instanceErr, kubevirt.VMFault(vm)); err != nil || !instance.IsRunning() {
+			return false, err
+		}
+		if !bastion.OnPodNetwork() {
+			missing = "its VM reports no address; the image must run the QEMU guest agent"
+			if addresses := desired.NodeAddresses(instance); len(addresses) > 0 {
+				ingress = &corev1.LoadBalancerIngress{IP: addresses[0].String()}
+			}
+			return ingress != nil, nil
+		}
+		missing = "its Service has no address; the provider cluster needs a load balancer implementation"
+		_, err := scope.Get(ctx, bastion.Name, service)
+		if given := service.Status.LoadBalancer.Ingress; len(given) > 0 {
+			ingress = &corev1.LoadBalancerIngress{IP: given[0].IP, Hostname: given[0].Hostname}
+		}
+		return ingress != nil, err
+	})
+	if err != nil && ctx.Err() != nil {
+		err = kubevirt.Errorf(kubevirt.Transient, "bastion %s/%s is not reachable: %s", bastion.Namespace, bastion.Name, missing)
+	}
+	return ingress, err
+}
+
+func (a *actuator) Delete(ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
+	ctx, cancel := context.WithTimeout(ctx, attemptTime)
+	defer cancel()
+	scope, err := a.scope(ctx, bastion, cluster)
+	if err == nil {
+		err = scope.RemoveBastion(ctx, desired.BastionName(scope.Owner, bastion.Name))
+	}
+	return actuation.WithCodes(err)
+}
+
+// ForceDelete leaves the bastion to the Infrastructure, which tries to remove everything.
+func (a *actuator) ForceDelete(context.Context, logr.Logger, *extensionsv1alpha1.Bastion, *extensionscontroller.Cluster) error {
+	return nil
+}
