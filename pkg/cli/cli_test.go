@@ -69,7 +69,8 @@ func TestWrongCalls(t *testing.T) {
 
 func TestFindingsNameFileLineObjectAndField(t *testing.T) {
 	shoot := strings.Replace(example(t, "shoot.yaml"), "pageSize: 1Gi", "pageSize: 3Gi", 1)
-	line := strings.Count(shoot[:strings.Index(shoot, "pageSize")], "\n") + 1
+	above, _, _ := strings.Cut(shoot, "pageSize")
+	line := strings.Count(above, "\n") + 1
 	path := file(t, shoot)
 	const at = "spec.provider.workers[1].providerConfig.memory.hugepages.pageSize"
 

@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -75,7 +74,7 @@ func machineDeployment(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zoneIndex int
 	index, count := int32(zoneIndex), int32(len(pool.Zones)) //nolint:gosec // a Shoot cannot hold 2³¹ zones
 	share := func(total int32) int32 { return extensionsworker.DistributeOverZones(index, total, count) }
 	name := fmt.Sprintf("%s-%s-z%d", shoot.Owner.TechnicalID, pool.Name, index+1)
-	surge, unavailable := rolloutBounds(pool, index, count)
+	surge, unavailable := pool.RolloutBounds(index, count)
 	settings := ptr.Deref(pool.MachineControllerManagerSettings, gardencorev1beta1.MachineControllerManagerSettings{})
 
 	return extensionsworker.MachineDeployment{
@@ -101,16 +100,6 @@ func machineDeployment(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zoneIndex int
 		ClusterAutoscalerAnnotations: extensionsv1alpha1helper.GetMachineDeploymentClusterAutoscalerAnnotations(pool.ClusterAutoscaler),
 		AutoPreserveFailedMachineMax: share(ptr.Deref(settings.AutoPreserveFailedMachineMax, 0)),
 	}
-}
-
-func rolloutBounds(pool *kubevirt.Pool, index, count int32) (surge, unavailable intstr.IntOrString) {
-	surge = extensionsworker.DistributePositiveIntOrPercent(index, pool.MaxSurge, count, pool.Maximum)
-	unavailable = extensionsworker.DistributePositiveIntOrPercent(index, pool.MaxUnavailable, count, pool.Minimum)
-	// A zone whose share of both is nothing would be rolled by taking a node away first, against the pool's wish.
-	if none := intstr.FromInt32(0); surge == none && pool.MaxSurge != none && pool.MaxUnavailable == none {
-		surge = intstr.FromInt32(1)
-	}
-	return surge, unavailable
 }
 
 // nodeTemplate tells the autoscaler what a node of an empty pool would offer.

@@ -91,7 +91,7 @@ func (m *maintenance) evacuateOne(ctx context.Context, session *session, instanc
 		return time.Time{}, err
 	}
 	if !allowed {
-		m.say(machine, corev1.EventTypeNormal, "EvacuationWaiting", "Host %s is being drained; this machine is replaced once pool %s can spare another node", host, spec.Pool)
+		m.say(machine, "EvacuationWaiting", "Host %s is being drained; this machine is replaced once pool %s can spare another node", host, spec.Pool)
 		return time.Time{}, nil
 	}
 	// MCM then drains the node under its disruption budgets, and the MachineSet makes a new one.
@@ -99,11 +99,11 @@ func (m *maintenance) evacuateOne(ctx context.Context, session *session, instanc
 		return time.Time{}, client.IgnoreNotFound(err)
 	}
 	evacuations.WithLabelValues("replaced").Inc()
-	m.say(machine, corev1.EventTypeNormal, "EvacuationReplacing", "Host %s is being drained; this machine is replaced, as %s", host, why)
+	m.say(machine, "EvacuationReplacing", "Host %s is being drained; this machine is replaced, as %s", host, why)
 	return time.Time{}, nil
 }
 
-func (m *maintenance) say(machine *machinev1alpha1.Machine, kind, reason, format string, args ...any) {
+func (m *maintenance) say(machine *machinev1alpha1.Machine, reason, format string, args ...any) {
 	const maxNoteLength = 1024
 	note := fmt.Sprintf(format, args...)
 	if m.said[machine.Name] == note {
@@ -113,5 +113,5 @@ func (m *maintenance) say(machine *machinev1alpha1.Machine, kind, reason, format
 		m.said = map[string]string{}
 	}
 	m.said[machine.Name] = note
-	m.recorder.Eventf(machine, nil, kind, reason, "Evacuate", "%s", note[:min(len(note), maxNoteLength)])
+	m.recorder.Eventf(machine, nil, corev1.EventTypeNormal, reason, "Evacuate", "%s", note[:min(len(note), maxNoteLength)])
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -72,9 +71,9 @@ func (m *maintenance) startMigration(ctx context.Context, session *session, mach
 	if err := session.Create(ctx, desired.Migration(instance, session.Owner, deadline)); kubevirt.ClassOf(err) == kubevirt.Transient {
 		return time.Time{}, "", err
 	} else if err != nil {
-		return time.Time{}, err.Error(), nil
+		return time.Time{}, err.Error(), nil //nolint:nilerr // a lasting refusal is a reason to replace the machine
 	}
-	m.say(machine, corev1.EventTypeNormal, "EvacuationMigrating", "Host %s is being drained; this machine's VM is migrated", instance.Status.EvacuationNodeName)
+	m.say(machine, "EvacuationMigrating", "Host %s is being drained; this machine's VM is migrated", instance.Status.EvacuationNodeName)
 	return deadline, "", nil
 }
 
@@ -99,7 +98,7 @@ func (m *maintenance) clearMigrations(ctx context.Context, session *session, mar
 		err := session.Delete(ctx, &migration)
 		if err == nil && migration.Status.Phase == kubevirtv1.MigrationSucceeded {
 			evacuations.WithLabelValues("migrated").Inc()
-			m.say(machine, corev1.EventTypeNormal, "EvacuationMigrated", "This machine's VM has moved to another host")
+			m.say(machine, "EvacuationMigrated", "This machine's VM has moved to another host")
 		}
 		errs = append(errs, err)
 	}

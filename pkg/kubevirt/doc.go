@@ -26,6 +26,6 @@ const (
 	// ClassUserDataKey is where machine-controller-manager wants the user data in a MachineClass's Secret.
 	ClassUserDataKey = "userData"
 
-	// Unlabelled, as a region or zone, stands for the hosts that have no such label.
+	// Unlabelled is the region or zone of the hosts that have no such label.
 	Unlabelled = "default"
 )

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -114,10 +115,31 @@ func Bytes(amount resource.Quantity) resource.Quantity {
 	return *resource.NewQuantity(amount.Value(), resource.BinarySI)
 }
 
-// Peak returns the most VMs that the pool has during a rollout.
+// RolloutBounds returns the share of maxSurge and maxUnavailable that falls to one of so many zones.
+func (p *Pool) RolloutBounds(index, count int32) (surge, unavailable intstr.IntOrString) {
+	surge = extensionsworker.DistributePositiveIntOrPercent(index, p.MaxSurge, count, p.Maximum)
+	unavailable = extensionsworker.DistributePositiveIntOrPercent(index, p.MaxUnavailable, count, p.Minimum)
+	// A zone whose share of both is nothing would be rolled by taking a node away first, against the pool's wish.
+	if none := intstr.FromInt32(0); surge == none && p.MaxSurge != none && p.MaxUnavailable == none {
+		surge = intstr.FromInt32(1)
+	}
+	return surge, unavailable
+}
+
+// Peak returns the most VMs that the pool has during a rollout. Each zone surges, and rounds up, on its own.
 func (p *Pool) Peak() int64 {
-	surge, _ := intstr.GetScaledValueFromIntOrPercent(&p.MaxSurge, int(p.Maximum), true) // validation reports a bad value
-	return int64(p.Maximum) + int64(surge)
+	peak, zones := int64(p.Maximum), int32(max(len(p.Zones), 1)) //nolint:gosec // a Shoot cannot hold 2³¹ zones
+	for _, bound := range []*intstr.IntOrString{&p.MaxSurge, &p.MaxUnavailable} {
+		if _, err := intstr.GetScaledValueFromIntOrPercent(bound, 0, true); err != nil {
+			return peak // validation reports it, and Gardener's distribution would panic
+		}
+	}
+	for index := range zones {
+		bound, _ := p.RolloutBounds(index, zones)
+		surge, _ := intstr.GetScaledValueFromIntOrPercent(&bound, int(extensionsworker.DistributeOverZones(index, p.Maximum, zones)), true)
+		peak += int64(surge)
+	}
+	return peak
 }
 
 // HasTopology says whether a CPU config replaces the machine type's number of CPUs.
@@ -130,7 +152,7 @@ func (p *Pool) Topology() (sockets, cores, threads uint32) {
 	if cpu := p.Config.CPU; HasTopology(cpu) {
 		return max(cpu.Sockets, 1), max(cpu.Cores, 1), max(cpu.Threads, 1)
 	}
-	return 1, uint32(min(max(p.Type.CPU.Value(), 1), math.MaxInt32)), 1 //nolint:gosec // clamped
+	return 1, uint32(min(max(p.Type.CPU.Value(), 1), math.MaxInt32)), 1
 }
 
 // GuestCPUs returns the number of CPUs that the guest sees, or MaxInt32 if that is less.

@@ -106,7 +106,7 @@ func (s *survey) subtractOthers(ctx context.Context, hosts []*host) bool {
 	for i := range pods.Items {
 		pod := &pods.Items[i]
 		if h := byName[pod.Spec.NodeName]; h != nil && !s.isOwn(pod) {
-			h.free = quota.Subtract(h.free, quota.Add(resourcehelpers.PodRequests(pod, resourcehelpers.PodResourcesOptions{}), corev1.ResourceList{corev1.ResourcePods: count(1)}))
+			h.free = quota.Subtract(h.free, quota.Add(resourcehelpers.PodRequests(pod, resourcehelpers.PodResourcesOptions{}), corev1.ResourceList{corev1.ResourcePods: one()}))
 			onHosts.Insert(client.ObjectKey{Namespace: pod.Namespace, Name: pod.Annotations[kubevirtv1.DomainAnnotation]})
 		}
 	}

@@ -31,7 +31,7 @@ func demandOf(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceLi
 	if cpu.IsolateEmulatorThread {
 		milliCPUs += 1000
 	}
-	demand := corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(milliCPUs, resource.DecimalSI), corev1.ResourcePods: count(1)}
+	demand := corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(milliCPUs, resource.DecimalSI), corev1.ResourcePods: one()}
 
 	reserved := cmp.Or(domain.Resources.Requests.Memory().Value(), guest.Value())
 	overhead := reserved/512 + (280+8*cpus)*mebibyte
@@ -41,7 +41,7 @@ func demandOf(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceLi
 	}
 	devices := deviceNames(instance)
 	for _, name := range devices {
-		demand = quota.Add(demand, corev1.ResourceList{corev1.ResourceName(name): count(1)})
+		demand = quota.Add(demand, corev1.ResourceList{corev1.ResourceName(name): one()})
 	}
 	if len(devices) > 0 {
 		overhead += 1024 * mebibyte
@@ -64,7 +64,7 @@ func deviceNames(instance *kubevirtv1.VirtualMachineInstanceSpec) (names []strin
 	return names
 }
 
-func count(number int64) resource.Quantity { return *resource.NewQuantity(number, resource.DecimalSI) }
+func one() resource.Quantity { return *resource.NewQuantity(1, resource.DecimalSI) }
 
 func size(bytes int64) resource.Quantity { return *resource.NewQuantity(bytes, resource.BinarySI) }
 

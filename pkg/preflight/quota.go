@@ -85,7 +85,7 @@ func (s *survey) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList
 
 // podUsage returns a launcher pod's use of a quota, under each name by which a quota may limit it.
 func podUsage(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
-	usage := corev1.ResourceList{"count/pods": count(1)}
+	usage := corev1.ResourceList{"count/pods": one()}
 	for name, amount := range demandOf(instance) {
 		usage[name], usage["requests."+name], usage["limits."+name] = amount, amount, amount
 		if limit := instance.Domain.Resources.Limits[name]; limit.Cmp(amount) > 0 {
@@ -96,7 +96,7 @@ func podUsage(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceLi
 }
 
 func objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.ResourceList {
-	usage := corev1.ResourceList{"count/virtualmachines.kubevirt.io": count(1), corev1.ResourceSecrets: count(1), "count/secrets": count(1)}
+	usage := corev1.ResourceList{"count/virtualmachines.kubevirt.io": one(), corev1.ResourceSecrets: one(), "count/secrets": one()}
 	for _, disk := range disks {
 		usage = quota.Add(usage, volumeUsage(disk.Spec.Storage))
 	}
@@ -104,10 +104,10 @@ func objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.ResourceList 
 }
 
 func volumeUsage(volume *cdiv1beta1.StorageSpec) corev1.ResourceList {
-	usage := corev1.ResourceList{"count/persistentvolumeclaims": count(1)}
+	usage := corev1.ResourceList{"count/persistentvolumeclaims": one()}
 	ofClass := corev1.ResourceName(ptr.Deref(volume.StorageClassName, "") + ".storageclass.storage.k8s.io/")
 	for _, prefix := range []corev1.ResourceName{"", ofClass} {
-		usage[prefix+corev1.ResourceRequestsStorage], usage[prefix+corev1.ResourcePersistentVolumeClaims] = *volume.Resources.Requests.Storage(), count(1)
+		usage[prefix+corev1.ResourceRequestsStorage], usage[prefix+corev1.ResourcePersistentVolumeClaims] = *volume.Resources.Requests.Storage(), one()
 	}
 	return usage
 }

@@ -109,7 +109,9 @@ var mapper = func() meta.RESTMapper {
 		if kind.clusterWide {
 			scope = meta.RESTScopeRoot
 		}
-		mapper.AddSpecific(kind.GroupVersionKind, kind.GroupVersion().WithResource(kind.resource), kind.GroupVersion().WithResource(strings.ToLower(kind.Kind)), scope)
+		version := kind.GroupVersion()
+		mapper.Add(version.WithKind(kind.Kind+"List"), scope) // the cache asks for a list's scope
+		mapper.AddSpecific(kind.GroupVersionKind, version.WithResource(kind.resource), version.WithResource(strings.ToLower(kind.Kind)), scope)
 	}
 	return mapper
 }()

@@ -94,6 +94,7 @@ spec:
               secureBoot: false
           uuid: 27c2490e-aeac-5d9f-8d91-6fe8fc687481
         resources: {}
+      evictionStrategy: External
       hostname: vm
       networks:
       - name: default

@@ -117,6 +117,7 @@ spec:
           requests:
             cpu: "1"
             memory: 8Gi
+      evictionStrategy: External
       hostname: vm
       networks:
       - multus:

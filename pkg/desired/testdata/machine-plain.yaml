@@ -93,6 +93,7 @@ spec:
           requests:
             cpu: "4"
             memory: 8Gi
+      evictionStrategy: External
       hostname: vm
       networks:
       - name: default

@@ -129,6 +129,7 @@ spec:
           requests:
             cpu: "2"
             memory: 4Gi
+      evictionStrategy: External
       hostname: vm
       networks:
       - multus:
