@@ -6,7 +6,7 @@ PROFILE ?= example/cloudprofile.yaml
 DIST ?= dist
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev test check generate push verify landscape
+.PHONY: help build demo dev test race bench check generate push verify landscape
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
@@ -27,6 +27,12 @@ dev: landscape ## Run the local landscape until Ctrl-C
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: ## Run all tests, the end-to-end ones included
 	go test -p 1 -parallel 8 -timeout 40m ./...
+
+race: ## Run the concurrent packages under the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -race -p 1 -timeout 20m ./pkg/provider ./pkg/driver
+
+bench: ## Measure the programs in the landscape, beside their baselines
+	go test -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench
 
 check: ## Run go vet and golangci-lint
 	go vet ./...

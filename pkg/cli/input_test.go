@@ -72,6 +72,8 @@ func TestAmbiguousFilesAreNamed(t *testing.T) {
 		{edited("version: 1.34.3", "version: 1.34"), ":10: Shoot garden-dev/demo: spec.kubernetes.version: Invalid value: must be text, but is an unquoted number", cli.ExitFindings},
 		{strings.Replace(profile, "version: 24.4.1, sourceURL", "version: 24.4, sourceURL", 1), "providerConfig.machineImages[0].versions[0].version: Invalid value: must be text, but is an unquoted number", cli.ExitFindings},
 		{edited("minimum: 2", "minimun: 2"), "spec.provider.workers[0].minimun: Forbidden: unknown field", cli.ExitFindings},
+		{edited("name: demo", "name: Démo"), `metadata.name: Invalid value: "Démo"`, cli.ExitFindings},
+		{edited("name: demo", `name: ""`), `metadata.name: Invalid value: ""`, cli.ExitFindings},
 		{edited("kind: Shoot", "kind: shoot"), `kind: Unsupported value: "shoot"`, cli.ExitFindings},
 		{shoot, `"kubevirt": this profile is not among the manifests`, cli.ExitFindings},
 		{edited("maximum: 4", "maximum: 5") + "---\n" + shoot, "is defined differently at (standard input):1", cli.ExitFindings},

@@ -14,6 +14,7 @@ import (
 	"github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	"github.com/spf13/cobra"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -45,6 +46,10 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 	stored, errs := decodeObject[gardencorev1beta1.Shoot](object)
 	if stored.Spec.Provider.Type == "" {
 		errs = append(errs, field.Required(field.NewPath("spec", "provider", "type"), ""))
+	}
+	// Every name in the provider cluster is made from this one.
+	if problems := apivalidation.NameIsDNSLabel(cmp.Or(stored.Name, stored.GenerateName), stored.Name == ""); len(problems) > 0 {
+		errs = append(errs, field.Invalid(field.NewPath("metadata", "name"), stored.Name, problems[0]))
 	}
 	if len(errs) > 0 {
 		in.findings.add(object, errs...)

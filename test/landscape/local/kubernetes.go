@@ -50,7 +50,7 @@ func kubernetesBinaries(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(staging)
-	install := func(ctx context.Context, prefix string) error { return officialReleases.download(ctx, prefix) }
+	install := officialReleases.download
 	if _, err := exec.LookPath("micromamba"); err == nil {
 		install = installFromCondaForge
 	}

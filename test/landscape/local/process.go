@@ -78,7 +78,7 @@ func (p *Process) Crash() {
 func (r *Runner) Tethered(program string) (string, error) {
 	setpriv, err := exec.LookPath("setpriv")
 	if err != nil {
-		return program, nil //nolint:nilerr // optional
+		return program, nil // it is optional
 	}
 	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	path := filepath.Join(r.Dir, "run-"+filepath.Base(program))

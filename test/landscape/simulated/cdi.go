@@ -17,7 +17,7 @@ import (
 const (
 	// Provisioner is the provisioner of the simulated storage classes.
 	Provisioner = "simulated.example.com"
-	// MissingImage, anywhere in an image's URL, makes its import fail with a 404.
+	// MissingImage makes an import fail with a 404, wherever it stands in the image's URL.
 	MissingImage = "missing"
 
 	reasonExceededQuota = "ErrExceededQuota"

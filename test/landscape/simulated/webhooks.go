@@ -79,7 +79,7 @@ func admitVM(_ context.Context, request ctrladmission.Request) ctrladmission.Res
 	})
 
 	for problem, found := range map[string]bool{
-		"exactly one of running and runStrategy must be set": (vm.Spec.RunStrategy == nil) == (vm.Spec.Running == nil), //nolint:staticcheck // KubeVirt's rule
+		"exactly one of running and runStrategy must be set": (vm.Spec.RunStrategy == nil) == (vm.Spec.Running == nil),
 		"each disk needs a volume, and a unique name":        !volumes.IsSuperset(disks) || len(disks) < len(spec.Domain.Devices.Disks),
 		"interfaces and networks must pair up by name":       !networks.Equal(interfaces) || len(networks) < len(spec.Networks),
 		"each dataVolumeTemplate must be used by a volume":   !mounted.IsSuperset(templates),

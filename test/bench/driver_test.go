@@ -1,0 +1,122 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/clientcmd"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+)
+
+const machines = 500
+
+// The driver and the bare client take turns, so that both meet the same load.
+func BenchmarkCreation(b *testing.B) {
+	const turn = 25
+	land, tenant := start(b)
+	spec := fixture.Case{}.Zone(b).Spec
+	create := creator(b, tenant, spec)
+
+	config, err := clientcmd.RESTConfigFromKubeConfig(tenant.Kubeconfig)
+	require.NoError(b, err)
+	config.QPS, config.UserAgent = -1, "bare"
+	bare, err := client.New(config, client.Options{Scheme: provider.Scheme})
+	require.NoError(b, err)
+	var objects [machines][2]client.Object
+	for i := range objects {
+		machine := desired.Machine{Class: spec, Namespace: tenant.Namespace, Name: fmt.Sprint("bare-", i)}
+		secret, err := machine.BootSecret(userData, nil)
+		require.NoError(b, err)
+		objects[i] = [2]client.Object{secret, machine.VM()}
+	}
+	write := func(i int) error {
+		return errors.Join(bare.Create(b.Context(), objects[i][0]), bare.Create(b.Context(), objects[i][1]))
+	}
+
+	var driverTime, bareTime time.Duration
+	for from := 0; from < machines; from += turn {
+		driverTime += timed(b, from, from+turn, create)
+		bareTime += timed(b, from, from+turn, write)
+	}
+	byDriver := slices.DeleteFunc(requests(b, land, tenant), func(r providercluster.Request) bool { return r.Program == "bare" })
+	b.ReportMetric(driverTime.Seconds(), "driver-s")
+	b.ReportMetric(bareTime.Seconds(), "bare-s")
+	b.ReportMetric(driverTime.Seconds()/bareTime.Seconds(), "driver/bare")
+	b.ReportMetric(float64(len(byDriver))/machines, "requests/machine")
+}
+
+func BenchmarkStaticAddresses(b *testing.B) {
+	const size, last = 241, 5
+	land, tenant := start(b)
+	create := creator(b, tenant, fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(b).Spec)
+	timed(b, 0, size-last, create)
+	before := len(requests(b, land, tenant))
+	timed(b, size-last, size, create)
+	b.ReportMetric(float64(before)/(size-last), "requests/machine")
+	b.ReportMetric(float64(len(requests(b, land, tenant))-before)/last, "requests/machine-nearly-full")
+}
+
+// Here the driver is the real process, under the real machine-controller-manager.
+func BenchmarkDriverMemory(b *testing.B) {
+	land, tenant := start(b)
+	shoot := fixture.Case{Pool: fmt.Sprintf("maximum: %d, machine: {type: small}", machines)}.Shoot(b)
+	require.NoError(b, local.Await(b.Context(), time.Minute, func() error { return land.Garden.Create(b.Context(), shoot) }))
+	require.NoError(b, land.AwaitShoot(b.Context(), shoot, func(gardencorev1beta1.LastOperation) error { return nil }))
+	plane := land.Gardenlet.ControlPlane(shoot)
+	b.ReportMetric(residentMiB(b, plane.DriverAddress), "MiB-1-machine")
+
+	_, err := land.Seed.Kubectl(b.Context(), nil, "scale", "machinedeployments", "--all", "-n", shoot.Status.TechnicalID, fmt.Sprint("--replicas=", machines))
+	require.NoError(b, err)
+	var peak float64
+	require.NoError(b, wait.PollUntilContextTimeout(b.Context(), 3*time.Second, 20*time.Minute, false, func(ctx context.Context) (bool, error) {
+		peak = max(peak, residentMiB(b, plane.DriverAddress))
+		vms := &metav1.PartialObjectMetadataList{}
+		vms.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
+		err := land.Provider.List(ctx, vms, client.InNamespace(tenant.Namespace))
+		return len(vms.Items) >= machines, err
+	}))
+	b.ReportMetric(peak, "MiB-500-machines")
+}
+
+var userData = bytes.Repeat([]byte("# user data\n"), 1000)
+
+// creator makes the calls that machine-controller-manager makes for a new Machine.
+func creator(b *testing.B, tenant providercluster.Tenant, spec *v1alpha1.MachineProviderSpec) func(int) error {
+	raw, err := json.Marshal(spec)
+	require.NoError(b, err)
+	class := &machinev1alpha1.MachineClass{ProviderSpec: runtime.RawExtension{Raw: raw}}
+	secret := &corev1.Secret{Data: map[string][]byte{kubevirt.KubeconfigKey: tenant.Kubeconfig, kubevirt.ClassUserDataKey: userData}}
+	machineDriver := driver.New(provider.NewClients("driver"))
+	return func(i int) error {
+		machine := &machinev1alpha1.Machine{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("vm-", i)}}
+		if _, err := machineDriver.GetMachineStatus(b.Context(), &mcmdriver.GetMachineStatusRequest{Machine: machine, MachineClass: class, Secret: secret}); err == nil {
+			return fmt.Errorf("%s exists already", machine.Name)
+		}
+		_, err := machineDriver.CreateMachine(b.Context(), &mcmdriver.CreateMachineRequest{Machine: machine, MachineClass: class, Secret: secret})
+		return err
+	}
+}

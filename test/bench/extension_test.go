@@ -1,0 +1,91 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/gardener/gardener/pkg/component"
+	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+)
+
+// A shoot is an Infrastructure and a ControlPlane here: a Worker would need an API server for each.
+func BenchmarkExtension(b *testing.B) {
+	land, tenant := start(b)
+	ctx, seed := b.Context(), land.Seed
+	c := fixture.Case{Networks: `tenantNetworks: [{name: a, config: '{"type": "bridge"}'}]`}
+	var shoots [111]*gardencorev1beta1.Shoot
+	for i := range shoots {
+		shoot, _ := c.Stored(b)
+		shoot.Status.TechnicalID, shoot.Status.UID = fmt.Sprint("shoot--dev--s", i), types.UID(fmt.Sprint("uid-", i))
+		require.NoError(b, seed.AddShoot(ctx, shoot, c.Profile(b)))
+		require.NoError(b, seed.SetCredentials(ctx, shoot.Status.TechnicalID, tenant.SecretData()))
+		shoots[i] = shoot
+	}
+	reconcile := func(i int) error {
+		shoot, infrastructure := shoots[i], &extensionsv1alpha1.Infrastructure{}
+		run := func(deployer component.Deployer, object extensionsv1alpha1.Object) error {
+			if err := deployer.Deploy(ctx); err != nil {
+				return err
+			}
+			return local.Await(ctx, 2*time.Minute, func() error {
+				return errors.Join(seed.Get(ctx, client.ObjectKey{Namespace: shoot.Status.TechnicalID, Name: shoot.Name}, object), health.CheckExtensionObject(object))
+			})
+		}
+		if err := run(seed.Infrastructure(shoot), infrastructure); err != nil {
+			return err
+		}
+		return run(seed.ControlPlane(shoot, infrastructure.Status.ProviderStatus), &extensionsv1alpha1.ControlPlane{})
+	}
+
+	timed(b, 0, 1, reconcile) // starts the informers
+	few, many := timed(b, 1, 11, reconcile), timed(b, 11, 111, reconcile)
+	b.ReportMetric(few.Seconds(), "10-shoots-s")
+	b.ReportMetric(many.Seconds(), "100-shoots-s")
+	b.ReportMetric(many.Seconds()/few.Seconds(), "100/10")
+	b.ReportMetric(residentMiB(b, seed.ExtensionMetrics), "MiB")
+
+	before := len(requests(b, land, tenant))
+	timed(b, 1, 11, reconcile)
+	writes := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool { return !r.IsWrite() })
+	b.ReportMetric(float64(len(writes)), "writes-unchanged")
+}
+
+// The figures come from the webhook server's own histogram, which includes decoding and encoding.
+func BenchmarkAdmission(b *testing.B) {
+	land, _ := start(b)
+	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "devices: {rng: {}}"}
+	for i := range 19 {
+		c.MorePools = append(c.MorePools, fmt.Sprint("name: pool", i))
+	}
+	shoot := c.Shoot(b)
+	for range 500 {
+		require.NoError(b, local.Await(b.Context(), time.Minute, func() error { return land.Garden.Create(b.Context(), shoot.DeepCopy(), client.DryRunAll) }))
+	}
+	for _, metric := range scrape(b, land.AdmissionMetrics, "controller_runtime_webhook_latency_seconds") {
+		if !strings.HasSuffix(metric.GetLabel()[0].GetValue(), "/validate") {
+			continue
+		}
+		histogram := metric.GetHistogram()
+		calls := float64(histogram.GetSampleCount())
+		b.ReportMetric(1000*histogram.GetSampleSum()/calls, "mean-ms")
+		for _, bucket := range histogram.GetBucket() {
+			if float64(bucket.GetCumulativeCount()) >= 0.99*calls {
+				b.ReportMetric(1000*bucket.GetUpperBound(), "p99-at-most-ms")
+				break
+			}
+		}
+	}
+}

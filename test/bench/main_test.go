@@ -1,0 +1,69 @@
+// Package bench measures the programs in the landscape. `make bench` runs it.
+package bench
+
+import (
+	"bytes"
+	"context"
+	"testing"
+	"time"
+
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+)
+
+const project = "garden-dev"
+
+// start gives a benchmark a landscape of its own, so that none runs among another's leftovers.
+func start(b *testing.B) (*landscape.Landscape, providercluster.Tenant) {
+	land, err := landscape.Start(context.Background(), landscape.Options{})
+	require.NoError(b, err)
+	b.Cleanup(land.Close)
+	land.CloseOnInterrupt()
+	tenant, err := land.Provider.AddTenant(b.Context(), fixture.Namespace)
+	require.NoError(b, err)
+	require.NoError(b, land.AddProject(b.Context(), project))
+	require.NoError(b, land.AddCredentials(b.Context(), project, "test", tenant.SecretData()))
+	require.NoError(b, land.Garden.Create(b.Context(), fixture.Case{}.Profile(b)))
+	b.ReportMetric(0, "ns/op")
+	return land, tenant
+}
+
+func scrape(b *testing.B, address, name string) []*dto.Metric {
+	text, err := local.Fetch(b.Context(), "http://"+address+"/metrics")
+	require.NoError(b, err)
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(text))
+	require.NoError(b, err)
+	require.NotEmpty(b, families[name].GetMetric(), name)
+	return families[name].GetMetric()
+}
+
+func residentMiB(b *testing.B, address string) float64 {
+	return scrape(b, address, "process_resident_memory_bytes")[0].GetGauge().GetValue() / (1 << 20)
+}
+
+// timed does a job for each number in [from, to), ten at a time.
+func timed(b *testing.B, from, to int, job func(int) error) time.Duration {
+	var group errgroup.Group
+	group.SetLimit(10)
+	began := time.Now()
+	for i := from; i < to; i++ {
+		group.Go(func() error { return job(i) })
+	}
+	require.NoError(b, group.Wait())
+	return time.Since(began)
+}
+
+func requests(b *testing.B, land *landscape.Landscape, tenant providercluster.Tenant) []providercluster.Request {
+	all, err := land.Provider.Requests(tenant)
+	require.NoError(b, err)
+	return all
+}

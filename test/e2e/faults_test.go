@@ -1,0 +1,174 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+)
+
+var (
+	faultSeeds     = flag.Uint64("fault-seeds", 1, "how many seeds TestFaults tries")
+	firstFaultSeed = flag.Uint64("fault-seed", 1, "the first seed of TestFaults")
+)
+
+// The test runs alone, because it kills the extension that all shoots share. A seed fixes the order of
+// the faults and the pauses between the kills; which request meets which fault depends on timing.
+func TestFaults(t *testing.T) {
+	t.Cleanup(killAtRandom(rand.New(rand.NewPCG(*firstFaultSeed, 0)), 90*time.Second, land.Seed.Extension))
+	for seed := *firstFaultSeed; seed < *firstFaultSeed+*faultSeeds; seed++ {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { liveThroughFaults(t, seed) })
+	}
+}
+
+func liveThroughFaults(t *testing.T, seed uint64) {
+	t.Parallel()
+	name := fmt.Sprint("faults", seed)
+	s, proxy := newShootBehindProxy(t, name)
+	proxy.Set(randomFaults(rand.New(rand.NewPCG(seed, 1))))
+	foreign := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "foreign", Labels: kubevirt.OwnerLabels(
+		v1alpha1.Owner{TechnicalID: s.technicalID(), ShootUID: "an-earlier-shoot"}, map[string]string{kubevirt.LabelPool: "main", kubevirt.LabelMachine: "foreign"})}}
+	require.NoError(t, land.Provider.Create(t.Context(), foreign))
+
+	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: "minimum: 2, maxSurge: 4, machine: {type: small}"}
+	s.apply(c)
+	eventually(t, func(t require.TestingT) { require.NotEmpty(t, s.machines()); require.NotNil(t, s.plane().Driver) })
+	stopKilling := killAtRandom(rand.New(rand.NewPCG(seed, 2)), 20*time.Second, s.plane().Driver)
+	defer stopKilling()
+	s.await()
+	healthy := s.requireConverged(2)
+
+	s.scale("main-z1", 3)
+	require.Subset(t, s.requireConverged(3), healthy, "a healthy machine is gone")
+
+	c.Worker = "devices: {rng: {}}"
+	s.reconcile(c)
+	for name := range s.requireConverged(3) {
+		require.NotContains(t, healthy, name, "not rolled")
+	}
+
+	statuses, err := land.Seed.Kubectl(t.Context(), nil, "get", "infrastructures,controlplanes,workers,machines,machineclasses,events", "-n", s.technicalID(), "-o", "yaml")
+	require.NoError(t, err)
+	s.delete()
+	require.Equal(t, foreign.ResourceVersion, get[corev1.Secret](t, land.Provider, name, foreign.Name).ResourceVersion)
+	s.requireNoSecretIn(statuses)
+}
+
+func TestAnUnreachableClusterDelaysNoOther(t *testing.T) {
+	t.Parallel()
+	stuck, proxy := newShootBehindProxy(t, "stuck")
+	var hanging atomic.Int32
+	proxy.Set(func(*http.Request) faults.Fault { hanging.Add(1); return faults.Hang })
+	c := fixture.Case{Pool: "minimum: 0"}
+	stuck.apply(c)
+	eventually(t, func(t require.TestingT) { require.NotZero(t, hanging.Load()) })
+
+	other, _ := newShootBehindProxy(t, "unstuck")
+	other.reconcile(c)
+	require.NotEqual(t, gardencorev1beta1.LastOperationStateSucceeded, get[gardencorev1beta1.Shoot](t, land.Garden, project, "stuck").Status.LastOperation.State)
+
+	proxy.Set(func(*http.Request) faults.Fault { return faults.None })
+	other.delete()
+	stuck.delete()
+}
+
+func newShootBehindProxy(t *testing.T, name string) (*testShoot, *faults.Proxy) {
+	proxy, err := faults.Start(land.Provider.Config)
+	require.NoError(t, err)
+	t.Cleanup(proxy.Close)
+	tenant, err := land.Provider.AddTenant(t.Context(), name)
+	require.NoError(t, err)
+	tenant.Kubeconfig, err = proxy.Reroute(tenant.Kubeconfig)
+	require.NoError(t, err)
+	return newShootIn(t, name, tenant), proxy
+}
+
+// randomFaults spoils one write in five, and one read in fifty: deletion takes dozens of reads in a row.
+func randomFaults(random *rand.Rand) func(*http.Request) faults.Fault {
+	var mutex sync.Mutex
+	kinds := []faults.Fault{faults.LostAnswer, faults.LostAnswer, faults.LostAnswer, faults.TooManyRequests, faults.ServerError, faults.Conflict, faults.Timeout}
+	return func(request *http.Request) faults.Fault {
+		mutex.Lock()
+		defer mutex.Unlock()
+		oneIn := 5
+		if request.Method == http.MethodGet {
+			oneIn = 50
+		}
+		if random.IntN(oneIn) > 0 {
+			return faults.None
+		}
+		return kinds[random.IntN(len(kinds))]
+	}
+}
+
+// killAtRandom kills the process within the first period, and again and again with time between to regain its leadership.
+func killAtRandom(random *rand.Rand, period time.Duration, process *local.Process) (stop func()) {
+	const recovery = 40 * time.Second
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		for pause := time.Duration(0); ; pause = recovery {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pause + time.Duration(random.Int64N(int64(period)))):
+				process.Crash()
+			}
+		}
+	}()
+	return stop
+}
+
+// requireConverged waits for so many nodes, each with one of every part and an address of its own, and returns their VMs.
+func (s *testShoot) requireConverged(machines int) map[string]types.UID {
+	s.Helper()
+	addresses := sets.New[string]()
+	for _, node := range s.awaitNodes(machines) {
+		addresses.Insert(node.Status.Addresses[0].Address)
+	}
+	require.Len(s, addresses, machines)
+	objects := s.inventory()
+	for kind, wanted := range map[string]int{"VirtualMachine ": machines, "Secret ": machines, "Lease ": machines, "DataVolume ": machines + 1} {
+		require.Equal(s, wanted, count(objects, func(object string) bool { return strings.HasPrefix(object, kind) }), "%s among %v", kind, objects)
+	}
+	return s.vms()
+}
+
+// requireNoSecretIn looks for the shoot's token in a text and in the logs of the extension and the shoot's control plane.
+func (s *testShoot) requireNoSecretIn(text string) {
+	credentials, err := kubevirt.SeedCredentials(s.tenant.SecretData())
+	require.NoError(s, err)
+	require.NotEmpty(s, credentials.Token)
+	require.False(s, strings.Contains(text, credentials.Token), "the token is in a status")
+	for _, pattern := range []string{"*-extension*", s.technicalID() + "-machine-*"} {
+		logs, err := filepath.Glob(filepath.Join(land.LogDir(), pattern))
+		require.NoError(s, err)
+		require.NotEmpty(s, logs)
+		for _, path := range logs {
+			log, err := os.ReadFile(path)
+			require.NoError(s, err)
+			require.False(s, bytes.Contains(log, []byte(credentials.Token)), "the token is in %s", path)
+		}
+	}
+}
