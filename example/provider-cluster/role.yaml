@@ -60,6 +60,9 @@ rules:
   resources: [virtualmachineinstancetypes, virtualmachinepreferences]
   verbs: [get]
 - apiGroups: [""]
+  resources: [configmaps] # the CA of an image's source
+  verbs: [get]
+- apiGroups: [""]
   resources: [resourcequotas]
   verbs: [list]
 # In a Role, this is the namespace itself and no other. Its UID tells this cluster from another.

@@ -62,8 +62,12 @@ func NewBastion(shoot *kubevirt.Shoot, pool *kubevirt.Pool, bastion *extensionsv
 func (b Bastion) isOpenToAll(families []corev1.IPFamily) bool {
 	open := sets.New[corev1.IPFamily]()
 	for _, block := range b.ingress {
-		if prefix, err := netip.ParsePrefix(block.CIDR); err == nil && prefix.Bits() == 0 && len(block.Except) == 0 {
-			open.Insert(map[bool]corev1.IPFamily{true: corev1.IPv4Protocol, false: corev1.IPv6Protocol}[prefix.Addr().Is4()])
+		switch prefix, err := netip.ParsePrefix(block.CIDR); {
+		case err != nil || prefix.Bits() > 0 || len(block.Except) > 0:
+		case prefix.Addr().Is4():
+			open.Insert(corev1.IPv4Protocol)
+		default:
+			open.Insert(corev1.IPv6Protocol)
 		}
 	}
 	return len(open) > 0 && open.HasAll(families...)

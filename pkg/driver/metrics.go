@@ -53,23 +53,20 @@ func observeCreation(before, after *machinev1alpha1.Machine) {
 // measureAddresses asks the provider cluster only for a shoot that has static networks.
 func (s *supervisor) measureAddresses(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 	again := reconcile.Result{RequeueAfter: addressMetricsInterval}
-	var classes machinev1alpha1.MachineClassList
-	if err := s.seedClient.List(ctx, &classes); err != nil {
+	specs, err := s.classSpecs(ctx)
+	if err != nil {
 		return reconcile.Result{}, err
 	}
 	pools := map[string]kubevirt.AddressPool{}
-	for i := range classes.Items {
-		if spec, err := kubevirt.ClassSpec(&classes.Items[i]); err == nil {
-			for _, pool := range kubevirt.AddressPools(spec.Networks) {
-				pools[pool.Network] = pool
-			}
+	for _, spec := range specs {
+		for _, pool := range kubevirt.AddressPools(spec.Networks) {
+			pools[pool.Network] = pool
 		}
 	}
 	var claims map[netip.Addr]provider.Holder
 	if session := s.session.Load(); session == nil {
 		return again, nil
 	} else if len(pools) > 0 {
-		var err error
 		if claims, err = session.Claims(ctx); err != nil {
 			return reconcile.Result{}, err
 		}

@@ -11,6 +11,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
@@ -77,10 +78,30 @@ func (m *maintenance) startMigration(ctx context.Context, session *session, mach
 	return deadline, "", nil
 }
 
+// findEarlierMigrations asks once per session for those that began before a restart, or under other credentials.
+func (m *maintenance) findEarlierMigrations(ctx context.Context, session *session) error {
+	if session.askedForMigrations {
+		return nil
+	}
+	specs, err := m.classSpecs(ctx)
+	if err != nil {
+		return err
+	}
+	var migrations kubevirtv1.VirtualMachineInstanceMigrationList
+	if slices.ContainsFunc(specs, func(spec *v1alpha1.MachineProviderSpec) bool { return spec.HostMaintenance == v1alpha1.Migrate }) {
+		if err := session.List(ctx, &migrations, nil); err != nil && kubevirt.ClassOf(err) != kubevirt.Unauthorized {
+			return err
+		}
+	}
+	session.askedForMigrations = true
+	session.followsMigrations = session.followsMigrations || len(migrations.Items) > 0
+	return nil
+}
+
 // clearMigrations deletes the migrations that have served, and cancels those whose machine is being replaced.
 func (m *maintenance) clearMigrations(ctx context.Context, session *session, marked []kubevirtv1.VirtualMachineInstance) error {
-	if !session.followsMigrations {
-		return nil
+	if err := m.findEarlierMigrations(ctx, session); err != nil || !session.followsMigrations {
+		return err
 	}
 	var migrations kubevirtv1.VirtualMachineInstanceMigrationList
 	errs := []error{session.mirror.List(ctx, &migrations)}

@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
@@ -62,7 +63,8 @@ type session struct {
 	mirror *provider.Mirror
 	stop   context.CancelFunc
 	// followsMigrations is set once the credentials have turned out to hold that optional grant.
-	followsMigrations bool
+	followsMigrations  bool
+	askedForMigrations bool
 }
 
 // duty is one pass over the shoot's state. It keeps nothing in memory that it needs after a restart.
@@ -146,6 +148,21 @@ func (s *supervisor) connect(ctx context.Context) error {
 	}
 	s.wake()
 	return nil
+}
+
+// classSpecs leaves out the classes that cannot be read; their Machines report that.
+func (s *supervisor) classSpecs(ctx context.Context) ([]*v1alpha1.MachineProviderSpec, error) {
+	var classes machinev1alpha1.MachineClassList
+	if err := s.seedClient.List(ctx, &classes); err != nil {
+		return nil, err
+	}
+	var specs []*v1alpha1.MachineProviderSpec
+	for i := range classes.Items {
+		if spec, err := kubevirt.ClassSpec(&classes.Items[i]); err == nil {
+			specs = append(specs, spec)
+		}
+	}
+	return specs, nil
 }
 
 // wake has every duty run soon.

@@ -51,6 +51,7 @@ func RequiredPermissions() []Permission {
 		namespaced("", "persistentvolumeclaims", "get list delete"),
 		namespaced(snapshotv1.GroupName, "volumesnapshots", "get list create delete"),
 		namespaced(cdiGroup, "datasources", "get"),
+		namespaced("", "configmaps", "get"),
 		namespaced(instancetypeGroup, "virtualmachineinstancetypes", "get"),
 		namespaced(instancetypeGroup, "virtualmachinepreferences", "get"),
 		namespaced("", "resourcequotas", "list"),

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -21,12 +20,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
 
 var (
@@ -48,9 +50,7 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	name := fmt.Sprint("faults", seed)
 	s, proxy := newShootBehindProxy(t, name)
 	proxy.Set(randomFaults(rand.New(rand.NewPCG(seed, 1))))
-	foreign := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "foreign", Labels: kubevirt.OwnerLabels(
-		v1alpha1.Owner{TechnicalID: s.technicalID(), ShootUID: "an-earlier-shoot"}, map[string]string{kubevirt.LabelPool: "main", kubevirt.LabelMachine: "foreign"})}}
-	require.NoError(t, land.Provider.Create(t.Context(), foreign))
+	requireUntouched := s.addForeignObjects()
 
 	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: "minimum: 2, maxSurge: 4, machine: {type: small}"}
 	s.apply(c)
@@ -72,26 +72,60 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	statuses, err := land.Seed.Kubectl(t.Context(), nil, "get", "infrastructures,controlplanes,workers,machines,machineclasses,events", "-n", s.technicalID(), "-o", "yaml")
 	require.NoError(t, err)
 	s.delete()
-	require.Equal(t, foreign.ResourceVersion, get[corev1.Secret](t, land.Provider, name, foreign.Name).ResourceVersion)
+	requireUntouched()
 	s.requireNoSecretIn(statuses)
 }
 
 func TestAnUnreachableClusterDelaysNoOther(t *testing.T) {
 	t.Parallel()
 	stuck, proxy := newShootBehindProxy(t, "stuck")
-	var hanging atomic.Int32
-	proxy.Set(func(*http.Request) faults.Fault { hanging.Add(1); return faults.Hang })
+	other, otherProxy := newShootBehindProxy(t, "unstuck")
+	hanging, otherHanging := hangAll(proxy), hangAll(otherProxy)
 	c := fixture.Case{Pool: "minimum: 0"}
 	stuck.apply(c)
-	eventually(t, func(t require.TestingT) { require.NotZero(t, hanging.Load()) })
+	other.apply(c)
+	// If one shoot had to wait for the other, their requests would never hang at the same time.
+	eventually(t, func(t require.TestingT) { require.True(t, hanging.Load() > 0 && otherHanging.Load() > 0) })
 
-	other, _ := newShootBehindProxy(t, "unstuck")
-	other.reconcile(c)
+	otherProxy.Set(func(*http.Request) faults.Fault { return faults.None })
+	other.await()
 	require.NotEqual(t, gardencorev1beta1.LastOperationStateSucceeded, get[gardencorev1beta1.Shoot](t, land.Garden, project, "stuck").Status.LastOperation.State)
 
 	proxy.Set(func(*http.Request) faults.Fault { return faults.None })
 	other.delete()
 	stuck.delete()
+}
+
+// hangAll lets every request hang, and returns how many do.
+func hangAll(proxy *faults.Proxy) *atomic.Int32 {
+	var hanging atomic.Int32
+	proxy.Set(func(request *http.Request) faults.Fault {
+		hanging.Add(1)
+		context.AfterFunc(request.Context(), func() { hanging.Add(-1) })
+		return faults.Hang
+	})
+	return &hanging
+}
+
+// addForeignObjects leaves what an earlier shoot of the same name might have: one object that a list by too few labels
+// would find, and one under a name that this shoot asks for.
+func (s *testShoot) addForeignObjects() (requireUntouched func()) {
+	earlier := v1alpha1.Owner{TechnicalID: s.technicalID(), ShootUID: "an-earlier-shoot"}
+	objects := []client.Object{
+		&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "foreign",
+			Labels: kubevirt.OwnerLabels(earlier, map[string]string{kubevirt.LabelPool: "main", kubevirt.LabelMachine: "foreign"})}},
+		desired.IsolationPolicy(&v1alpha1.InfrastructureConfig{}, earlier, s.name),
+	}
+	for _, object := range objects {
+		require.NoError(s, land.Provider.Create(s.Context(), object))
+	}
+	return func() {
+		for _, object := range objects {
+			version := object.GetResourceVersion()
+			require.NoError(s, land.Provider.Get(s.Context(), client.ObjectKeyFromObject(object), object), "a foreign object is gone")
+			require.Equal(s, version, object.GetResourceVersion(), "a foreign object has changed")
+		}
+	}
 }
 
 func newShootBehindProxy(t *testing.T, name string) (*testShoot, *faults.Proxy) {
@@ -155,12 +189,17 @@ func (s *testShoot) requireConverged(machines int) map[string]types.UID {
 	return s.vms()
 }
 
-// requireNoSecretIn looks for the shoot's token in a text and in the logs of the extension and the shoot's control plane.
+// requireNoSecretIn looks for the shoot's token and user data in a text, and in the logs of the extension and the
+// shoot's control plane.
 func (s *testShoot) requireNoSecretIn(text string) {
 	credentials, err := kubevirt.SeedCredentials(s.tenant.SecretData())
 	require.NoError(s, err)
 	require.NotEmpty(s, credentials.Token)
-	require.False(s, strings.Contains(text, credentials.Token), "the token is in a status")
+	search := func(place, text string) {
+		require.False(s, strings.Contains(text, credentials.Token), "the token is in %s", place)
+		require.False(s, strings.Contains(text, simulated.JoinProgram), "user data is in %s", place)
+	}
+	search("a status", text)
 	for _, pattern := range []string{"*-extension*", s.technicalID() + "-machine-*"} {
 		logs, err := filepath.Glob(filepath.Join(land.LogDir(), pattern))
 		require.NoError(s, err)
@@ -168,7 +207,7 @@ func (s *testShoot) requireNoSecretIn(text string) {
 		for _, path := range logs {
 			log, err := os.ReadFile(path)
 			require.NoError(s, err)
-			require.False(s, bytes.Contains(log, []byte(credentials.Token)), "the token is in %s", path)
+			search(path, string(log))
 		}
 	}
 }

@@ -153,6 +153,14 @@ func TestAMigrationThatDoesNotSucceedFallsBack(t *testing.T) {
 
 	land.Provider.EndMigrationsIn(s.name, kubevirtv1.MigrationFailed)
 	second := s.addHost(2)
+
+	t.Log("a migration that has ended unseen is cleared after a restart")
+	require.NoError(t, land.Provider.Create(t.Context(), desired.Migration(&s.instances()[0], kubevirt.OwnerOf(s.shoot), time.Now())))
+	s.plane().Driver.Crash()
+	eventually(t, func(t require.TestingT) {
+		require.Empty(t, list[kubevirtv1.VirtualMachineInstanceMigrationList](t, land.Provider, s.owned()).Items)
+	})
+
 	s.drain(first)()
 	s.awaitEvent("EvacuationReplacing", "has failed")
 	successor := s.awaitNodes(1)[0].Name

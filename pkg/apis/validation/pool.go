@@ -82,8 +82,7 @@ func (f *findings) hostMaintenance(pool *kubevirt.Pool, shoot *kubevirt.Shoot, p
 	}
 	f.forbiddenIf(kubevirt.NodeNetwork(shoot.Networks) == nil, path, "on the provider's pod network, a migrated VM would lose its address; use Replace, or mark a network as default")
 	for _, network := range shoot.Networks {
-		isTenantNetwork := network.SHA != ""
-		f.forbiddenIf(isTenantNetwork && !network.AddressesMove, path, fmt.Sprintf(
+		f.forbiddenIf(kubevirt.IsTenantNetwork(network) && !network.AddressesMove, path, fmt.Sprintf(
 			"the CNI of network %s hands out addresses, which a migrated VM would lose; use Replace, or Static addressing", network.Name))
 	}
 }

@@ -75,7 +75,7 @@ func applyIsolation(ctx context.Context, scope *provider.Scope, config *v1alpha1
 // inspectSharedNetworks notes on which of them a VM keeps its address when it migrates. One that cannot be read is not among those.
 func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks []v1alpha1.NetworkStatus) error {
 	for i, network := range networks {
-		if isTenantNetwork := network.SHA != ""; isTenantNetwork {
+		if kubevirt.IsTenantNetwork(network) {
 			continue
 		}
 		namespace, name, _ := strings.Cut(network.Name, "/")

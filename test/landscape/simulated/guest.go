@@ -17,10 +17,13 @@ import (
 
 // UserData returns a script with which a simulated guest joins a shoot. MCM fills in the placeholders.
 func UserData(server string) []byte {
-	return fmt.Appendf(nil, "#!/bin/sh\njoin-cluster %s <<BOOTSTRAP_TOKEN>> <<MACHINE_NAME>>\n", server)
+	return fmt.Appendf(nil, "#!/bin/sh\n%s %s <<BOOTSTRAP_TOKEN>> <<MACHINE_NAME>>\n", JoinProgram, server)
 }
 
-var joinCommand = regexp.MustCompile(`join-cluster (\S+) [a-z0-9]{6}\.[a-z0-9]{16} (\S+)`)
+// JoinProgram is the made-up program that UserData calls.
+const JoinProgram = "join-cluster"
+
+var joinCommand = regexp.MustCompile(JoinProgram + ` (\S+) [a-z0-9]{6}\.[a-z0-9]{16} (\S+)`)
 
 func bootSecrets(volume kubevirtv1.Volume) (userData, networkData *corev1.LocalObjectReference) {
 	switch {
