@@ -27,10 +27,10 @@ var crdSources = []string{
 	"kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1",
 }
 
-// servedKinds are the generated kinds to install, and whether each has a status subresource.
+// servedKinds are the generated kinds to install, and whether each has a status subresource when it is really installed.
 var servedKinds = map[string]bool{
-	"VirtualMachine": true, "VirtualMachineInstance": true, "VirtualMachineInstanceMigration": true, "DataVolume": true,
-	"KubeVirt": false, "StorageProfile": false, "DataSource": true,
+	"VirtualMachine": true, "VirtualMachineInstance": false, "VirtualMachineInstanceMigration": true, "DataVolume": true,
+	"KubeVirt": false, "StorageProfile": true, "DataSource": false,
 	kubevirt.KindInstancetype: false, kubevirt.KindClusterInstancetype: false, kubevirt.KindPreference: false, kubevirt.KindClusterPreference: false,
 }
 

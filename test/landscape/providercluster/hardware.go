@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -86,12 +87,14 @@ func (c *Cluster) AddStorageClass(ctx context.Context, name string, binding stor
 	if name == simulated.DefaultStorageClass {
 		class.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 	}
-	return c.CreateMissing(ctx, class, &cdiv1beta1.StorageProfile{
-		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Status: cdiv1beta1.StorageProfileStatus{ClaimPropertySets: []cdiv1beta1.ClaimPropertySet{{
-			AccessModes: []corev1.PersistentVolumeAccessMode{access}, VolumeMode: new(corev1.PersistentVolumeBlock),
-		}}},
-	})
+	profile := &cdiv1beta1.StorageProfile{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	if err := errors.Join(c.CreateMissing(ctx, class), c.Create(ctx, profile)); err != nil {
+		return client.IgnoreAlreadyExists(err)
+	}
+	profile.Status.ClaimPropertySets = []cdiv1beta1.ClaimPropertySet{{
+		AccessModes: []corev1.PersistentVolumeAccessMode{access}, VolumeMode: new(corev1.PersistentVolumeBlock),
+	}}
+	return c.Status().Update(ctx, profile)
 }
 
 // AddSharedNetwork adds a bridge network that belongs to no shoot.

@@ -106,6 +106,9 @@ func (s *Simulator) updateStatus(ctx context.Context, before runtime.Object, obj
 	if equality.Semantic.DeepEqual(before, object) {
 		return nil
 	}
+	if _, isInstance := object.(*kubevirtv1.VirtualMachineInstance); isInstance { // these have no status subresource
+		return client.IgnoreNotFound(s.client.Update(ctx, object))
+	}
 	return client.IgnoreNotFound(s.client.Status().Update(ctx, object))
 }
 
