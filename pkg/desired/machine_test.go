@@ -78,6 +78,20 @@ func TestRootDiskFromTheMachineType(t *testing.T) {
 	require.Equal(t, "30Gi", root.Resources.Requests.Storage().String())
 }
 
+func TestAPreferenceDoesNotOverrideFalse(t *testing.T) {
+	devices := machineOf(t, fixture.Case{
+		ProfileConfig: "machineTypes: [{name: standard, preference: {name: a}}]",
+		Worker:        "devices: {networkInterfaceMultiQueue: false, disks: [{name: root-disk, dedicatedIOThread: false}]}",
+	}).VM().Spec.Template.Spec.Domain.Devices
+	require.Equal(t, new(false), devices.NetworkInterfaceMultiQueue)
+	require.Equal(t, new(false), devices.Disks[0].DedicatedIOThread)
+}
+
+func TestALUNIsOnSCSI(t *testing.T) {
+	disk := machineOf(t, fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"}).VM().Spec.Template.Spec.Domain.Devices.Disks[0]
+	require.EqualValues(t, "scsi", disk.LUN.Bus)
+}
+
 func TestImagesAreCachedPerClassAndSize(t *testing.T) {
 	images := desired.CachedImages(fixture.Case{MorePools: []string{
 		"name: same, zones: [north-a, north-b], volume: {size: 40960Mi}",

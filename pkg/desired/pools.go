@@ -91,8 +91,11 @@ func machineDeployment(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zoneIndex int
 				MaxSurge: &surge, MaxUnavailable: &unavailable,
 			}},
 		},
-		// The cloud controller could set the topology labels only with a cluster-wide grant.
-		Labels:      labels.Merge(pool.Labels, labels.Set{corev1.LabelTopologyRegion: shoot.Region, corev1.LabelTopologyZone: pool.Zones[zoneIndex]}),
+		// The autoscaler expects these. The cloud controller knows the topology only with a cluster-wide grant, and
+		// the type only of an instancetype.
+		Labels: labels.Merge(pool.Labels, labels.Set{
+			corev1.LabelTopologyRegion: shoot.Region, corev1.LabelTopologyZone: pool.Zones[zoneIndex], corev1.LabelInstanceTypeStable: pool.Type.Name,
+		}),
 		Annotations: labels.Merge(pool.Annotations, labels.Set{annotationProviderNamespace: shoot.Namespace}),
 		Taints:      pool.Taints,
 

@@ -67,6 +67,9 @@ func VMTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevi
 			Spec:       volumeSpec(shoot, pool, disk),
 		})
 	}
+	if vm.Preference != nil && pool.Config.Devices != nil {
+		keepRefusals(&instance.Domain.Devices, pool.Config.Devices)
+	}
 	vm.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{
 		// Only the template's labels reach the launcher pod, which load balancers select.
 		ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(poolLabels, labels.Set{
@@ -76,6 +79,14 @@ func VMTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevi
 		Spec: instance,
 	}
 	return vm
+}
+
+// keepRefusals puts back each false that normalConfig has dropped, as a preference fills in whatever is unset.
+func keepRefusals(devices *kubevirtv1.Devices, given *v1alpha1.Devices) {
+	devices.NetworkInterfaceMultiQueue = cmp.Or(given.NetworkInterfaceMultiqueue, given.NetworkInterfaceMultiQueue)
+	for i := range devices.Disks {
+		devices.Disks[i].DedicatedIOThread = diskDevice(devices.Disks[i].Name, given.Disks).DedicatedIOThread
+	}
 }
 
 // setSize writes out what the guest sees, which KubeVirt would otherwise derive from the limits.

@@ -13,7 +13,7 @@ func DefaultDisk(disk kubevirtv1.Disk) kubevirtv1.Disk {
 	_, bus := DiskTarget(&disk)
 	switch {
 	case *bus != "":
-	case disk.CDRom != nil: // KubeVirt refuses virtio for these
+	case disk.CDRom != nil, disk.LUN != nil: // neither works on virtio
 		*bus = kubevirtv1.DiskBusSCSI
 	default:
 		*bus = kubevirtv1.DiskBusVirtio

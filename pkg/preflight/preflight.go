@@ -85,6 +85,7 @@ func Check(ctx context.Context, api *provider.Client, subject Subject) ([]Findin
 		s.checkVolumeTypes(ctx)
 		s.checkFreeAddresses(ctx)
 		s.checkMigration(ctx)
+		s.checkGuests()
 		s.checkCapacity(ctx)
 	}
 	return s.findings, s.err

@@ -83,7 +83,12 @@ var scenes = map[string]scene{
 	"no default class":   {Case: fixture.Case{Pool: "volume: {type: null}"}, uninstalled: "storage.k8s.io", findings: []string{"error storage: a volume has no type"}},
 	"host-local storage": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]"}, "warning storage-topology: volumes of the StorageClass nvme"),
 
-	"no login":      shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`), "error image: the provider cluster has no Secret granted/login", "unchecked image"),
+	"no login": shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`), "error image: the provider cluster has no Secret granted/login", "error image: the provider cluster has no ConfigMap granted/ca"),
+	"pinned and overcommitted": shoot(fixture.Case{ProfileConfig: machineType("requests: {memory: 4Gi}").ProfileConfig, Worker: "cpu: {dedicatedCpuPlacement: true}"},
+		"warning guest: pinning limits the VM's memory to the 4Gi"),
+	"disks that the hypervisor refuses": shoot(fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {bus: sata}, io: native, cache: writeback}]}"},
+		"error guest: the disk root-disk has io: native", "error guest: the LUN root-disk"),
+
 	"no DataSource": shoot(image("dataSource: {name: absent}"), "error image: the provider cluster has no DataSource granted/absent"),
 	"a DataSource elsewhere": shoot(image("dataSource: {namespace: infra, name: ubuntu}"),
 		"warning image: the DataSource infra/ubuntu is not ready", "unchecked image: KubeVirt clones"),

@@ -224,6 +224,7 @@ func (s *testShoot) awaitNodes(count int) []corev1.Node {
 			require.Contains(t, vms, node.Name)
 			require.Equal(t, corev1.ConditionTrue, node.Status.Conditions[0].Status)
 			require.NotEmpty(t, node.Labels[corev1.LabelTopologyZone])
+			require.NotEmpty(t, node.Labels[corev1.LabelInstanceTypeStable])
 		}
 	})
 	return nodes

@@ -65,8 +65,11 @@ func (f *findings) profileEntries(own, whole kubevirt.Profile) {
 		if extended, _ := whole.MachineType(machineType.Name); extended.Extension.Name == "" {
 			f.invalidIf(!machineType.GPU.IsZero(), at.Child("gpu"), machineType.GPU.String(), "needs gpus or an instancetype in "+profileConfigPath.Child("machineTypes").String())
 		}
-		if machineType.Storage != nil {
-			f.syntax(at.Child("storage", "class"), machineType.Storage.Class, k8svalidation.IsDNS1123Subdomain)
+		if storage := machineType.Storage; storage != nil {
+			f.syntax(at.Child("storage", "class"), storage.Class, k8svalidation.IsDNS1123Subdomain)
+			if size := storage.StorageSize; size != nil {
+				f.invalidIf(size.CmpInt64(kubevirt.SmallestVolume) < 0, at.Child("storage", "size"), size.String(), "must be at least 1Mi; is the unit missing, as in 40Gi?")
+			}
 		}
 	}
 	// Each is the name of a StorageClass: one in the shoot, the other in the provider cluster.

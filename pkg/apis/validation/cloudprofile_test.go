@@ -43,6 +43,8 @@ func TestCloudProfiles(t *testing.T) {
 		refuse("limit below the size", machineType(`limits: {memory: 1Gi}`), "machineTypes[0].limits.memory"),
 		refuse("unknown machine type", fixture.Case{ProfileConfig: "machineTypes: [{name: huge}]"}, "machineTypes[0].name"),
 		refuse("no StorageClass name", fixture.Case{ProfileSpec: "volumeTypes: [{name: Fast_Disk, class: nvme}]"}, "spec.volumeTypes[0].name"),
+		refuse("a disk without a unit", fixture.Case{ProfileSpec: `machineTypes: [{name: a, cpu: "1", gpu: "0", memory: 1Gi, storage: {class: a, type: a, size: "40"}}]`, ProfileConfig: "machineTypes: null"},
+			"spec.machineTypes[0].storage.size"),
 		refuse("no label value", fixture.Case{ProfileSpec: "regions: [{name: the north}]"}, "spec.regions[0].name"),
 	)
 }

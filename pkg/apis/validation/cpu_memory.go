@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/sets"
+	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -20,12 +22,22 @@ func (f *findings) cpu(pool *kubevirt.Pool, path *field.Path) {
 	sockets, _, _ := pool.Topology()
 	ceiling := pool.Type.Ceiling()
 	sized := !pool.Type.HasInstancetype()
+	if !sized && pool.Type.Extension.Preference == nil {
+		sockets = uint32(pool.GuestCPUs()) //nolint:gosec // at most MaxInt32; KubeVirt gives an instancetype's CPUs a socket each
+	}
 	f.forbiddenIf(!sized && kubevirt.HasTopology(cpu), path, "sockets, cores and threads come from the instancetype of machine type "+pool.Type.Name)
 	f.invalidIf(sized && pool.GuestCPUs() > max(ceiling.Cpu().Value(), 1), path, pool.GuestCPUs(),
 		fmt.Sprintf("sockets × cores × threads must not exceed the %s CPUs that machine type %q allows", ceiling.Cpu(), pool.Type.Name))
 	f.invalidIf(cpu.MaxSockets != 0 && (cpu.MaxSockets < sockets || cpu.MaxSockets > math.MaxInt32), path.Child("maxSockets"), int64(cpu.MaxSockets),
 		fmt.Sprintf("must be between sockets (%d) and %d", sockets, math.MaxInt32))
+	// Hosts are chosen by labels with these names in them.
+	f.invalidIf(cpu.Model != "" && len(k8svalidation.IsQualifiedName(kubevirtv1.CPUModelLabel+cpu.Model)) > 0, path.Child("model"), cpu.Model,
+		"must be a CPU model as libvirt names it, such as Skylake-Server")
+	features := sets.New[string]()
 	for i, feature := range cpu.Features {
+		at := path.Child("features").Index(i).Child("name")
+		f.invalidIf(len(k8svalidation.IsQualifiedName(kubevirtv1.CPUFeatureLabel+feature.Name)) > 0, at, feature.Name, "must be a CPU feature as libvirt names it, such as pcid")
+		f.unique(features, at, feature.Name)
 		oneOf(f, path.Child("features").Index(i).Child("policy"), feature.Policy, "force", "require", "optional", "disable", "forbid")
 	}
 	// An instancetype may supply what these rules ask for.
@@ -111,6 +123,7 @@ func (f *findings) hugePages(pool *kubevirt.Pool, path *field.Path) {
 	request := requests.Memory()
 	f.invalidIf(request.Value() < page.Value() || request.Value()%page.Value() != 0, at, text,
 		fmt.Sprintf("must divide the %s that machine type %q reserves", request, pool.Type.Name))
+	f.invalidIf(guest.Cmp(*request) < 0 && guest.Value()%page.Value() != 0, path.Child("guest"), guest.String(), "must be a multiple of the page size "+text)
 	f.invalidIf(guest.Cmp(*request) > 0, path.Child("guest"), guest.String(),
 		fmt.Sprintf("with hugepages, must not exceed the %s that machine type %q reserves", request, pool.Type.Name))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -29,14 +30,15 @@ func (f *findings) devices(pool *kubevirt.Pool, shoot *kubevirt.Shoot, path *fie
 	if f.tooMany(path.Child("disks"), len(devices.Disks), MaxDataVolumes+1) {
 		return
 	}
-	names := sets.New[string]()
+	names, addresses := sets.New[string](), sets.New[string]()
 	for i, disk := range devices.Disks {
 		at := path.Child("disks").Index(i)
 		f.unique(names, at.Child("name"), disk.Name)
 		f.invalidIf(!slices.ContainsFunc(pool.Disks, func(volume kubevirt.Disk) bool { return volume.Name == disk.Name }), at.Child("name"), disk.Name,
 			fmt.Sprintf("must be %q or the name of one of the pool's dataVolumes", kubevirt.RootDisk))
 		f.disk(disk, at)
-		if disk.Disk != nil {
+		if disk.Disk != nil && disk.Disk.PciAddress != "" {
+			f.unique(addresses, at.Child("disk", "pciAddress"), strings.ToLower(disk.Disk.PciAddress))
 			f.invalidIf(disk.Disk.PciAddress == kubevirt.PodInterfacePCIAddress && kubevirt.NodeNetwork(shoot.Networks) == nil,
 				at.Child("disk", "pciAddress"), disk.Disk.PciAddress, "is taken by the interface on the pod network")
 		}
@@ -72,6 +74,7 @@ func (f *findings) disk(disk kubevirtv1.Disk, path *field.Path) {
 	f.invalidIf(disk.CDRom != nil && *bus == kubevirtv1.DiskBusVirtio, busPath, *bus, "a cdrom cannot be on this bus; use scsi")
 	f.forbiddenIf(ptr.Deref(disk.DedicatedIOThread, false) && *bus != kubevirtv1.DiskBusVirtio, path.Child("dedicatedIOThread"), "needs the virtio bus")
 	if disk.Disk != nil {
+		f.forbiddenIf(ptr.Deref(disk.Shareable, false) && disk.Cache != "" && disk.Cache != kubevirtv1.CacheNone, path.Child("shareable"), "needs cache: none")
 		f.forbiddenIf(disk.Disk.ReadOnly && *bus == kubevirtv1.DiskBusSATA, path.Child("disk", "readonly"), "is not possible on the sata bus")
 		if address := disk.Disk.PciAddress; address != "" {
 			f.forbiddenIf(*bus != kubevirtv1.DiskBusVirtio, path.Child("disk", "pciAddress"), "needs the virtio bus")

@@ -70,6 +70,7 @@ func TestFirmwareAndHardware(t *testing.T) {
 		refuse("arm64 without an image", fixture.Case{ProfileSpec: arm("").ProfileSpec}, "machine.image"),
 		accept("what an instancetype leaves open", instancetype("cpu: {isolateEmulatorThread: true, features: [{name: pcid}]}")),
 		refuse("what an instancetype always sets", instancetype("cpu: {cores: 2}, memory: {guest: 1Gi}"), "cpu", "memory.guest"),
+		refuse("fewer sockets than the instancetype's CPUs", instancetype("cpu: {maxSockets: 2}"), "cpu.maxSockets"),
 		refuse("pinned and overcommitted", fixture.Case{ProfileConfig: machineType(`requests: {cpu: "1"}`).ProfileConfig, Worker: "cpu: {dedicatedCpuPlacement: true}"}, "cpu: Invalid value: 4"),
 		refuse("a root volume below the image", fixture.Case{ProfileConfig: image(`sourceURL: "https://example.com/a", size: 50Gi`).ProfileConfig}, "volume.size"),
 	)

@@ -60,8 +60,22 @@ func (f *findings) attachments(attachments []kubevirt.Attached, networking garde
 			nodeNetwork = network.Path
 		}
 	}
-	f.forbiddenIf(nodeNetwork == nil && slices.Contains(networking.IPFamilies, gardencorev1beta1.IPFamilyIPv6), field.NewPath("spec", "networking", "ipFamilies"),
-		"KubeVirt gives a VM no IPv6 address on the pod network; mark a network as default")
+	f.ipFamilies(networking, nodeNetwork == nil)
+}
+
+// ipFamilies requires what Gardener would otherwise expect the infrastructure to allot.
+func (f *findings) ipFamilies(networking gardencorev1beta1.Networking, onPodNetwork bool) {
+	path := field.NewPath("spec", "networking")
+	switch {
+	case !slices.Contains(networking.IPFamilies, gardencorev1beta1.IPFamilyIPv6):
+	case len(networking.IPFamilies) > 1:
+		f.add(field.Forbidden(path.Child("ipFamilies"), "dual-stack is not supported, as nothing allots the second family's pod and service ranges; choose one family"))
+	case onPodNetwork:
+		f.add(field.Forbidden(path.Child("ipFamilies"), "KubeVirt gives a VM no IPv6 address on the pod network; mark a network as default"))
+	default:
+		f.requiredIf(networking.Pods == nil, path.Child("pods"), "an IPv6 shoot must name its own range")
+		f.requiredIf(networking.Services == nil, path.Child("services"), "an IPv6 shoot must name its own range")
+	}
 }
 
 func (f *findings) cniConfig(network v1alpha1.TenantNetwork, path *field.Path) {

@@ -3,6 +3,7 @@ package validation
 import (
 	"fmt"
 	"net"
+	"regexp"
 	"strings"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
@@ -51,6 +52,14 @@ func Pools(shoot *kubevirt.Shoot, specs []extensionsv1alpha1.WorkerPool, profile
 	return f.list
 }
 
+// A data volume's name also names a volume of the launcher pod, and a device among the VM's disks and interfaces.
+var (
+	reservedVolumeNames = sets.New(kubevirt.RootDisk, kubevirt.BootDataDisk, kubevirt.NodeInterface,
+		"container-disks", "ephemeral-disks", "hook-sidecar-sockets", "hotplug-disks", "hugepages", "hugetblfs-dir", "libvirt-runtime",
+		"private", "private-libvirt", "private-libvirt-qemu", "public", "sockets", "virt-bin-share-dir", "vm-state")
+	interfaceName = regexp.MustCompile(`^net[1-9]\d?$`)
+)
+
 func (f *findings) poolSpec(spec extensionsv1alpha1.WorkerPool, path *field.Path) {
 	f.forbiddenIf(v1beta1helper.IsUpdateStrategyInPlace(spec.UpdateStrategy), path.Child("updateStrategy"),
 		"in-place updates are not supported; use AutoRollingUpdate")
@@ -70,7 +79,8 @@ func (f *findings) poolSpec(spec extensionsv1alpha1.WorkerPool, path *field.Path
 		at := path.Child("dataVolumes").Index(i).Child("name")
 		f.syntax(at, volume.Name, k8svalidation.IsDNS1123Label)
 		f.unique(names, at, volume.Name)
-		f.invalidIf(volume.Name == kubevirt.RootDisk || volume.Name == kubevirt.BootDataDisk, at, volume.Name, "every VM has a disk of this name already; choose another")
+		f.invalidIf(reservedVolumeNames.Has(volume.Name) || interfaceName.MatchString(volume.Name), at, volume.Name,
+			"a VM or its pod has a disk, volume or interface of this name already; choose another")
 	}
 }
 
