@@ -26,7 +26,7 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	node := s.awaitNodes(1)[0]
 	require.Equal(t, "kubevirt://"+node.Name, s.machines()[0].Spec.ProviderID)
 	require.Equal(t, s.name, node.Annotations["cluster.x-k8s.io/cluster-namespace"])
-	require.Contains(t, s.instances()[0].Status.NodeName, "north-a")
+	require.Equal(t, "north-a", get[corev1.Node](t, land.Provider, "", s.instances()[0].Status.NodeName).Labels[corev1.LabelTopologyZone])
 
 	t.Log("a reconcile that changes nothing writes nothing")
 	before := len(s.requests())
@@ -42,7 +42,8 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	before = len(s.requests())
 	s.scale("spare-z1", 1)
 	s.awaitNodes(2)
-	made = s.requests()[before:]
+	// The extension's health check runs by the clock, whatever machines do.
+	made = slices.DeleteFunc(s.requests()[before:], func(r providercluster.Request) bool { return r.Program == "gardener-extension-provider-kubevirt" })
 	untilVM := 1 + slices.IndexFunc(made, func(r providercluster.Request) bool { return r.Verb == "create" && r.Resource == "virtualmachines" })
 	t.Logf("%d requests from a new Machine to its VM", untilVM)
 	require.True(t, untilVM >= 1 && untilVM <= 4, made)
