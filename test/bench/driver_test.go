@@ -62,20 +62,25 @@ func BenchmarkCreation(b *testing.B) {
 		driverTime += timed(b, from, from+turn, create)
 		bareTime += timed(b, from, from+turn, write)
 	}
-	byDriver := slices.DeleteFunc(requests(b, land, tenant), func(r providercluster.Request) bool { return r.Program == "bare" })
+	all := requests(b, land, tenant)
+	byDriver := slices.DeleteFunc(slices.Clone(all), func(r providercluster.Request) bool { return r.Program == "bare" })
 	b.ReportMetric(driverTime.Seconds(), "driver-s")
 	b.ReportMetric(bareTime.Seconds(), "bare-s")
 	b.ReportMetric(driverTime.Seconds()/bareTime.Seconds(), "driver/bare")
 	b.ReportMetric(float64(len(byDriver))/machines, "requests/machine")
+	b.ReportMetric(float64(len(all)-len(byDriver))/machines, "bare-requests/machine")
 }
 
 func BenchmarkStaticAddresses(b *testing.B) {
 	const size, last = 241, 5
 	land, tenant := start(b)
-	create := creator(b, tenant, fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(b).Spec)
-	timed(b, 0, size-last, create)
+	spec := fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(b).Spec
+	timed(b, 0, size-last, creator(b, tenant, spec))
 	before := len(requests(b, land, tenant))
-	timed(b, size-last, size, create)
+	// The worst case: each of the last addresses is claimed by a driver that has just started.
+	for i := size - last; i < size; i++ {
+		require.NoError(b, creator(b, tenant, spec)(i))
+	}
 	b.ReportMetric(float64(before)/(size-last), "requests/machine")
 	b.ReportMetric(float64(len(requests(b, land, tenant))-before)/last, "requests/machine-nearly-full")
 }

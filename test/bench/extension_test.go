@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -61,31 +60,4 @@ func BenchmarkExtension(b *testing.B) {
 	timed(b, 1, 11, reconcile)
 	writes := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool { return !r.IsWrite() })
 	b.ReportMetric(float64(len(writes)), "writes-unchanged")
-}
-
-// The figures come from the webhook server's own histogram, which includes decoding and encoding.
-func BenchmarkAdmission(b *testing.B) {
-	land, _ := start(b)
-	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "devices: {rng: {}}"}
-	for i := range 19 {
-		c.MorePools = append(c.MorePools, fmt.Sprint("name: pool", i))
-	}
-	shoot := c.Shoot(b)
-	for range 500 {
-		require.NoError(b, local.Await(b.Context(), time.Minute, func() error { return land.Garden.Create(b.Context(), shoot.DeepCopy(), client.DryRunAll) }))
-	}
-	for _, metric := range scrape(b, land.AdmissionMetrics, "controller_runtime_webhook_latency_seconds") {
-		if !strings.HasSuffix(metric.GetLabel()[0].GetValue(), "/validate") {
-			continue
-		}
-		histogram := metric.GetHistogram()
-		calls := float64(histogram.GetSampleCount())
-		b.ReportMetric(1000*histogram.GetSampleSum()/calls, "mean-ms")
-		for _, bucket := range histogram.GetBucket() {
-			if float64(bucket.GetCumulativeCount()) >= 0.99*calls {
-				b.ReportMetric(1000*bucket.GetUpperBound(), "p99-at-most-ms")
-				break
-			}
-		}
-	}
 }
