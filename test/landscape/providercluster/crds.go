@@ -34,6 +34,9 @@ var servedKinds = map[string]bool{
 	kubevirt.KindInstancetype: false, kubevirt.KindClusterInstancetype: false, kubevirt.KindPreference: false, kubevirt.KindClusterPreference: false,
 }
 
+// shortNames are added by KubeVirt's operator, like the subresources.
+var shortNames = map[string][]string{"VirtualMachine": {"vm", "vms"}, "VirtualMachineInstance": {"vmi", "vmis"}}
+
 // loadCRDs returns the provider cluster's CRDs. The files in the directory KUBEVIRT_CRDS, if that is set, replace the
 // generated ones of the same name: that is how to test against a release's own schemas.
 func loadCRDs(ctx context.Context, runner *local.Runner) ([]*apiextensionsv1.CustomResourceDefinition, error) {
@@ -55,6 +58,7 @@ func loadCRDs(ctx context.Context, runner *local.Runner) ([]*apiextensionsv1.Cus
 			if strings.HasPrefix(crd.Spec.Names.Kind, "VirtualMachineCluster") {
 				crd.Spec.Scope = apiextensionsv1.ClusterScoped
 			}
+			crd.Spec.Names.ShortNames = append(crd.Spec.Names.ShortNames, shortNames[crd.Spec.Names.Kind]...)
 			byName[crd.Name] = crd
 		}
 	}
