@@ -29,7 +29,7 @@ test: ## Run all tests, the end-to-end ones included
 	go test -p 1 -parallel 8 -timeout 40m ./...
 
 race: ## Run the concurrent packages under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -p 1 -timeout 20m ./pkg/provider ./pkg/driver
+	CGO_ENABLED=1 go test -race -p 1 -timeout 20m ./pkg/provider ./pkg/driver ./pkg/controller/healthcheck
 
 bench: ## Measure the programs in the landscape, beside their baselines
 	go test -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench

@@ -7,11 +7,13 @@ import (
 	"errors"
 	"time"
 
+	extensionsconfigv1alpha1 "github.com/gardener/gardener/extensions/pkg/apis/config/v1alpha1"
 	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck"
 	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck/general"
 	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck/worker"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -28,19 +30,33 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 	args := healthcheck.DefaultAddArgs{Controller: options.Controller, HealthCheckConfig: options.HealthCheck, ExtensionClasses: options.ExtensionClasses}
 	args.HealthCheckConfig.SyncPeriod.Duration = cmp.Or(args.HealthCheckConfig.SyncPeriod.Duration, defaultSyncPeriod)
 
+	nodes := unsharedCheck{
+		newCheck:     func() healthcheck.HealthCheck { return worker.NewNodesChecker() },
+		kind:         extensionsv1alpha1.WorkerResource,
+		seed:         mgr.GetClient(),
+		shootOptions: ptr.Deref(options.HealthCheck.ShootRESTOptions, extensionsconfigv1alpha1.RESTOptions{}),
+	}
+	cloudController := unsharedCheck{
+		newCheck: func() healthcheck.HealthCheck {
+			return general.NewSeedDeploymentHealthChecker(desired.CloudControllerName)
+		},
+		kind: extensionsv1alpha1.ControlPlaneResource,
+		seed: mgr.GetClient(),
+	}
+
 	return errors.Join(
 		healthcheck.DefaultRegistration(kubevirt.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),
 			func() client.ObjectList { return &extensionsv1alpha1.WorkerList{} },
 			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.Worker{} },
 			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{
-				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: worker.NewNodesChecker()},
+				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: nodes},
 				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: &addressCheck{actuation.NewAccess(mgr, options.Providers)}},
 			}, nil),
 		healthcheck.DefaultRegistration(kubevirt.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ControlPlaneResource),
 			func() client.ObjectList { return &extensionsv1alpha1.ControlPlaneList{} },
 			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.ControlPlane{} },
 			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{
-				{ConditionType: string(gardencorev1beta1.ShootControlPlaneHealthy), HealthCheck: general.NewSeedDeploymentHealthChecker(desired.CloudControllerName)},
+				{ConditionType: string(gardencorev1beta1.ShootControlPlaneHealthy), HealthCheck: cloudController},
 			}, nil),
 	)
 }

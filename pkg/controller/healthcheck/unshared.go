@@ -1,0 +1,39 @@
+package healthcheck
+
+import (
+	"context"
+	"fmt"
+
+	extensionsconfigv1alpha1 "github.com/gardener/gardener/extensions/pkg/apis/config/v1alpha1"
+	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck"
+	"github.com/gardener/gardener/extensions/pkg/util"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+)
+
+// unsharedCheck makes one of Gardener's checks anew for each run. Those keep their clients in fields, which Gardener
+// overwrites for every shoot: with concurrent reconciles, one shoot's check would ask another's API server.
+type unsharedCheck struct {
+	newCheck     func() healthcheck.HealthCheck
+	kind         string
+	seed         client.Client
+	shootOptions extensionsconfigv1alpha1.RESTOptions
+}
+
+func (unsharedCheck) SetLoggerSuffix(string, string) {}
+
+func (c unsharedCheck) Check(ctx context.Context, key types.NamespacedName) (*healthcheck.SingleCheckResult, error) {
+	check := c.newCheck()
+	check.SetLoggerSuffix(kubevirt.Type, c.kind)
+	healthcheck.SourceClientInfo(c.seed, check)
+	if needsShoot, ok := check.(healthcheck.TargetClient); ok {
+		_, shoot, err := util.NewClientForShoot(ctx, c.seed, key.Namespace, client.Options{}, c.shootOptions)
+		if err != nil {
+			return nil, fmt.Errorf("connecting to the shoot: %w", err)
+		}
+		needsShoot.InjectTargetClient(shoot)
+	}
+	return check.Check(ctx, key)
+}
