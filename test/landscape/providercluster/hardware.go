@@ -87,8 +87,11 @@ func (c *Cluster) AddStorageClass(ctx context.Context, name string, binding stor
 	if name == simulated.DefaultStorageClass {
 		class.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 	}
+	if err := c.CreateMissing(ctx, class); err != nil {
+		return err
+	}
 	profile := &cdiv1beta1.StorageProfile{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	if err := errors.Join(c.CreateMissing(ctx, class), c.Create(ctx, profile)); err != nil {
+	if err := c.Create(ctx, profile); err != nil {
 		return client.IgnoreAlreadyExists(err)
 	}
 	profile.Status.ClaimPropertySets = []cdiv1beta1.ClaimPropertySet{{
