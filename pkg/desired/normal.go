@@ -16,6 +16,7 @@ import (
 
 // normalConfig returns a copy in which configs that mean the same are equal: units, order and written-out defaults
 // are gone. Both the VM and the pool's hash are made from it, so what does not roll a pool does not change its VMs.
+// The exception is keepRefusals: it depends on the CloudProfile, whose edits must not reach the hash.
 //
 // What this returns for an existing config must never change, or an upgrade replaces nodes.
 func normalConfig(pool *kubevirt.Pool, networks []v1alpha1.NetworkStatus) *v1alpha1.WorkerConfig {
@@ -74,7 +75,7 @@ func normalDevices(devices *v1alpha1.Devices) *v1alpha1.Devices {
 	if devices == nil {
 		return nil
 	}
-	devices.NetworkInterfaceMultiqueue = unlessFalse(cmp.Or(devices.NetworkInterfaceMultiqueue, devices.NetworkInterfaceMultiQueue))
+	devices.NetworkInterfaceMultiqueue = unlessFalse(multiQueue(devices))
 	devices.NetworkInterfaceMultiQueue = nil
 	if tpm := devices.TPM; tpm != nil && ptr.Deref(tpm.Enabled, true) {
 		devices.TPM = &kubevirtv1.TPMDevice{Persistent: unlessFalse(tpm.Persistent)}
@@ -91,6 +92,11 @@ func normalDevices(devices *v1alpha1.Devices) *v1alpha1.Devices {
 	slices.SortFunc(tuned, func(a, b kubevirtv1.Disk) int { return cmp.Compare(a.Name, b.Name) })
 	devices.Disks = tuned
 	return devices
+}
+
+// multiQueue returns the setting under whichever spelling it was given.
+func multiQueue(devices *v1alpha1.Devices) *bool {
+	return cmp.Or(devices.NetworkInterfaceMultiqueue, devices.NetworkInterfaceMultiQueue)
 }
 
 func unlessFalse(value *bool) *bool {

@@ -83,7 +83,7 @@ func VMTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevi
 
 // keepRefusals puts back each false that normalConfig has dropped, as a preference fills in whatever is unset.
 func keepRefusals(devices *kubevirtv1.Devices, given *v1alpha1.Devices) {
-	devices.NetworkInterfaceMultiQueue = cmp.Or(given.NetworkInterfaceMultiqueue, given.NetworkInterfaceMultiQueue)
+	devices.NetworkInterfaceMultiQueue = multiQueue(given)
 	for i := range devices.Disks {
 		devices.Disks[i].DedicatedIOThread = diskDevice(devices.Disks[i].Name, given.Disks).DedicatedIOThread
 	}

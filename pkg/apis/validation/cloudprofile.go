@@ -67,9 +67,7 @@ func (f *findings) profileEntries(own, whole kubevirt.Profile) {
 		}
 		if storage := machineType.Storage; storage != nil {
 			f.syntax(at.Child("storage", "class"), storage.Class, k8svalidation.IsDNS1123Subdomain)
-			if size := storage.StorageSize; size != nil {
-				f.invalidIf(size.CmpInt64(kubevirt.SmallestVolume) < 0, at.Child("storage", "size"), size.String(), "must be at least 1Mi; is the unit missing, as in 40Gi?")
-			}
+			f.volumeSize(at.Child("storage", "size"), storage.StorageSize, "40Gi")
 		}
 	}
 	// Each is the name of a StorageClass: one in the shoot, the other in the provider cluster.

@@ -35,10 +35,10 @@ func (f *findings) cpu(pool *kubevirt.Pool, path *field.Path) {
 		"must be a CPU model as libvirt names it, such as Skylake-Server")
 	features := sets.New[string]()
 	for i, feature := range cpu.Features {
-		at := path.Child("features").Index(i).Child("name")
-		f.invalidIf(len(k8svalidation.IsQualifiedName(kubevirtv1.CPUFeatureLabel+feature.Name)) > 0, at, feature.Name, "must be a CPU feature as libvirt names it, such as pcid")
-		f.unique(features, at, feature.Name)
-		oneOf(f, path.Child("features").Index(i).Child("policy"), feature.Policy, "force", "require", "optional", "disable", "forbid")
+		at := path.Child("features").Index(i)
+		f.invalidIf(len(k8svalidation.IsQualifiedName(kubevirtv1.CPUFeatureLabel+feature.Name)) > 0, at.Child("name"), feature.Name, "must be a CPU feature as libvirt names it, such as pcid")
+		f.unique(features, at.Child("name"), feature.Name)
+		oneOf(f, at.Child("policy"), feature.Policy, "force", "require", "optional", "disable", "forbid")
 	}
 	// An instancetype may supply what these rules ask for.
 	if sized {

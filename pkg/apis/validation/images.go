@@ -11,6 +11,7 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/sets"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -99,9 +100,7 @@ func (f *findings) flavors(version v1alpha1.MachineImageVersion, definitions []g
 
 func (f *findings) imageSource(source v1alpha1.ImageSource, path *field.Path) {
 	oneOf(f, path.Child("userDataFormat"), source.UserDataFormat, v1alpha1.CloudInit, v1alpha1.Ignition)
-	if size := source.Size; size != nil {
-		f.invalidIf(size.CmpInt64(kubevirt.SmallestVolume) < 0, path.Child("size"), size.String(), "must be at least 1Mi; is the unit missing, as in 6Gi?")
-	}
+	f.volumeSize(path.Child("size"), source.Size, "6Gi")
 	if from := source.DataSource; from != nil {
 		f.forbiddenIf(source.SourceURL != "" || source.SecretName != "" || source.CertConfigMapName != "", path.Child("dataSource"),
 			"cannot be combined with sourceURL, secretName or certConfigMapName")
@@ -116,4 +115,11 @@ func (f *findings) imageSource(source v1alpha1.ImageSource, path *field.Path) {
 	f.forbiddenIf(err == nil && location.User != nil, path.Child("sourceURL"), "must not hold a password, as every shoot's owner can read it; use secretName")
 	f.optionalSyntax(path.Child("secretName"), source.SecretName, k8svalidation.IsDNS1123Subdomain)
 	f.optionalSyntax(path.Child("certConfigMapName"), source.CertConfigMapName, k8svalidation.IsDNS1123Subdomain)
+}
+
+// volumeSize checks an optional size against the least that CDI accepts.
+func (f *findings) volumeSize(path *field.Path, size *resource.Quantity, example string) {
+	if size != nil {
+		f.invalidIf(size.CmpInt64(kubevirt.SmallestVolume) < 0, path, size.String(), "must be at least 1Mi; is the unit missing, as in "+example+"?")
+	}
 }
