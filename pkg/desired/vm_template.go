@@ -3,7 +3,6 @@ package desired
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -57,7 +56,7 @@ func VMTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevi
 		vm.Preference = &kubevirtv1.PreferenceMatcher{Kind: cmp.Or(reference.Kind, kubevirt.KindClusterPreference), Name: reference.Name}
 	}
 	for _, disk := range pool.Disks {
-		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, diskDevice(disk.Name, devices.Disks))
+		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, kubevirt.DiskDevice(disk.Name, devices.Disks))
 		instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{
 			Name:         disk.Name,
 			VolumeSource: kubevirtv1.VolumeSource{DataVolume: &kubevirtv1.DataVolumeSource{Name: disk.Name}},
@@ -85,7 +84,7 @@ func VMTemplate(shoot *kubevirt.Shoot, pool *kubevirt.Pool, zone string) *kubevi
 func keepRefusals(devices *kubevirtv1.Devices, given *v1alpha1.Devices) {
 	devices.NetworkInterfaceMultiQueue = multiQueue(given)
 	for i := range devices.Disks {
-		devices.Disks[i].DedicatedIOThread = diskDevice(devices.Disks[i].Name, given.Disks).DedicatedIOThread
+		devices.Disks[i].DedicatedIOThread = kubevirt.DiskDevice(devices.Disks[i].Name, given.Disks).DedicatedIOThread
 	}
 }
 
@@ -127,20 +126,6 @@ func setHardware(instance *kubevirtv1.VirtualMachineInstanceSpec, machineType v1
 			instance.NodeSelector = hosts.NodeSelector
 		}
 	}
-}
-
-func diskDevice(name string, tuned []kubevirtv1.Disk) kubevirtv1.Disk {
-	disk := kubevirt.DefaultDisk(kubevirtv1.Disk{Name: name})
-	if index := slices.IndexFunc(tuned, func(candidate kubevirtv1.Disk) bool { return candidate.Name == name }); index >= 0 {
-		disk = tuned[index]
-	}
-	if name == kubevirt.RootDisk {
-		disk.BootOrder = new(uint(1))
-	} else if disk.Disk != nil {
-		// The guest finds a data volume by its serial, under /dev/disk/by-id.
-		disk.Serial = cmp.Or(disk.Serial, name)
-	}
-	return disk
 }
 
 func affinity(region, zone string, poolLabels map[string]string) *corev1.Affinity {

@@ -1,6 +1,9 @@
 package kubevirt
 
 import (
+	"cmp"
+	"slices"
+
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
 
@@ -30,4 +33,28 @@ func DiskTarget(disk *kubevirtv1.Disk) (string, *kubevirtv1.DiskBus) {
 		return "cdrom", &disk.CDRom.Bus
 	}
 	return "disk", &disk.Disk.Bus
+}
+
+// DiskDevice returns the device of one of a pool's volumes, given the disks that its WorkerConfig tunes.
+func DiskDevice(name string, tuned []kubevirtv1.Disk) kubevirtv1.Disk {
+	disk := kubevirtv1.Disk{Name: name}
+	if index := slices.IndexFunc(tuned, func(candidate kubevirtv1.Disk) bool { return candidate.Name == name }); index >= 0 {
+		disk = tuned[index]
+	}
+	disk = DefaultDisk(disk)
+	if name == RootDisk {
+		disk.BootOrder = new(uint(1))
+	} else if disk.Disk != nil {
+		// The guest finds a data volume by its serial, under /dev/disk/by-id.
+		disk.Serial = cmp.Or(disk.Serial, name)
+	}
+	return disk
+}
+
+// GuestSerialLength is how much of a disk's serial a guest sees on every bus.
+const GuestSerialLength = 20
+
+// GuestSerial returns the part of a disk's serial that a guest sees on every bus.
+func GuestSerial(disk kubevirtv1.Disk) string {
+	return disk.Serial[:min(len(disk.Serial), GuestSerialLength)]
 }

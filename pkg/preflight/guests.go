@@ -1,10 +1,11 @@
 package preflight
 
 import (
-	kubevirtv1 "kubevirt.io/api/core/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
-// checkGuests finds settings that KubeVirt's admission lets through, and so ours does, but that fail on the host.
+// checkGuests finds settings that fail on the host or in the guest, and that admission cannot refuse.
 func (s *survey) checkGuests() {
 	const check = "guest"
 	for pool, path := range s.pools() {
@@ -14,13 +15,11 @@ func (s *survey) checkGuests() {
 			s.report(Warning, check, path.Child("cpu", "dedicatedCpuPlacement"), "use a machine type that reserves all of its memory",
 				"pinning limits the VM's memory to the %s that it reserves, so it is killed before its guest has used %s", reserved, domain.Memory.Guest)
 		}
-		for _, disk := range domain.Devices.Disks {
-			at := path.Child("devices", "disks")
-			if disk.IO == kubevirtv1.IONative && disk.Cache != "" && disk.Cache != kubevirtv1.CacheNone {
-				s.report(Error, check, at, "use cache: none", "the disk %s has io: native with a cache, which libvirt refuses", disk.Name)
-			}
-			if disk.LUN != nil && disk.LUN.Bus != kubevirtv1.DiskBusSCSI {
-				s.report(Error, check, at, "use the scsi bus", "the LUN %s is on the %s bus, which passes no SCSI commands", disk.Name, disk.LUN.Bus)
+		for i, disk := range pool.Disks {
+			claims, known := s.claimProperties[disk.StorageClass]
+			if domain.Devices.Disks[i].LUN != nil && known && ptr.Deref(claims.VolumeMode, "") != corev1.PersistentVolumeBlock {
+				s.report(Error, check, path.Child("devices", "disks"), "make it a disk, or use a volume type with Block volumes",
+					"the LUN %s would be a file on a Filesystem volume, which libvirt refuses", disk.Name)
 			}
 		}
 	}

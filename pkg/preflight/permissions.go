@@ -8,6 +8,7 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
@@ -85,7 +86,7 @@ func (s *survey) checkMigration(ctx context.Context) {
 			s.report(Warning, check, path, applyOptionalGrant, "VMs are replaced instead of migrated, as the credentials may not %s", missing)
 		}
 		for _, disk := range pool.Disks {
-			if s.unshared.Has(disk.StorageClass) {
+			if claims, known := s.claimProperties[disk.StorageClass]; known && !slices.Contains(claims.AccessModes, corev1.ReadWriteMany) {
 				s.report(Warning, check, path, "use a volume type with ReadWriteMany", "VMs are replaced instead of migrated, as the disk %s cannot be on two hosts at once", disk.Name)
 			}
 		}

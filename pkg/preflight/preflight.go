@@ -12,7 +12,6 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
@@ -65,15 +64,20 @@ type survey struct {
 	// err is the first failure that says nothing about the shoot. It ends all reading.
 	err error
 
-	// unshared are the storage classes without ReadWriteMany, and addressing the shared networks that pin addresses to a host.
-	unshared   sets.Set[string]
+	// claimProperties holds the modes that CDI gives volumes, by storage class; the default class has the empty name.
+	claimProperties map[string]cdiv1beta1.ClaimPropertySet
+	// addressing are the shared networks that pin addresses to a host.
 	addressing []string
 	// instancetypes holds the ones that were found, by pool.
 	instancetypes map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec
 }
 
 func newSurvey(api *provider.Client, subject Subject) *survey {
-	return &survey{Subject: subject, api: api, unshared: sets.New[string](), instancetypes: map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec{}}
+	return &survey{
+		Subject: subject, api: api,
+		claimProperties: map[string]cdiv1beta1.ClaimPropertySet{},
+		instancetypes:   map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec{},
+	}
 }
 
 // Check runs all checks. The subject must have passed validation.

@@ -86,8 +86,9 @@ var scenes = map[string]scene{
 	"no login": shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`), "error image: the provider cluster has no Secret granted/login", "error image: the provider cluster has no ConfigMap granted/ca"),
 	"pinned and overcommitted": shoot(fixture.Case{ProfileConfig: machineType("requests: {memory: 4Gi}").ProfileConfig, Worker: "cpu: {dedicatedCpuPlacement: true}"},
 		"warning guest: pinning limits the VM's memory to the 4Gi"),
-	"disks that the hypervisor refuses": shoot(fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {bus: sata}, io: native, cache: writeback}]}"},
-		"error guest: the disk root-disk has io: native", "error guest: the LUN root-disk"),
+	"a LUN on a block volume": shoot(fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"}),
+	"a LUN on a file": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]", Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"},
+		"warning storage-topology", "error guest: the LUN root-disk would be a file"),
 
 	"no DataSource": shoot(image("dataSource: {name: absent}"), "error image: the provider cluster has no DataSource granted/absent"),
 	"a DataSource elsewhere": shoot(image("dataSource: {namespace: infra, name: ubuntu}"),

@@ -40,8 +40,8 @@ func (s *survey) checkStorageProfile(ctx context.Context, severity Severity, cla
 	case !s.need(ctx, severity, "storage", path, "StorageClass", client.ObjectKey{Name: class}, profile):
 	case len(profile.Status.ClaimPropertySets) == 0:
 		s.report(severity, "storage", path, "set spec.claimPropertySets in that StorageProfile", "CDI knows no access mode for the StorageClass %s", class)
-	case !slices.Contains(profile.Status.ClaimPropertySets[0].AccessModes, corev1.ReadWriteMany):
-		s.unshared.Insert(class)
+	default:
+		s.claimProperties[class] = profile.Status.ClaimPropertySets[0]
 	}
 }
 
@@ -55,6 +55,9 @@ func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
 		for _, class := range classes.Items {
 			if class.Annotations[annotation] == "true" {
 				s.checkStorageProfile(ctx, Error, class.Name, path)
+				if claims, known := s.claimProperties[class.Name]; known {
+					s.claimProperties[""] = claims
+				}
 				return
 			}
 		}

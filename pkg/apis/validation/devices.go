@@ -78,7 +78,7 @@ func (f *findings) disk(disk kubevirtv1.Disk, path *field.Path) {
 		f.forbiddenIf(disk.Disk.ReadOnly && *bus == kubevirtv1.DiskBusSATA, path.Child("disk", "readonly"), "is not possible on the sata bus")
 		if address := disk.Disk.PciAddress; address != "" {
 			f.forbiddenIf(*bus != kubevirtv1.DiskBusVirtio, path.Child("disk", "pciAddress"), "needs the virtio bus")
-			f.invalidIf(!pciAddressPattern.MatchString(address), path.Child("disk", "pciAddress"), address, "must look like 0000:81:01.1")
+			f.invalidIf(!pciAddressPattern.MatchString(address), path.Child("disk", "pciAddress"), address, "must look like 0000:02:00.0")
 		}
 	}
 	if disk.BlockSize != nil && disk.BlockSize.Custom != nil {

@@ -20,5 +20,20 @@ func Shoot(shoot *gardencorev1beta1.Shoot, profile kubevirt.Profile, providerNam
 	resolved.Infrastructure, resolved.ControlPlane = config, controlPlane
 	f := &findings{append(errs, controlPlaneErrs...)}
 	f.enoughAddresses(resolved)
+	f.admissionOnly(shoot, resolved)
 	return resolved, f.list
+}
+
+// admissionOnly holds rules that running shoots may break, so the Worker, which calls Pools, does not apply them.
+func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *kubevirt.Shoot) {
+	pools := map[string]*kubevirt.Pool{}
+	for _, pool := range resolved.Pools {
+		pools[pool.Name] = pool
+	}
+	for i, worker := range shoot.Spec.Provider.Workers {
+		path := kubevirt.WorkersPath().Index(i)
+		if pool := pools[worker.Name]; pool != nil {
+			f.hostAcceptsDisks(pool, path)
+		}
+	}
 }

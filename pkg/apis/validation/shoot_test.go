@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -157,15 +158,63 @@ func TestDisks(t *testing.T) {
 		refuse("modes", disk("cache: unsafe, io: uring, errorPolicy: panic"), "devices.disks[0].cache", "devices.disks[0].io", "devices.disks[0].errorPolicy"),
 		refuse("serial with a space", disk("serial: my disk"), "devices.disks[0].serial"),
 		refuse("two targets", disk("disk: {}, lun: {bus: scsi}"), "devices.disks[0]: Forbidden"),
-		refuse("PCI address off virtio", disk(`disk: {bus: scsi, pciAddress: "0000:81:01.1"}`), "devices.disks[0].disk.pciAddress"),
+		refuse("PCI address off virtio", disk(`disk: {bus: scsi, pciAddress: "0000:02:00.0"}`), "devices.disks[0].disk.pciAddress"),
 		refuse("the interface's PCI address", disk(`disk: {pciAddress: "0000:01:00.0"}`), "devices.disks[0].disk.pciAddress"),
 		refuse("one PCI address twice", fixture.Case{
 			Pool:   "dataVolumes: [{name: data, size: 1Gi}]",
-			Worker: `devices: {disks: [{name: root-disk, disk: {pciAddress: "0000:8a:01.1"}}, {name: data, disk: {pciAddress: "0000:8A:01.1"}}]}`,
+			Worker: `devices: {disks: [{name: root-disk, disk: {pciAddress: "0000:8a:00.0"}}, {name: data, disk: {pciAddress: "0000:8A:00.0"}}]}`,
 		}, "devices.disks[1].disk.pciAddress: Duplicate"),
 		refuse("shared through a cache", disk("shareable: true, cache: writeback"), "devices.disks[0].shareable"),
 		refuse("odd block size", disk("blockSize: {custom: {logical: 4096, physical: 1000}}"), "devices.disks[0].blockSize.custom.physical", "devices.disks[0].blockSize.custom.logical"),
 	)
+}
+
+func TestDisksThatAHostRefuses(t *testing.T) {
+	const address = "devices.disks[0].disk.pciAddress"
+	at := func(address string) fixture.Case { return disk(`disk: {pciAddress: "` + address + `"}`) }
+	check(t,
+		accept("native IO", disk("io: native, cache: none")),
+		refuse("native IO through a cache", disk("io: native, cache: writethrough"), "devices.disks[0].io"),
+		refuse("native IO with write-back", disk("io: native, cache: writeback"), "devices.disks[0].io"),
+		accept("the longest SCSI serial", disk("disk: {bus: scsi}, serial: "+strings.Repeat("a", 36))),
+		accept("a longer one on virtio", disk("serial: "+strings.Repeat("a", 37))),
+		refuse("a longer one on SCSI", disk("disk: {bus: scsi}, serial: "+strings.Repeat("a", 37)), "devices.disks[0].serial"),
+		refuse("a longer one on a cdrom", disk("cdrom: {}, serial: "+strings.Repeat("a", 37)), "devices.disks[0].serial"),
+		refuse("a LUN off SCSI, with a serial", disk("lun: {bus: sata}, serial: a"), "devices.disks[0].lun.bus", "devices.disks[0].serial"),
+		accept("a PCIe port", at("0000:02:00.0")),
+		accept("a slot of the root bus", at("0000:00:0a.0")),
+		refuse("a slot behind a port", at("0000:81:01.1"), address),
+		refuse("the SATA controller's", at("0000:00:1f.2"), address),
+		refuse("the host bridge's", at("0000:00:00.0"), address),
+		refuse("past the last slot", at("0000:00:20.0"), address),
+		refuse("another domain", at("0001:02:00.0"), address),
+		refuse("a lone second function", at("0000:02:00.1"), address),
+		accept("two functions", fixture.Case{
+			Pool:   "dataVolumes: [{name: data, size: 1Gi}]",
+			Worker: `devices: {disks: [{name: root-disk, disk: {pciAddress: "0000:02:00.0"}}, {name: data, disk: {pciAddress: "0000:02:00.1"}}]}`,
+		}),
+	)
+}
+
+func TestKubeletVolume(t *testing.T) {
+	tuned := func(disks string) fixture.Case {
+		return fixture.Case{
+			Pool:   "dataVolumes: [{name: kubelet, size: 1Gi}, {name: data, size: 1Gi}], kubeletDataVolumeName: kubelet",
+			Worker: "devices: {disks: [" + disks + "]}",
+		}
+	}
+	long := strings.Repeat("a", 20)
+	check(t,
+		accept("beside one of the same size", tuned("")),
+		refuse("read-only", tuned("{name: kubelet, disk: {readonly: true}}"), "kubeletDataVolumeName"),
+		refuse("another has its serial", tuned("{name: data, serial: kubelet}"), "kubeletDataVolumeName"),
+		refuse("serials that differ too late", tuned("{name: kubelet, serial: "+long+"1}, {name: data, serial: "+long+"2}"), "kubeletDataVolumeName"),
+	)
+}
+
+func TestTheWorkerAcceptsWhatARunningShootMayHave(t *testing.T) {
+	shoot, profile := disk("io: native, cache: writeback").Stored(t)
+	require.Empty(t, validation.Pools(kubevirt.NewShoot(shoot, fixture.Namespace, nil), kubevirt.PoolSpecs(shoot), profile))
 }
 
 func TestDNS(t *testing.T) {

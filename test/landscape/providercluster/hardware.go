@@ -24,7 +24,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
 
-// LocalStorageClass waits for its first consumer, and its volumes cannot move between hosts.
+// LocalStorageClass waits for its first consumer, and its volumes are directories that cannot move between hosts.
 const LocalStorageClass = "nvme"
 
 func (c *Cluster) furnishDefaults(ctx context.Context) error {
@@ -94,9 +94,11 @@ func (c *Cluster) AddStorageClass(ctx context.Context, name string, binding stor
 	if err := c.Create(ctx, profile); err != nil {
 		return client.IgnoreAlreadyExists(err)
 	}
-	profile.Status.ClaimPropertySets = []cdiv1beta1.ClaimPropertySet{{
-		AccessModes: []corev1.PersistentVolumeAccessMode{access}, VolumeMode: new(corev1.PersistentVolumeBlock),
-	}}
+	mode := corev1.PersistentVolumeBlock
+	if name == LocalStorageClass {
+		mode = corev1.PersistentVolumeFilesystem
+	}
+	profile.Status.ClaimPropertySets = []cdiv1beta1.ClaimPropertySet{{AccessModes: []corev1.PersistentVolumeAccessMode{access}, VolumeMode: &mode}}
 	return c.Status().Update(ctx, profile)
 }
 
