@@ -32,6 +32,7 @@ func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *kubev
 	}
 	for i, worker := range shoot.Spec.Provider.Workers {
 		path := kubevirt.WorkersPath().Index(i)
+		f.forbiddenIf(worker.ControlPlane != nil, path.Child("controlPlane"), "self-hosted shoots are not supported; remove this field")
 		if pool := pools[worker.Name]; pool != nil {
 			f.hostAcceptsDisks(pool, path)
 		}

@@ -92,6 +92,7 @@ func TestPools(t *testing.T) {
 		refuse("names of the pod's volumes and of interfaces", fixture.Case{Pool: "dataVolumes: [{name: private, size: 1Gi}, {name: net1, size: 1Gi}, {name: net, size: 1Gi}]"}, "dataVolumes[0].name", "dataVolumes[1].name"),
 		refuse("too many volumes", fixture.Case{Pool: "dataVolumes: [" + strings.Repeat("{name: a, size: 1Gi},", validation.MaxDataVolumes+1) + "]"}, "dataVolumes: Too many"),
 		refuse("no zone", fixture.Case{Pool: "zones: null"}, "zones: Required"),
+		refuse("self-hosted", fixture.Case{Pool: "controlPlane: {}"}, "controlPlane: Forbidden"),
 		refuse("in-place updates", fixture.Case{Pool: "updateStrategy: AutoInPlaceUpdate"}, "updateStrategy"),
 		refuse("surge that is no number", fixture.Case{Pool: "maxSurge: some"}, "maxSurge"),
 	)
