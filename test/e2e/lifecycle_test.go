@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	"github.com/stretchr/testify/require"
@@ -27,6 +28,10 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	require.Equal(t, "kubevirt://"+node.Name, s.machines()[0].Spec.ProviderID)
 	require.Equal(t, s.name, node.Annotations["cluster.x-k8s.io/cluster-namespace"])
 	require.Equal(t, "north-a", get[corev1.Node](t, land.Provider, "", s.instances()[0].Status.NodeName).Labels[corev1.LabelTopologyZone])
+
+	require.Equal(t, &extensionsv1alpha1.InfrastructureStatusNetworking{
+		Nodes: []string{"10.244.0.0/16"}, Pods: []string{"100.96.0.0/11"}, Services: []string{"100.64.0.0/13"},
+	}, get[extensionsv1alpha1.Infrastructure](t, land.Seed, s.technicalID(), s.name).Status.Networking)
 
 	t.Log("a reconcile that changes nothing writes nothing")
 	before := len(s.requests())

@@ -10,6 +10,8 @@ import (
 	"github.com/gardener/gardener/extensions/pkg/controller/worker/genericactuator"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -102,7 +104,9 @@ func (d *delegate) UpdateMachineImagesStatus(ctx context.Context) error {
 			status.MachineImages = append(status.MachineImages, pool.Image)
 		}
 	}
-	return actuation.SetProviderStatus(ctx, d.SeedClient, d.worker, &d.worker.Status.DefaultStatus, status)
+	patch := client.MergeFrom(d.worker.DeepCopy())
+	d.worker.Status.ProviderStatus = &runtime.RawExtension{Object: status}
+	return d.SeedClient.Status().Patch(ctx, d.worker, patch)
 }
 
 // PostReconcileHook runs when a rollout is over, which is when the last user of an image or network has gone.

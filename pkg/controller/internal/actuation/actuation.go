@@ -11,7 +11,6 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -92,11 +91,4 @@ func WithCodes(err error) error {
 		return v1beta1helper.NewErrorWithCodes(err, errorCodes...)
 	}
 	return err
-}
-
-// SetProviderStatus stores an extension resource's providerStatus.
-func SetProviderStatus(ctx context.Context, seedClient client.Client, object client.Object, status *extensionsv1alpha1.DefaultStatus, providerStatus runtime.Object) error {
-	patch := client.MergeFrom(object.DeepCopyObject().(client.Object))
-	status.ProviderStatus = &runtime.RawExtension{Object: providerStatus}
-	return seedClient.Status().Patch(ctx, object, patch)
 }
