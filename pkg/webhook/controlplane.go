@@ -41,6 +41,8 @@ func ControlPlane(mgr manager.Manager, images imagevectorutils.ImageVector) (*ex
 		return nil, err
 	}
 	codec := oscutils.NewFileContentInlineCodec()
+	generic := genericmutator.NewMutator(mgr, &shootEnsurer{driverImage: image.String()},
+		oscutils.NewUnitSerializer(), kubelet.NewConfigCodec(codec), codec, mgr.GetLogger())
 	return controlplane.New(mgr, controlplane.Args{
 		Kind:     controlplane.KindShoot,
 		Provider: kubevirt.Type,
@@ -48,8 +50,7 @@ func ControlPlane(mgr manager.Manager, images imagevectorutils.ImageVector) (*ex
 			{Obj: &appsv1.Deployment{}}, {Obj: &vpav1.VerticalPodAutoscaler{}}, {Obj: &extensionsv1alpha1.OperatingSystemConfig{}},
 		},
 		ObjectSelector: &metav1.LabelSelector{MatchLabels: map[string]string{v1beta1constants.LabelExtensionProviderMutatedByControlplaneWebhook: "true"}},
-		Mutator: genericmutator.NewMutator(mgr, &shootEnsurer{driverImage: image.String()},
-			oscutils.NewUnitSerializer(), kubelet.NewConfigCodec(codec), codec, mgr.GetLogger()),
+		Mutator:        &kubeletVolumeMutator{Mutator: generic, seedClient: mgr.GetClient()},
 	})
 }
 
@@ -101,10 +102,15 @@ func (*shootEnsurer) EnsureKubeletConfiguration(_ context.Context, _ gardenconte
 
 // EnsureAdditionalProvisionUnits names the host before gardener-node-agent first starts, as that finds its Node by the name.
 func (*shootEnsurer) EnsureAdditionalProvisionUnits(_ context.Context, _ gardencontext.GardenContext, units, _ *[]extensionsv1alpha1.Unit) error {
-	content, err := oscutils.NewUnitSerializer().Serialize([]*unit.UnitOption{setHostname()})
-	dropIn := extensionsv1alpha1.DropIn{Name: "kubevirt-hostname.conf", Content: content}
-	if first := extensionswebhook.UnitWithName(*units, nodeagentv1alpha1.InitUnitName); first != nil {
-		first.DropIns = append(slices.DeleteFunc(first.DropIns, func(other extensionsv1alpha1.DropIn) bool { return other.Name == dropIn.Name }), dropIn)
+	return ensureInitDropIn(*units, "kubevirt-hostname.conf", setHostname())
+}
+
+// ensureInitDropIn adds an option to the unit that installs gardener-node-agent.
+func ensureInitDropIn(units []extensionsv1alpha1.Unit, name string, option *unit.UnitOption) error {
+	content, err := oscutils.NewUnitSerializer().Serialize([]*unit.UnitOption{option})
+	if first := extensionswebhook.UnitWithName(units, nodeagentv1alpha1.InitUnitName); first != nil {
+		first.DropIns = slices.DeleteFunc(first.DropIns, func(other extensionsv1alpha1.DropIn) bool { return other.Name == name })
+		first.DropIns = append(first.DropIns, extensionsv1alpha1.DropIn{Name: name, Content: content})
 	}
 	return err
 }

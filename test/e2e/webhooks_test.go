@@ -31,7 +31,10 @@ import (
 func TestSeedWebhooks(t *testing.T) {
 	t.Parallel()
 	const namespace = "shoot--dev--webhooks"
-	shoot, profile := fixture.Case{}.Stored(t)
+	shoot, profile := fixture.Case{
+		Pool:   "dataVolumes: [{name: data, size: 1Gi}], kubeletDataVolumeName: data",
+		Worker: "devices: {disks: [{name: data, serial: a-serial-that-virtio-cuts}]}",
+	}.Stored(t)
 	shoot.Status.TechnicalID = namespace
 	require.NoError(t, land.Seed.AddShoot(t.Context(), shoot, &gardencorev1beta1.CloudProfile{Spec: *profile.Spec}))
 	for _, name := range []string{v1beta1constants.SecretNameGenericTokenKubeconfig, v1beta1constants.SecretNameCACluster, v1beta1constants.SecretNameCAKubelet} {
@@ -84,7 +87,9 @@ func TestSeedWebhooks(t *testing.T) {
 		const setHostname = `ExecStartPre=/bin/sh -c 'hostnamectl set-hostname "$$(cat /var/lib/gardener-node-agent/machine-name)"'`
 		for _, config := range configs {
 			if config.Spec.Purpose == extensionsv1alpha1.OperatingSystemConfigPurposeProvision {
-				require.Contains(t, extensionswebhook.UnitWithName(config.Spec.Units, "gardener-node-init.service").DropIns[0].Content, setHostname)
+				dropIns := extensionswebhook.UnitWithName(config.Spec.Units, "gardener-node-init.service").DropIns
+				require.Contains(t, dropIns[0].Content, setHostname)
+				require.Contains(t, dropIns[1].Content, "kubevirt-kubelet-volume.sh a-serial-that-virtio\n")
 				require.NotNil(t, extensionswebhook.FileWithPath(config.Spec.Files, "/var/lib/gardener-node-agent/machine-name"))
 			} else {
 				kubelet := *extensionswebhook.UnitWithName(config.Spec.Units, "kubelet.service").Content
