@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -24,6 +25,8 @@ type (
 		DHCP6          bool           `json:"dhcp6,omitempty"`
 		DHCPIdentifier string         `json:"dhcp-identifier,omitempty"`
 		DHCP4Overrides *dhcpOverrides `json:"dhcp4-overrides,omitempty"`
+		DHCP6Overrides *dhcpOverrides `json:"dhcp6-overrides,omitempty"`
+		SetName        string         `json:"set-name,omitempty"`
 		AcceptRA       *bool          `json:"accept-ra,omitempty"`
 		Optional       bool           `json:"optional,omitempty"`
 		Addresses      []netip.Prefix `json:"addresses,omitempty"`
@@ -44,9 +47,9 @@ type (
 		MACAddress string `json:"macaddress"`
 	}
 	dhcpOverrides struct {
-		UseRoutes   bool `json:"use-routes"`
-		UseDNS      bool `json:"use-dns"`
-		RouteMetric int  `json:"route-metric"`
+		UseRoutes   *bool `json:"use-routes,omitempty"`
+		UseDNS      bool  `json:"use-dns"`
+		RouteMetric int   `json:"route-metric,omitempty"`
 	}
 )
 
@@ -56,7 +59,7 @@ const secondaryRouteMetric = 2000
 // networkData is written also for a lone interface, because cloud-init's fallback remembers the first boot's MAC.
 func (m Machine) networkData(addresses map[string]netip.Addr) ([]byte, error) {
 	data := networkData{Version: 2, Ethernets: map[string]ethernet{}}
-	for _, nic := range m.nics() {
+	for i, nic := range m.nics() {
 		config, err := m.ethernet(nic, addresses[nic.network.Name])
 		if err != nil {
 			return nil, err
@@ -64,6 +67,10 @@ func (m Machine) networkData(addresses map[string]netip.Addr) ([]byte, error) {
 		key := kubevirt.PodInterfaceGuestName
 		if !nic.onPodNetwork() {
 			key, config.Match = nic.name, &match{MACAddress: nic.mac}
+			// cloud-init's networkd renderer finds an interface's overrides only by the name that it has in the guest.
+			if config.DHCP4Overrides != nil || config.DHCP6Overrides != nil {
+				config.SetName = fmt.Sprintf("net%d", i)
+			}
 		}
 		data.Ethernets[key] = config
 	}
@@ -81,7 +88,7 @@ func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 		// Neither DHCP nor a router's advertisement may give a second default route, or hold up the boot.
 		config.DHCP4, config.AcceptRA, config.Optional = addressing.Type == v1alpha1.AddressingDHCP, new(false), true
 		if config.DHCP4 {
-			config.DHCP4Overrides = &dhcpOverrides{RouteMetric: secondaryRouteMetric}
+			config.DHCP4Overrides = &dhcpOverrides{UseRoutes: new(false), RouteMetric: secondaryRouteMetric}
 		}
 	}
 
@@ -113,5 +120,26 @@ func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 		// Clones of an image can share a machine ID, from which the default identifier is made.
 		config.DHCPIdentifier = "mac"
 	}
+	if onNodeNetwork {
+		m.addDNSConfig(&config, nic)
+	}
 	return config, nil
+}
+
+// addDNSConfig gives the node network the pool's dnsConfig. KubeVirt passes that on only where it answers DHCP itself,
+// and a guest that took the search domains from there would get the provider cluster's with them.
+func (m Machine) addDNSConfig(config *ethernet, nic nic) {
+	instance := m.Class.VM.Template.Spec
+	dns := ptr.Deref(instance.DNSConfig, corev1.PodDNSConfig{})
+	config.Nameservers.Search = slices.Concat(config.Nameservers.Search, dns.Searches)
+	if nic.onPodNetwork() {
+		return
+	}
+	config.Nameservers.Addresses = slices.Concat(config.Nameservers.Addresses, dns.Nameservers)
+	if instance.DNSPolicy == corev1.DNSNone && config.DHCP4 {
+		config.DHCP4Overrides = &dhcpOverrides{UseDNS: false}
+	}
+	if instance.DNSPolicy == corev1.DNSNone && config.DHCP6 {
+		config.DHCP6Overrides = &dhcpOverrides{UseDNS: false}
+	}
 }

@@ -47,6 +47,11 @@ func AddressingOf(attachment v1alpha1.Attachment) v1alpha1.Addressing {
 	return addressing
 }
 
+// IsSecondaryDHCP says whether a guest asks for an address on a network whose routes and name servers it must ignore.
+func IsSecondaryDHCP(network v1alpha1.NetworkStatus) bool {
+	return !network.Default && AddressingOf(network.Attachment).Type == v1alpha1.AddressingDHCP
+}
+
 // Attached is a network of an InfrastructureConfig, of either kind, with its place in the Shoot.
 type Attached struct {
 	v1alpha1.Attachment

@@ -86,6 +86,11 @@ var scenes = map[string]scene{
 	"no login": shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`), "error image: the provider cluster has no Secret granted/login", "error image: the provider cluster has no ConfigMap granted/ca"),
 	"pinned and overcommitted": shoot(fixture.Case{ProfileConfig: machineType("requests: {memory: 4Gi}").ProfileConfig, Worker: "cpu: {dedicatedCpuPlacement: true}"},
 		"warning guest: pinning limits the VM's memory to the 4Gi"),
+	"resolver options": shoot(fixture.Case{Worker: "dnsConfig: {options: [{name: rotate}]}"}, "warning guest: resolver options do not reach"),
+	"Ignition and a second DHCP network": shoot(fixture.Case{
+		ProfileSpec: image("").ProfileSpec, ProfileConfig: image(`sourceURL: "https://example.com/a", userDataFormat: Ignition`).ProfileConfig,
+		Networks: "sharedNetworks: [{name: storage, namespace: infra}]",
+	}, "warning guest: the image of pool main gets no network data"),
 	"a LUN on a block volume": shoot(fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"}),
 	"a LUN on a file": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]", Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"},
 		"warning storage-topology", "error guest: the LUN root-disk would be a file"),

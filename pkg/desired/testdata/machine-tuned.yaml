@@ -158,8 +158,14 @@ status: {}
     default:
       dhcp-identifier: mac
       dhcp4: true
+      dhcp4-overrides:
+        use-dns: false
       match:
         macaddress: 02:6c:bd:74:f7:6a
+      nameservers:
+        addresses:
+        - 192.0.2.53
+      set-name: net0
     net1:
       accept-ra: false
       dhcp-identifier: mac
@@ -171,6 +177,7 @@ status: {}
       match:
         macaddress: 02:fd:ed:e8:94:3b
       optional: true
+      set-name: net1
   version: 2
 ---
 architecture: amd64
