@@ -112,8 +112,11 @@ func renderMachine(machine desired.Machine, free []kubevirt.AddressPool, emit fu
 	if err != nil {
 		return err
 	}
-	if networkData := secret.Data[desired.NetworkDataKey]; len(networkData) > 0 {
-		secret.StringData = map[string]string{desired.NetworkDataKey: string(networkData)}
+	secret.StringData = map[string]string{}
+	for key, content := range secret.Data {
+		if key != desired.UserDataKey {
+			secret.StringData[key] = string(content)
+		}
 	}
 	secret.Data = nil
 	return errors.Join(emit(secret), emit(machine.VM()))

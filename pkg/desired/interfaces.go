@@ -15,11 +15,16 @@ type nic struct {
 	// network and mac are unset on the provider's pod network.
 	network v1alpha1.NetworkStatus
 	mac     string
+	// pciAddress, where it is set, gives the interface a name in the guest that is known beforehand.
+	pciAddress string
 }
 
 // nics returns the node network's interface, then the others.
 func (m Machine) nics() []nic {
 	nics := []nic{{name: kubevirt.NodeInterface}}
+	if m.Class.UserDataFormat != v1alpha1.IgnitionQEMU { // there, all devices are on the root bus
+		nics[0].pciAddress = kubevirt.PodInterfacePCIAddress
+	}
 	for _, network := range m.Class.Networks {
 		attached := nic{name: kubevirt.NodeInterface, network: network, mac: kubevirt.MACAddress(m.Namespace, m.Name, network.Name)}
 		if network.Default {
@@ -37,15 +42,12 @@ func (n nic) onPodNetwork() bool {
 }
 
 func (n nic) device() kubevirtv1.Interface {
-	device := kubevirtv1.Interface{Name: n.name, MacAddress: n.mac}
+	device := kubevirtv1.Interface{Name: n.name, MacAddress: n.mac, PciAddress: n.pciAddress}
 	if n.network.Binding == v1alpha1.BindingSRIOV {
 		device.SRIOV = &kubevirtv1.InterfaceSRIOV{}
 	} else {
 		// Bridged, the guest holds the address by which others reach it; masqueraded, it would not.
 		device.Bridge = &kubevirtv1.InterfaceBridge{}
-	}
-	if n.onPodNetwork() {
-		device.PciAddress = kubevirt.PodInterfacePCIAddress
 	}
 	return device
 }

@@ -7,18 +7,11 @@ import (
 	"strings"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
-)
-
-// The keys under which KubeVirt looks in a VM's boot Secret.
-const (
-	UserDataKey    = "userdata"
-	NetworkDataKey = "networkdata"
 )
 
 // Machine is one VM of a class.
@@ -54,44 +47,13 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 			volume.DataVolume.Name = kubevirt.Name(m.Name, volume.DataVolume.Name)
 		}
 	}
-	instance.Volumes = append(instance.Volumes, kubevirtv1.Volume{Name: kubevirt.BootDataDisk, VolumeSource: m.bootVolume()})
-	instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, kubevirt.DefaultDisk(kubevirtv1.Disk{Name: kubevirt.BootDataDisk}))
+	m.addBootData(vm.Spec.Template)
 
 	for _, nic := range m.nics() {
 		instance.Domain.Devices.Interfaces = append(instance.Domain.Devices.Interfaces, nic.device())
 		instance.Networks = append(instance.Networks, nic.source())
 	}
 	return vm
-}
-
-func (m Machine) bootVolume() kubevirtv1.VolumeSource {
-	secret := &corev1.LocalObjectReference{Name: kubevirt.BootSecretName(m.Name)}
-	if m.Class.UserDataFormat == v1alpha1.Ignition {
-		return kubevirtv1.VolumeSource{CloudInitConfigDrive: &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret}}
-	}
-	return kubevirtv1.VolumeSource{CloudInitNoCloud: &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: secret, NetworkDataSecretRef: secret}}
-}
-
-// BootSecret returns the Secret through which the guest gets its user data, byte for byte, and its network data.
-// addresses holds its address on each static network, by the network's name.
-func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error) {
-	data := map[string][]byte{UserDataKey: userData}
-	if m.Class.UserDataFormat != v1alpha1.Ignition {
-		var err error
-		if data[NetworkDataKey], err = m.networkData(addresses); err != nil {
-			return nil, err
-		}
-	}
-	if room := corev1.MaxSecretSize - len(data[NetworkDataKey]); len(userData) > room {
-		return nil, kubevirt.Errorf(kubevirt.InvalidInput, "the user data of %s has %d bytes, but its Secret has room for %d; "+
-			"shrink what the operating system's extension puts into it", m.Name, len(userData), room)
-	}
-	return &corev1.Secret{
-		TypeMeta:   typeMeta(corev1.SchemeGroupVersion, "Secret"),
-		ObjectMeta: m.objectMeta(kubevirt.BootSecretName(m.Name)),
-		Type:       corev1.SecretTypeOpaque,
-		Data:       data,
-	}, nil
 }
 
 // AddressClaim returns the object that reserves an address for this VM. Its name comes from the address alone, so the

@@ -15,7 +15,7 @@ import (
 
 // The part of cloud-init's network configuration, version 2, that we write.
 type (
-	networkData struct {
+	networkConfig struct {
 		Version   int                 `json:"version"`
 		Ethernets map[string]ethernet `json:"ethernets"`
 	}
@@ -56,23 +56,37 @@ type (
 // secondaryRouteMetric keeps the default route on the node network in guests that ignore use-routes.
 const secondaryRouteMetric = 2000
 
-// networkData is written also for a lone interface, because cloud-init's fallback remembers the first boot's MAC.
-func (m Machine) networkData(addresses map[string]netip.Addr) ([]byte, error) {
-	data := networkData{Version: 2, Ethernets: map[string]ethernet{}}
-	for i, nic := range m.nics() {
+// guestInterface is an interface with its settings in the guest. All formats are written from it.
+type guestInterface struct {
+	nic
+	ethernet
+}
+
+func (m Machine) guestInterfaces(addresses map[string]netip.Addr) ([]guestInterface, error) {
+	var interfaces []guestInterface
+	for _, nic := range m.nics() {
 		config, err := m.ethernet(nic, addresses[nic.network.Name])
 		if err != nil {
 			return nil, err
 		}
+		interfaces = append(interfaces, guestInterface{nic, config})
+	}
+	return interfaces, nil
+}
+
+// networkData is written also for a lone interface, because cloud-init's fallback remembers the first boot's MAC.
+func networkData(interfaces []guestInterface) ([]byte, error) {
+	data := networkConfig{Version: 2, Ethernets: map[string]ethernet{}}
+	for i, guest := range interfaces {
 		key := kubevirt.PodInterfaceGuestName
-		if !nic.onPodNetwork() {
-			key, config.Match = nic.name, &match{MACAddress: nic.mac}
+		if !guest.onPodNetwork() {
+			key, guest.Match = guest.name, &match{MACAddress: guest.mac}
 			// cloud-init's networkd renderer finds an interface's overrides only by the name that it has in the guest.
-			if config.DHCP4Overrides != nil || config.DHCP6Overrides != nil {
-				config.SetName = fmt.Sprintf("net%d", i)
+			if guest.DHCP4Overrides != nil || guest.DHCP6Overrides != nil {
+				guest.SetName = fmt.Sprintf("net%d", i)
 			}
 		}
-		data.Ethernets[key] = config
+		data.Ethernets[key] = guest.ethernet
 	}
 	return yaml.Marshal(data)
 }

@@ -14,6 +14,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
@@ -92,6 +93,7 @@ func (s *survey) checkGates(installed installation, pool *kubevirt.Pool, path *f
 		needed, enabled bool
 	}{
 		{"HostDevices", "host devices", len(domain.Devices.HostDevices) > 0, installed.has("HostDevices")},
+		{"ExperimentalIgnitionSupport", "an IgnitionQEMU image", pool.Image.UserDataFormat == v1alpha1.IgnitionQEMU, installed.has("ExperimentalIgnitionSupport")},
 		{"CPUManager", "dedicated CPUs", domain.CPU.DedicatedCPUPlacement, installed.has("CPUManager")},
 		{"WorkloadEncryptionSEV", "SEV", domain.LaunchSecurity != nil, installed.hasBeta("WorkloadEncryptionSEV")},
 		{"PersistentReservation", "a LUN reservation", reserves, installed.has("PersistentReservation") || installed.reservationEnabled},

@@ -69,6 +69,8 @@ var scenes = map[string]scene{
 	"no bridge":       {kubevirt: "spec: {configuration: {network: {permitBridgeInterfaceOnPodNetwork: false}}}", findings: []string{"error kubevirt-config: KubeVirt does not permit bridged"}},
 	"gates for the guest": shoot(fixture.Case{Worker: "cpu: {dedicatedCpuPlacement: true}, bootloader: {efi: {secureBoot: false}}, launchSecurity: {sev: {}}, devices: {disks: [{name: root-disk, lun: {reservation: true}}]}"},
 		"error feature-gate: pool main uses dedicated CPUs", "error feature-gate: pool main uses SEV", "error feature-gate: pool main uses a LUN reservation", noHostLeft+"offers SEV").withKubeVirt(noGates),
+	"the gate for Garden Linux": shoot(image(`sourceURL: "https://example.com/a", userDataFormat: IgnitionQEMU`),
+		"error feature-gate: pool main uses an IgnitionQEMU image, but the feature gate ExperimentalIgnitionSupport is off").withKubeVirt(noGates),
 	"gates for the host": shoot(machineType("hostDevices: [{deviceName: intel.com/qat}]"),
 		"error feature-gate: pool main uses host devices", "error feature-gate: pool main uses another architecture", noHostLeft+"has intel.com/qat").
 		withKubeVirt(strings.Replace(noGates, "v1.7.0", "v1.7.0, defaultArchitecture: arm64", 1)),

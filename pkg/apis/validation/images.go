@@ -77,7 +77,7 @@ func describeCapabilities(capabilities gardencorev1beta1.Capabilities, definitio
 }
 
 func (f *findings) flavors(version v1alpha1.MachineImageVersion, definitions []gardencorev1beta1.CapabilityDefinition, path *field.Path) {
-	oneOf(f, path.Child("userDataFormat"), version.UserDataFormat, v1alpha1.CloudInit, v1alpha1.Ignition)
+	f.userDataFormat(version.UserDataFormat, path)
 	version.UserDataFormat = "" // its flavors inherit it
 	f.forbiddenIf(version.ImageSource != v1alpha1.ImageSource{} || version.Architecture != "", path.Child("capabilityFlavors"),
 		"cannot be combined with a source or architecture on the version; give them in each flavor")
@@ -99,7 +99,7 @@ func (f *findings) flavors(version v1alpha1.MachineImageVersion, definitions []g
 }
 
 func (f *findings) imageSource(source v1alpha1.ImageSource, path *field.Path) {
-	oneOf(f, path.Child("userDataFormat"), source.UserDataFormat, v1alpha1.CloudInit, v1alpha1.Ignition)
+	f.userDataFormat(source.UserDataFormat, path)
 	f.volumeSize(path.Child("size"), source.Size, "6Gi")
 	if from := source.DataSource; from != nil {
 		f.forbiddenIf(source.SourceURL != "" || source.SecretName != "" || source.CertConfigMapName != "", path.Child("dataSource"),
@@ -122,4 +122,8 @@ func (f *findings) volumeSize(path *field.Path, size *resource.Quantity, example
 	if size != nil {
 		f.invalidIf(size.CmpInt64(kubevirt.SmallestVolume) < 0, path, size.String(), "must be at least 1Mi; is the unit missing, as in "+example+"?")
 	}
+}
+
+func (f *findings) userDataFormat(format v1alpha1.UserDataFormat, path *field.Path) {
+	oneOf(f, path.Child("userDataFormat"), format, v1alpha1.CloudInit, v1alpha1.ConfigDrive, v1alpha1.Ignition, v1alpha1.IgnitionQEMU)
 }

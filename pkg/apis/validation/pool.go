@@ -105,9 +105,9 @@ func (f *findings) guestReadsItsConfig(pool *kubevirt.Pool, shoot *kubevirt.Shoo
 		needsNetworkData := static || addressing.MTU != 0 || len(addressing.Routes)+len(addressing.Nameservers)+len(addressing.SearchDomains) > 0
 		f.invalidIf(needsNetworkData && pool.Image.UserDataFormat == v1alpha1.Ignition, path.Child("machine", "image"), pool.Image.Name, fmt.Sprintf(
 			"uses Ignition, which reads no network data, so the addressing (Static, routes, name servers, mtu) of network %s would not arrive; "+
-				"use plain DHCP, or an image with cloud-init", network.Name))
+				"use plain DHCP, or an image with another userDataFormat", network.Name))
 		f.forbiddenIf(static && network.Default && !equality.Semantic.DeepEqual(ptr.Deref(pool.Config.DNSConfig, corev1.PodDNSConfig{}), corev1.PodDNSConfig{}),
-			path.Child("providerConfig", "dnsConfig"), "reaches a guest by DHCP only, and the node network is Static; use its addressing.nameservers and searchDomains")
+			path.Child("providerConfig", "dnsConfig"), "the node network is Static; use its addressing.nameservers and searchDomains")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
@@ -35,6 +36,12 @@ func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *kubev
 		f.forbiddenIf(worker.ControlPlane != nil, path.Child("controlPlane"), "self-hosted shoots are not supported; remove this field")
 		if pool := pools[worker.Name]; pool != nil {
 			f.hostAcceptsDisks(pool, path)
+			switch pool.Image.UserDataFormat {
+			case v1alpha1.ConfigDrive:
+				f.configDrive(pool, resolved, path)
+			case v1alpha1.IgnitionQEMU:
+				f.rootBus(pool, resolved, path)
+			}
 		}
 	}
 }

@@ -3,7 +3,7 @@ kind: KubeVirt
 metadata: {name: kubevirt, namespace: infra}
 spec:
   configuration:
-    developerConfiguration: {featureGates: [CPUManager, HostDevices]}
+    developerConfiguration: {featureGates: [CPUManager, HostDevices, ExperimentalIgnitionSupport]}
 status: {observedKubeVirtVersion: v1.9.0, defaultArchitecture: amd64}
 ---
 # What KubeVirt and CDI let every user read.

@@ -66,7 +66,7 @@ type ImageOptions struct {
 	CertConfigMapName string `json:"certConfigMapName,omitempty"`
 	// Size is the size of the cached copy. Default: that of the pool's root volume.
 	Size *resource.Quantity `json:"size,omitempty"`
-	// UserDataFormat is what the image reads: CloudInit or Ignition. Default: CloudInit.
+	// UserDataFormat is what the image reads: CloudInit, ConfigDrive, Ignition or IgnitionQEMU. Default: CloudInit.
 	UserDataFormat UserDataFormat `json:"userDataFormat,omitempty"`
 }
 
@@ -78,6 +78,10 @@ const (
 	CloudInit UserDataFormat = "CloudInit"
 	// Ignition gets user data from a config drive, and reads no network data.
 	Ignition UserDataFormat = "Ignition"
+	// ConfigDrive is for cloud-init images that read no NoCloud disk. It gets user data and network data in OpenStack's form.
+	ConfigDrive UserDataFormat = "ConfigDrive"
+	// IgnitionQEMU is for Garden Linux. Ignition gets units from QEMU that take network settings and a script from a disk.
+	IgnitionQEMU UserDataFormat = "IgnitionQEMU"
 )
 
 // DataSourceReference names a CDI DataSource.

@@ -1,0 +1,87 @@
+10-kubevirt-default.network: |
+  [Match]
+  MACAddress=02:fd:ed:e8:94:3b
+  Type=ether
+
+  [Link]
+  MTUBytes=1400
+  RequiredForOnline=true
+
+  [Network]
+  DHCP=no
+  Address=10.244.20.10/24
+  LinkLocalAddressing=ipv6
+  DNS=10.244.20.2
+  Domains=example.com
+
+  [Route]
+  Destination=0.0.0.0/0
+  Gateway=10.244.20.1
+
+  [Route]
+  Destination=10.30.0.0/16
+  Gateway=10.244.20.254
+10-kubevirt-net1.network: |
+  [Match]
+  MACAddress=02:3f:53:88:60:56
+  Type=ether
+
+  [Link]
+  MTUBytes=9000
+  RequiredForOnline=false
+
+  [Network]
+  DHCP=no
+  LinkLocalAddressing=no
+  IPv6AcceptRA=false
+10-kubevirt-net2.network: |
+  [Match]
+  MACAddress=02:1f:e7:fa:be:43
+  Type=ether
+
+  [Link]
+  RequiredForOnline=false
+
+  [Network]
+  DHCP=no
+  Address=fd00::1/64
+  LinkLocalAddressing=ipv6
+  IPv6AcceptRA=false
+
+  [Route]
+  Destination=fd01::/64
+  Gateway=fe80::1
+
+  [Route]
+  Destination=fd02::/64
+  Scope=link
+userdata: |
+  #!/bin/sh
+  join abcdef.0123456789abcdef
+---
+kubevirt.io/ignitiondata: '{"ignition":{"version":"3.2.0"},"storage":{"files":[{"path":"/etc/hostname","mode":420,"overwrite":true,"contents":{"source":"data:,vm%0A"}}]},"systemd":{"units":[{"name":"kubevirt-network.service","enabled":true,"contents":"[Unit]\nDescription=Install
+  the network settings from KubeVirt\nDefaultDependencies=no\nRequiresMountsFor=/run/kubevirt/boot\nAfter=local-fs.target\nWants=network-pre.target\nBefore=network-pre.target\n\n[Service]\nType=oneshot\nExecStart=/bin/sh
+  -c ''install -m 0644 -D -t /etc/systemd/network /run/kubevirt/boot/*.network''\n\n[Install]\nWantedBy=multi-user.target\n"},{"name":"kubevirt-user-data.service","enabled":true,"contents":"[Unit]\nDescription=Run
+  the user data from KubeVirt, until it has succeeded once\nConditionPathExists=!/var/lib/kubevirt/user-data.done\nRequiresMountsFor=/run/kubevirt/boot\nWants=network-online.target\nAfter=network-online.target\n\n[Service]\nType=oneshot\nRestart=on-failure\nRestartSec=10\nStateDirectory=kubevirt\nStateDirectoryMode=0700\nStandardOutput=journal+console\nExecStartPre=install
+  -m 0700 /run/kubevirt/boot/userdata /var/lib/kubevirt/user-data\nExecStart=/var/lib/kubevirt/user-data\nExecStartPost=touch
+  /var/lib/kubevirt/user-data.done\nExecStopPost=rm -f /var/lib/kubevirt/user-data\n\n[Install]\nWantedBy=multi-user.target\n"},{"name":"run-kubevirt-boot.mount","contents":"[Unit]\nDescription=Network
+  settings and user data from KubeVirt\nDefaultDependencies=no\nStopWhenUnneeded=yes\n\n[Mount]\nWhat=/dev/disk/by-label/kubevirtboot\nWhere=/run/kubevirt/boot\nType=iso9660\nOptions=ro\nDirectoryMode=0700\n"}]}}'
+kubevirt.io/placePCIDevicesOnRootComplex: "true"
+---
+- dataVolume:
+    name: vm-root-disk
+  name: root-disk
+- name: cloud-init
+  secret:
+    secretName: vm-cloud-init
+    volumeLabel: kubevirtboot
+---
+- bridge: {}
+  macAddress: 02:fd:ed:e8:94:3b
+  name: default
+- macAddress: 02:3f:53:88:60:56
+  name: net1
+  sriov: {}
+- bridge: {}
+  macAddress: 02:1f:e7:fa:be:43
+  name: net2
