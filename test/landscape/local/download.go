@@ -22,7 +22,7 @@ type releases struct {
 }
 
 var officialReleases = releases{
-	kubernetes: "https://dl.k8s.io/release/v" + kubernetesVersion + "/bin/linux/" + goruntime.GOARCH,
+	kubernetes: "https://dl.k8s.io/release/v" + KubernetesVersion + "/bin/linux/" + goruntime.GOARCH,
 	etcd:       "https://github.com/etcd-io/etcd/releases/download/v" + etcdVersion,
 }
 

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	kubernetesVersion = "1.34.3"
+	// KubernetesVersion is that of every API server and kubelet in the landscape.
+	KubernetesVersion = "1.34.3"
 	etcdVersion       = "3.4.16"
 )
 
@@ -30,34 +31,18 @@ func kubernetesBinaries(ctx context.Context) (string, error) {
 		return filepath.Abs(dir)
 	}
 
-	cacheDir, err := os.UserCacheDir()
+	prefix, err := Cached("kubernetes-"+KubernetesVersion, func(prefix string) error {
+		fmt.Fprintf(os.Stderr, "Installing Kubernetes %s and etcd %s into your cache directory\n", KubernetesVersion, etcdVersion)
+		if _, err := exec.LookPath("micromamba"); err != nil {
+			return officialReleases.download(ctx, prefix)
+		}
+		return installFromCondaForge(ctx, prefix, "kubernetes-server="+KubernetesVersion, "kubernetes-client="+KubernetesVersion, "etcd="+etcdVersion)
+	})
 	if err != nil {
-		return "", err
-	}
-	prefix := filepath.Join(cacheDir, "gardener-kubevirt", "kubernetes-"+kubernetesVersion)
-	dir := filepath.Join(prefix, "bin")
-	if checkComplete(dir) == nil {
-		return dir, nil
-	}
-
-	// Install beside the cache and rename, so that neither an interruption nor a second run sees half of it.
-	fmt.Fprintf(os.Stderr, "Installing Kubernetes %s and etcd %s into %s\n", kubernetesVersion, etcdVersion, prefix)
-	if err := os.MkdirAll(filepath.Dir(prefix), 0o750); err != nil {
-		return "", err
-	}
-	staging, err := os.MkdirTemp(filepath.Dir(prefix), "installing-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(staging)
-	install := officialReleases.download
-	if _, err := exec.LookPath("micromamba"); err == nil {
-		install = installFromCondaForge
-	}
-	if err := install(ctx, filepath.Join(staging, "prefix")); err != nil {
 		return "", fmt.Errorf("cannot install Kubernetes; point KUBEBUILDER_ASSETS at a directory with etcd, %s: %w", strings.Join(kubernetesPrograms, ", "), err)
 	}
-	if err := os.Rename(filepath.Join(staging, "prefix"), prefix); err != nil && checkComplete(dir) != nil {
+	dir := filepath.Join(prefix, "bin")
+	if err := checkComplete(dir); err != nil {
 		return "", fmt.Errorf("remove the incomplete %s: %w", prefix, err)
 	}
 	return dir, nil
@@ -72,10 +57,17 @@ func checkComplete(dir string) error {
 	return nil
 }
 
-func installFromCondaForge(ctx context.Context, prefix string) error {
-	output, err := exec.CommandContext(ctx, "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge",
-		"kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion, "etcd="+etcdVersion).CombinedOutput()
-	if err != nil {
+// Kubelet returns the path of the kubelet, and installs it on first use.
+func Kubelet(ctx context.Context) (string, error) {
+	prefix, err := Cached("kubernetes-node-"+KubernetesVersion, func(prefix string) error {
+		return installFromCondaForge(ctx, prefix, "kubernetes-node="+KubernetesVersion)
+	})
+	return filepath.Join(prefix, "bin", "kubelet"), err
+}
+
+func installFromCondaForge(ctx context.Context, prefix string, packages ...string) error {
+	args := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+	if output, err := exec.CommandContext(ctx, "micromamba", append(args, packages...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("micromamba: %w\n%s", err, output)
 	}
 	return nil

@@ -80,7 +80,6 @@ func (r *Runner) Tethered(program string) (string, error) {
 	if err != nil {
 		return program, nil // it is optional
 	}
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	path := filepath.Join(r.Dir, "run-"+filepath.Base(program))
 
 	// A script cannot be run while any process has it open for writing, as a child forked just then would.
@@ -91,5 +90,10 @@ func (r *Runner) Tethered(program string) (string, error) {
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	return path, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec %s --pdeathsig KILL %s \"$@\"\n", quote(setpriv), quote(program)), 0o700)
+	return path, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec %s --pdeathsig KILL %s \"$@\"\n", ShellQuote(setpriv), ShellQuote(program)), 0o700)
+}
+
+// ShellQuote makes text one word of a shell script.
+func ShellQuote(text string) string {
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
