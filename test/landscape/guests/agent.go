@@ -1,0 +1,99 @@
+package guests
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+)
+
+// Addresses returns what the guest agent reports for each interface, by MAC.
+func (g *Guest) Addresses() (map[string][]string, error) {
+	var interfaces []struct {
+		MAC       string `json:"hardware-address"`
+		Addresses []struct {
+			Address string `json:"ip-address"`
+		} `json:"ip-addresses"`
+	}
+	err := g.askAgent("guest-network-get-interfaces", struct{}{}, &interfaces)
+	addresses := map[string][]string{}
+	for _, found := range interfaces {
+		for _, address := range found.Addresses {
+			addresses[found.MAC] = append(addresses[found.MAC], address.Address)
+		}
+	}
+	return addresses, err
+}
+
+// Exec has the guest agent run a shell script, and returns its output.
+func (g *Guest) Exec(ctx context.Context, script string) (string, error) {
+	type command struct {
+		Path    string   `json:"path"`
+		Args    []string `json:"arg"`
+		Capture bool     `json:"capture-output"`
+	}
+	var started struct {
+		PID int `json:"pid"`
+	}
+	if err := g.askAgent("guest-exec", command{"/bin/sh", []string{"-ec", "exec 2>&1\n" + script}, true}, &started); err != nil {
+		return "", err
+	}
+	var status struct {
+		Exited   bool   `json:"exited"`
+		ExitCode int    `json:"exitcode"`
+		Output   []byte `json:"out-data"`
+	}
+	err := local.Await(ctx, 5*time.Minute, func() error {
+		if err := g.askAgent("guest-exec-status", started, &status); err != nil || status.Exited {
+			return err
+		}
+		return errors.New("the script is still running")
+	})
+	if err == nil && status.ExitCode != 0 {
+		err = fmt.Errorf("the script has ended with %d: %s", status.ExitCode, status.Output)
+	}
+	return string(status.Output), err
+}
+
+func (g *Guest) askAgent(command string, arguments, result any) error {
+	g.agentMutex.Lock()
+	defer g.agentMutex.Unlock()
+	connection, err := g.dial("agent", 15*time.Second)
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+
+	request := struct {
+		Execute   string `json:"execute"`
+		Arguments any    `json:"arguments"`
+		ID        int32  `json:"id"`
+	}{command, arguments, rand.Int32()}
+	if err := json.NewEncoder(connection).Encode(request); err != nil {
+		return err
+	}
+	// An agent that has just started first answers what it was asked while the guest booted.
+	for reader := bufio.NewReader(connection); ; {
+		line, err := reader.ReadBytes('\n')
+		if err != nil {
+			return fmt.Errorf("the guest agent does not answer: %w", err)
+		}
+		var answer struct {
+			ID     int32
+			Return json.RawMessage
+			Error  *struct{ Desc string }
+		}
+		switch {
+		case json.Unmarshal(line, &answer) != nil || answer.ID != request.ID:
+		case answer.Error != nil:
+			return errors.New(answer.Error.Desc)
+		default:
+			return json.Unmarshal(answer.Return, result)
+		}
+	}
+}
