@@ -80,7 +80,8 @@ func (d demo) createShoots(ctx context.Context, file string) error {
 func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	started := time.Now()
 	return d.AwaitShoot(ctx, shoot, func(operation gardencorev1beta1.LastOperation) error {
-		if operation.State == gardencorev1beta1.LastOperationStateError {
+		// Without a code, it is Gardener's own wait for the nodes, which a guest in software emulation can outlast.
+		if operation.State == gardencorev1beta1.LastOperationStateError && !(d.hasRealGuests() && strings.Contains(operation.Description, "machine deployments")) {
 			return fmt.Errorf("shoot %s: %s %v", shoot.Name, operation.Description, shoot.Status.LastErrors[0].Codes)
 		}
 		fmt.Printf("%4.0fs  %s: %s\n", time.Since(started).Seconds(), shoot.Name, operation.Description)
@@ -99,6 +100,11 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	}); err != nil {
 		return err
 	}
+	if d.hasRealGuests() {
+		if err := d.RunPod(ctx, shoot, "hello"); err != nil {
+			return err
+		}
+	}
 	owned := []string{"-n", d.tenant.Namespace, "-l", labels.Set(kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot))).String()}
 	for _, table := range []struct {
 		title, resource, columns string
@@ -108,7 +114,7 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 		{"Tenant networks", "network-attachment-definitions", "CREATED:.metadata.creationTimestamp", d.Provider.Cluster, owned},
 		{"Disks", "datavolumes", "CLASS:.spec.storage.storageClassName,SIZE:.spec.storage.resources.requests.storage,PHASE:.status.phase,CLONE OF:.spec.source.pvc.name", d.Provider.Cluster, owned},
 		{"Virtual machines", "virtualmachineinstances", "PHASE:.status.phase,HOST:.status.nodeName,NETWORKS:.spec.networks[*].multus.networkName", d.Provider.Cluster, owned},
-		{"Nodes", "nodes", `READY:.status.conditions[0].status,ZONE:.metadata.labels.topology\.kubernetes\.io/zone,CPU:.status.capacity.cpu,MEMORY:.status.capacity.memory,ADDRESS:.status.addresses[0].address`, d.Gardenlet.ControlPlane(shoot).Shoot, nil},
+		{"Nodes", "nodes", `READY:.status.conditions[?(@.type=="Ready")].status,ZONE:.metadata.labels.topology\.kubernetes\.io/zone,CPU:.status.capacity.cpu,MEMORY:.status.capacity.memory,ADDRESS:.status.addresses[0].address`, d.Gardenlet.ControlPlane(shoot).Shoot, nil},
 	} {
 		output, err := table.cluster.Kubectl(ctx, nil, append([]string{"get", table.resource, "-o", "custom-columns=NAME:.metadata.name," + table.columns}, table.filter...)...)
 		if err != nil {
@@ -116,7 +122,21 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 		}
 		fmt.Printf("\n%s\n%s", table.title, output)
 	}
+	if !d.hasRealGuests() {
+		return nil
+	}
+	for _, resource := range []string{"nodes", "pods"} {
+		output, err := d.Gardenlet.ControlPlane(shoot).Shoot.Kubectl(ctx, nil, "get", resource, "-o", "wide")
+		if err != nil {
+			return err
+		}
+		fmt.Printf("\n$ kubectl get %s -o wide\n%s", resource, output)
+	}
 	return nil
+}
+
+func (d demo) hasRealGuests() bool {
+	return d.Provider.Hypervisor != nil
 }
 
 // follow prints what happens to Shoots, until ctx ends.

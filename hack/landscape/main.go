@@ -19,10 +19,17 @@ func main() {
 	profile := flag.String("profile", "example/cloudprofile.yaml", "file with the CloudProfile")
 	shoot := flag.String("shoot", "", "file with the Shoots to create")
 	stay := flag.Bool("stay", false, "keep running until interrupted")
+	realGuests := false
+	flag.Func("guests", "simulated (the default), or real to boot the VMs in QEMU", func(value string) error {
+		if realGuests = value == "real"; !realGuests && value != "simulated" {
+			return errors.New("must be simulated or real")
+		}
+		return nil
+	})
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	err := run(ctx, *profile, *shoot, *stay)
+	err := run(ctx, *profile, *shoot, *stay, realGuests)
 	interrupted := ctx.Err() != nil
 	stop()
 	if err != nil && !interrupted {
@@ -33,13 +40,13 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, profileFile, shootFile string, stay bool) error {
+func run(ctx context.Context, profileFile, shootFile string, stay, realGuests bool) error {
 	for _, file := range []string{profileFile, shootFile} {
 		if _, err := os.Stat(file); err != nil && file != "" {
 			return err
 		}
 	}
-	l, err := landscape.Start(ctx, landscape.Options{Progress: os.Stdout, Furnish: providerNamespace})
+	l, err := landscape.Start(ctx, landscape.Options{Progress: os.Stdout, Furnish: providerNamespace, RealGuests: realGuests})
 	if err != nil {
 		return err
 	}

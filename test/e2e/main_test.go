@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	gardenletfeatures "github.com/gardener/gardener/pkg/gardenlet/features"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,7 +22,6 @@ var land *landscape.Landscape
 func TestMain(m *testing.M) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	gardenletfeatures.RegisterFeatureGates() // its components ask for them
 	var err error
 	if land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
 		panic(err)

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
 // AddProject creates the Project of a namespace named garden-<project>, if it is missing.
@@ -75,4 +76,17 @@ func (l *Landscape) AwaitShoot(ctx context.Context, shoot *gardencorev1beta1.Sho
 		}
 		return last.State == gardencorev1beta1.LastOperationStateSucceeded, nil
 	})
+}
+
+// RunPod creates a pod in a shoot with real guests, and waits until it is ready.
+func (l *Landscape) RunPod(ctx context.Context, shoot *gardencorev1beta1.Shoot, name string) error {
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name}}
+	pod.Spec.Containers = []corev1.Container{{Name: name, Image: guests.BusyboxImage + ":" + guests.ImageTag}}
+	pod.Spec.TerminationGracePeriodSeconds = new(int64(1))
+	cluster := l.Gardenlet.ControlPlane(shoot).Shoot
+	if err := cluster.Create(ctx, pod); err != nil {
+		return err
+	}
+	_, err := cluster.Kubectl(ctx, nil, "wait", "--for=condition=Ready", "--timeout=5m", "pod", name)
+	return err
 }

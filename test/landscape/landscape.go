@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
@@ -36,11 +37,18 @@ type Options struct {
 	// Furnish gives the provider cluster the zones, storage classes and shared networks that each Shoot expects.
 	// Shared networks without a namespace go into this one.
 	Furnish string
+	// RealGuests boots every VM in QEMU, where Gardener's own programs make it a node.
+	RealGuests bool
 }
 
 // Start builds the programs and starts a landscape. The caller must Close it.
 func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	progress := cmp.Or(options.Progress, io.Discard)
+	if options.RealGuests {
+		if err := guests.CheckTools(); err != nil {
+			return nil, err
+		}
+	}
 	l := &Landscape{}
 	if l.Runner, err = local.NewRunner(ctx); err != nil {
 		return nil, err
@@ -55,6 +63,13 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	if err := l.BuildPrograms(ctx); err != nil {
 		return nil, err
 	}
+	var hypervisor *guests.Hypervisor
+	if options.RealGuests {
+		if hypervisor, err = guests.Start(ctx, l.Runner, progress); err != nil {
+			return nil, err
+		}
+	}
+
 	fmt.Fprintln(progress, "Starting the garden, the seed and the provider cluster")
 	issuer, err := l.startIssuer()
 	if err != nil {
@@ -64,7 +79,7 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	group.Go(func() error { return l.startGarden(issuer) })
 	group.Go(func() (err error) { l.Seed, err = gardenlet.StartSeed(ctx, l.Runner, "seed"); return err })
 	group.Go(func() (err error) {
-		l.Provider, err = providercluster.Start(ctx, l.Runner, issuer.providerFlags)
+		l.Provider, err = providercluster.StartWithGuests(ctx, l.Runner, issuer.providerFlags, hypervisor)
 		return err
 	})
 	if err := group.Wait(); err != nil {

@@ -42,21 +42,18 @@ type ControlPlane struct {
 	DriverAddress string
 
 	// mutex is held for the length of an operation.
-	mutex           sync.Mutex
+	mutex sync.Mutex
+	// kubelets is nil with simulated guests.
+	kubelets        *kubeletAccess
 	resourceManager *local.Process
 	machineManager  *local.Process
 }
 
 func (o *operation) startAPIServer(ctx context.Context) error {
 	if o.plane.Shoot == nil {
-		environment, err := o.Runner.Environment(o.namespace(), gardenerkubernetes.ShootScheme)
-		if err != nil {
+		if err := o.startCluster(); err != nil {
 			return err
 		}
-		if o.plane.Shoot, err = o.Runner.StartCluster(o.namespace(), environment, gardenerkubernetes.ShootScheme); err != nil {
-			return err
-		}
-		o.Guests.AddShoot(o.plane.Shoot.Config.Host, o.plane.Shoot)
 	}
 	if o.plane.resourceManager != nil {
 		return nil
@@ -76,8 +73,43 @@ func (o *operation) startAPIServer(ctx context.Context) error {
 			return err
 		}
 	}
-	o.plane.resourceManager, err = o.plane.Seed.startResourceManager(o.namespace(), o.plane.Shoot)
+	o.plane.resourceManager, err = o.plane.Seed.startResourceManager(o.namespace(), o.plane)
 	return err
+}
+
+func (o *operation) startCluster() error {
+	environment, err := o.Runner.Environment(o.namespace(), gardenerkubernetes.ShootScheme)
+	if err != nil {
+		return err
+	}
+	if o.Guests.Hypervisor != nil {
+		if err := o.checkRealGuests(); err != nil {
+			return err
+		}
+		if o.plane.kubelets, err = o.admitKubelets(environment.ControlPlane.APIServer); err != nil {
+			return err
+		}
+	}
+	if o.plane.Shoot, err = o.Runner.StartCluster(o.namespace(), environment, gardenerkubernetes.ShootScheme); err != nil {
+		return err
+	}
+	o.Guests.AddShoot(o.plane.Shoot.Config.Host, o.plane.Shoot)
+	if o.plane.kubelets != nil {
+		o.Guests.AddShoot(o.namespace(), o.plane.Shoot)
+		return o.serveKubelets()
+	}
+	return nil
+}
+
+func (p *ControlPlane) stopCluster() {
+	if p.kubelets != nil {
+		for _, process := range p.kubelets.processes {
+			process.Stop()
+		}
+	}
+	if p.Shoot != nil {
+		p.Shoot.Stop()
+	}
 }
 
 // startMachineController deploys MCM as gardenlet does.
@@ -146,7 +178,7 @@ func (o *operation) leaveSeed(ctx context.Context) error {
 	seed := o.plane.Seed
 	for _, list := range []client.ObjectList{
 		&machinev1alpha1.MachineDeploymentList{}, &machinev1alpha1.MachineSetList{}, &machinev1alpha1.MachineList{}, &machinev1alpha1.MachineClassList{},
-		&resourcesv1alpha1.ManagedResourceList{}, &corev1.SecretList{}, &coordinationv1.LeaseList{},
+		&extensionsv1alpha1.OperatingSystemConfigList{}, &resourcesv1alpha1.ManagedResourceList{}, &corev1.SecretList{}, &coordinationv1.LeaseList{},
 	} {
 		if err := seed.List(ctx, list, client.InNamespace(o.namespace())); err != nil {
 			return err

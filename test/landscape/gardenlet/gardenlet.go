@@ -9,6 +9,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	gardenletfeatures "github.com/gardener/gardener/pkg/gardenlet/features"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,6 +41,7 @@ type Gardenlet struct {
 
 // Start reconciles Shoots until the Runner closes.
 func (g *Gardenlet) Start() error {
+	gardenletfeatures.RegisterFeatureGates() // its components ask for them
 	mgr, err := g.Garden.NewManager(manager.Options{})
 	if err != nil {
 		return err

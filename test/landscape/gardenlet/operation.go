@@ -86,9 +86,7 @@ func (o *operation) delete(ctx context.Context) error {
 	); err != nil {
 		return err
 	}
-	if o.plane.Shoot != nil {
-		o.plane.Shoot.Stop()
-	}
+	o.plane.stopCluster()
 	return o.patchFinalizer(ctx, controllerutil.RemoveFinalizer)
 }
 

@@ -22,6 +22,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
@@ -112,13 +113,12 @@ func (o *operation) deployControlPlane(ctx context.Context) error {
 	return o.deploy(ctx, o.plane.Seed.ControlPlane(o.shoot, o.infrastructureStatus), &extensionsv1alpha1.ControlPlane{})
 }
 
-// Worker returns the component that writes a shoot's Worker. It also plays the operating system's extension, and
-// stores the user data.
+// Worker returns the component that writes a shoot's Worker. It also stores the user data, which all pools share.
 func (s *Seed) Worker(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, infrastructureStatus *runtime.RawExtension, userData []byte) (worker.Interface, error) {
-	secret := &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Status.TechnicalID, Name: "user-data"},
-		Data:       map[string][]byte{extensionsv1alpha1.OperatingSystemConfigSecretDataKey: userData},
-	}
+	return s.worker(ctx, shoot, profile, infrastructureStatus, func(string) []byte { return userData })
+}
+
+func (s *Seed) worker(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, infrastructureStatus *runtime.RawExtension, userData func(pool string) []byte) (worker.Interface, error) {
 	version, err := semver.NewVersion(shoot.Spec.Kubernetes.Version)
 	if err != nil {
 		return nil, err
@@ -132,6 +132,13 @@ func (s *Seed) Worker(ctx context.Context, shoot *gardencorev1beta1.Shoot, profi
 		}
 		kubelet := v1beta1helper.CalculateEffectiveKubeletConfiguration(shoot.Spec.Kubernetes.Kubelet, pool.Kubernetes)
 		key := operatingsystemconfig.Key(poolVersion, nil, &pool, nodeLocalDNS, kubelet, shoot.Spec.Kubernetes.KubeProxy)
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Status.TechnicalID, Name: "user-data-" + pool.Name}}
+		if _, err := controllerutil.CreateOrPatch(ctx, s, secret, func() error {
+			secret.Data = map[string][]byte{extensionsv1alpha1.OperatingSystemConfigSecretDataKey: userData(pool.Name)}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
 		configs[pool.Name] = &operatingsystemconfig.OperatingSystemConfigs{Init: operatingsystemconfig.Data{GardenerNodeAgentSecretName: key, SecretName: &secret.Name}}
 	}
 	return worker.New(logr.Discard(), s, &worker.Values{
@@ -139,11 +146,19 @@ func (s *Seed) Worker(ctx context.Context, shoot *gardencorev1beta1.Shoot, profi
 		Workers: shoot.Spec.Provider.Workers, KubernetesVersion: version, KubeletConfig: shoot.Spec.Kubernetes.Kubelet,
 		MachineTypes: profile.Spec.MachineTypes, NodeLocalDNSEnabled: nodeLocalDNS,
 		InfrastructureProviderStatus: infrastructureStatus, WorkerPoolNameToOperatingSystemConfigsMap: configs,
-	}, unusedWait, unusedWait, unusedWait), s.CreateMissing(ctx, secret)
+	}, unusedWait, unusedWait, unusedWait), nil
 }
 
 func (o *operation) deployWorker(ctx context.Context) error {
-	deployer, err := o.plane.Seed.Worker(ctx, o.shoot, o.profile, o.infrastructureStatus, simulated.UserData(o.plane.Shoot.Config.Host))
+	userData := func(string) []byte { return simulated.UserData(o.plane.Shoot.Config.Host) }
+	if o.plane.kubelets != nil {
+		scripts, err := o.deployOperatingSystem(ctx)
+		if err != nil {
+			return err
+		}
+		userData = func(pool string) []byte { return scripts[pool] }
+	}
+	deployer, err := o.plane.Seed.worker(ctx, o.shoot, o.profile, o.infrastructureStatus, userData)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func StartSeed(ctx context.Context, runner *local.Runner, name string) (*Seed, e
 }
 
 // startResourceManager runs gardener-resource-manager for a shoot or, without one, for the seed itself.
-func (s *Seed) startResourceManager(namespace string, shoot *local.Cluster) (*local.Process, error) {
+func (s *Seed) startResourceManager(namespace string, plane *ControlPlane) (*local.Process, error) {
 	listen := func() resourcemanagerv1alpha1.Server {
 		return resourcemanagerv1alpha1.Server{BindAddress: "127.0.0.1", Port: int32(s.runner.FreePort())}
 	}
@@ -100,12 +100,15 @@ func (s *Seed) startResourceManager(namespace string, shoot *local.Cluster) (*lo
 		},
 	}
 	config.LeaderElection.LeaderElect = new(false)
-	target := cmp.Or(shoot, s.Cluster)
-	if shoot == nil {
+	target := s.Cluster
+	if plane == nil {
 		config.Controllers.ResourceClass = new(v1beta1constants.SeedResourceManagerClass)
 	} else {
 		config.SourceClientConnection.Namespaces = []string{namespace}
-		config.Controllers.TokenRequestor.Enabled = true
+		config.Controllers.TokenRequestor.Enabled, target = true, plane.Shoot
+		if plane.kubelets != nil {
+			plane.kubelets.configureResourceManager(&config)
+		}
 	}
 
 	name := cmp.Or(namespace, s.Object.Name) + "-resource-manager"

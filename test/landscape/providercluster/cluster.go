@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
@@ -36,6 +37,11 @@ type Cluster struct {
 // Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
 // apiServerFlags are added to those of its API server.
 func Start(ctx context.Context, runner *local.Runner, apiServerFlags map[string]string) (*Cluster, error) {
+	return StartWithGuests(ctx, runner, apiServerFlags, nil)
+}
+
+// StartWithGuests is Start with a hypervisor that boots the VMs. Without one, guests are simulated.
+func StartWithGuests(ctx context.Context, runner *local.Runner, apiServerFlags map[string]string, hypervisor *guests.Hypervisor) (*Cluster, error) {
 	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
 	scheme := runtime.NewScheme()
 	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, snapshotv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
@@ -72,6 +78,7 @@ func Start(ctx context.Context, runner *local.Runner, apiServerFlags map[string]
 	if c.Simulator, err = simulated.AddToManager(mgr); err != nil {
 		return nil, err
 	}
+	c.Hypervisor = hypervisor
 	runner.RunManager(mgr)
 
 	if err := errors.Join(c.startKubernetes(), c.furnishDefaults(ctx)); err != nil {

@@ -12,6 +12,8 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
 const (
@@ -57,7 +59,8 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 	if !s.find(ctx, volume.Namespace, volume.Name, claim) {
 		claim.ObjectMeta = metav1.ObjectMeta{Namespace: volume.Namespace, Name: volume.Name, Labels: volume.Labels}
 		claim.Spec = corev1.PersistentVolumeClaimSpec{
-			StorageClassName: &className, AccessModes: profile.Status.ClaimPropertySets[0].AccessModes, Resources: volume.Spec.Storage.Resources,
+			StorageClassName: &className, Resources: volume.Spec.Storage.Resources,
+			AccessModes: profile.Status.ClaimPropertySets[0].AccessModes, VolumeMode: profile.Status.ClaimPropertySets[0].VolumeMode,
 		}
 		err := s.createOwned(ctx, volume, claim)
 		if apierrors.IsForbidden(err) {
@@ -107,6 +110,10 @@ func (s *Simulator) transfer(ctx context.Context, volume *cdiv1beta1.DataVolume)
 		return false, retry // the importer's pod cannot start
 	case from.HTTP != nil && strings.Contains(from.HTTP.URL, MissingImage):
 		return fail("Unable to connect to http data source: expected status code 200, got 404. Status: 404 Not Found")
+	case from.HTTP != nil && s.Hypervisor != nil:
+		if _, err := guests.VariantOf(from.HTTP.URL); err != nil {
+			return fail(err.Error())
+		}
 	}
 	_, held := s.heldVolumes.Load(volume.Namespace)
 	return !held, retry
@@ -122,6 +129,7 @@ func persistentVolume(claim *corev1.PersistentVolumeClaim, host string) *corev1.
 		Spec: corev1.PersistentVolumeSpec{
 			Capacity:               claim.Spec.Resources.Requests,
 			AccessModes:            claim.Spec.AccessModes,
+			VolumeMode:             claim.Spec.VolumeMode,
 			StorageClassName:       *claim.Spec.StorageClassName,
 			ClaimRef:               &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
 			PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: Provisioner, VolumeHandle: string(claim.UID)}},

@@ -2,17 +2,19 @@ package simulated
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
 // UserData returns a script with which a simulated guest joins a shoot. MCM fills in the placeholders.
@@ -25,70 +27,63 @@ const JoinProgram = "join-cluster"
 
 var joinCommand = regexp.MustCompile(JoinProgram + ` (\S+) [a-z0-9]{6}\.[a-z0-9]{16} (\S+)`)
 
-func bootSecrets(volume kubevirtv1.Volume) (userData, networkData *corev1.LocalObjectReference) {
-	switch {
-	case volume.CloudInitNoCloud != nil:
-		return volume.CloudInitNoCloud.UserDataSecretRef, volume.CloudInitNoCloud.NetworkDataSecretRef
-	case volume.CloudInitConfigDrive != nil:
-		return volume.CloudInitConfigDrive.UserDataSecretRef, volume.CloudInitConfigDrive.NetworkDataSecretRef
-	}
-	return nil, nil
-}
-
-func (s *Simulator) bootData(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (userData []byte, network guestNetworkData, err error) {
-	read := func(reference *corev1.LocalObjectReference, key string) []byte {
-		var secret corev1.Secret
-		if reference != nil {
-			err = errors.Join(err, s.client.Get(ctx, client.ObjectKey{Namespace: instance.Namespace, Name: reference.Name}, &secret))
-		}
-		return secret.Data[key]
-	}
-	for _, volume := range instance.Spec.Volumes {
-		if userSecret, networkSecret := bootSecrets(volume); userSecret != nil {
-			userData = read(userSecret, "userdata")
-			networkData := read(networkSecret, "networkdata")
-			err = errors.Join(err, yaml.Unmarshal(networkData, &network))
-		}
-	}
-	return userData, network, err
-}
-
-// boot sets the status of an instance whose guest is up, and lets the guest join its shoot.
+// boot starts an instance's guest, and sets the status of one that is up. A simulated guest joins its shoot at once.
 func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, pod *corev1.Pod) error {
-	userData, networkData, err := s.bootData(ctx, instance)
-	if err != nil {
-		return err
+	launch := guests.Launch{Instance: instance, Volumes: map[string]guests.Volume{}, Links: map[string]guests.Link{}}
+	var data bootData
+	for _, volume := range instance.Spec.Volumes {
+		if bootSecret(volume) != "" {
+			var err error
+			if data, err = s.readBootData(ctx, instance, volume); err != nil {
+				return err
+			}
+			launch.Volumes[volume.Name] = data.Volume
+		}
 	}
-	var nodeAddress string
 	for i, device := range instance.Spec.Domain.Devices.Interfaces {
-		address, err := s.guestAddress(ctx, device, instance.Spec.Networks[i], networkData, pod.Status.PodIP)
+		settings := data.network.of(device)
+		link, err := s.link(ctx, instance, i, settings, pod)
 		if err != nil {
 			return err
 		}
-		status := kubevirtv1.VirtualMachineInstanceNetworkInterface{Name: device.Name, MAC: device.MacAddress}
-		if address != "" {
-			status.IP, status.IPs = address, []string{address}
+		launch.Links[device.Name] = link
+		status := kubevirtv1.VirtualMachineInstanceNetworkInterface{Name: device.Name, MAC: link.MAC}
+		if link.Address.IsValid() && (settings.dhcp4 || !link.DHCP) && s.Hypervisor == nil {
+			status.IP, status.IPs = link.Address.Addr().String(), []string{link.Address.Addr().String()}
 		}
 		instance.Status.Interfaces = append(instance.Status.Interfaces, status)
-		if device.Name == "default" { // the only one that the cloud controller reads
-			nodeAddress = address
+	}
+	if s.Hypervisor != nil {
+		if err := s.bootRealGuest(ctx, launch); err != nil {
+			instance.Status.Interfaces = nil
+			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized, corev1.ConditionFalse, "Synchronizing with the Domain failed.", err.Error())
+			return nil //nolint:nilerr // as with libvirt's errors, the condition tells
 		}
 	}
 	instance.Status.Phase, instance.Status.NodeName = kubevirtv1.Running, pod.Spec.NodeName
 	instance.Status.PhaseTransitionTimestamps = []kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{{Phase: kubevirtv1.Running, PhaseTransitionTimestamp: metav1.Now()}}
 	addCondition(instance, kubevirtv1.VirtualMachineInstanceReady, corev1.ConditionTrue, "", "")
-
 	s.setMigratable(ctx, instance)
 
-	command := joinCommand.FindSubmatch(userData)
-	if command == nil || nodeAddress == "" || string(command[2]) != instance.Spec.Hostname {
+	command, address := joinCommand.FindSubmatch(data.userData), nodeAddress(instance)
+	if command == nil || address == "" || string(command[2]) != instance.Spec.Hostname {
 		return nil
 	}
 	if shootClient, known := s.shoots.Load(string(command[1])); known {
 		s.guests.Store(instance.UID, shootClient)
-		return join(ctx, shootClient.(client.Client), instance, nodeAddress)
+		return join(ctx, shootClient.(client.Client), instance, address)
 	}
 	return nil
+}
+
+// nodeAddress returns the address of the only interface that the cloud controller reads.
+func nodeAddress(instance *kubevirtv1.VirtualMachineInstance) string {
+	for _, status := range instance.Status.Interfaces {
+		if status.Name == "default" {
+			return status.IP
+		}
+	}
+	return ""
 }
 
 // join leaves the Node as the kubelet and the cloud controller would.
@@ -113,6 +108,9 @@ func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.V
 }
 
 func (s *Simulator) shutDown(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) {
+	if s.Hypervisor != nil {
+		s.Hypervisor.Stop(ctx, instance.UID, time.Duration(ptr.Deref(instance.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
+	}
 	if shootClient, joined := s.guests.LoadAndDelete(instance.UID); joined {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: instance.Spec.Hostname}}
 		patch := client.MergeFrom(node.DeepCopy())

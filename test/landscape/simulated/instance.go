@@ -14,6 +14,9 @@ func (s *Simulator) reconcileInstance(ctx context.Context, instance *kubevirtv1.
 	if instance.DeletionTimestamp != nil {
 		return s.stopInstance(ctx, instance)
 	}
+	if instance.IsRunning() && s.Hypervisor != nil {
+		return s.followRealGuest(ctx, instance)
+	}
 	if instance.IsRunning() {
 		return reconcile.Result{}, nil
 	}

@@ -59,8 +59,8 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 		var from corev1.VolumeSource
 		if volume.DataVolume != nil {
 			from.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: volume.DataVolume.Name}
-		} else if userData, _ := bootSecrets(volume); userData != nil {
-			from.Secret = &corev1.SecretVolumeSource{SecretName: userData.Name}
+		} else if name := bootSecret(volume); name != "" {
+			from.Secret = &corev1.SecretVolumeSource{SecretName: name}
 		}
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: volume.Name, VolumeSource: from})
 	}

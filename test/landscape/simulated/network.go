@@ -5,14 +5,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/netip"
 	"strings"
 	"sync"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
 var (
@@ -34,7 +38,7 @@ func (p *addressPools) next(pool netip.Prefix) string {
 	if p.last == nil {
 		p.last = map[netip.Prefix]netip.Addr{}
 	}
-	p.last[pool] = cmp.Or(p.last[pool], pool.Masked().Addr().Next()).Next()
+	p.last[pool] = cmp.Or(p.last[pool], pool.Masked().Addr().Next().Next()).Next() // after the router and the name server
 	return p.last[pool].String()
 }
 
@@ -65,40 +69,27 @@ func dhcpRange(definition *multusv1.NetworkAttachmentDefinition) netip.Prefix {
 	return siteRange
 }
 
-// guestNetworkData is what the simulated cloud-init understands of network data.
-type guestNetworkData struct {
-	Ethernets map[string]struct {
-		Match     struct{ MACAddress string }
-		DHCP4     bool
-		Addresses []netip.Prefix
-	}
-}
-
-// guestAddress returns the address that an interface ends up with; none if the network data does not find it.
-func (s *Simulator) guestAddress(ctx context.Context, device kubevirtv1.Interface, network kubevirtv1.Network, data guestNetworkData, podIP string) (string, error) {
-	// systemd names a device for its PCI bus and slot.
-	var bus, slot int
-	_, _ = fmt.Sscanf(device.PciAddress, "0000:%x:%x.0", &bus, &slot)
-	dhcp := data.Ethernets == nil // without network data, a guest asks on every interface
-	for key, config := range data.Ethernets {
-		if mac := config.Match.MACAddress; mac != "" && mac == device.MacAddress || mac == "" && key == fmt.Sprintf("enp%ds%d", bus, slot) {
-			if len(config.Addresses) > 0 {
-				return config.Addresses[0].Addr().String(), nil
-			}
-			dhcp = config.DHCP4
-		}
-	}
+// link returns the network behind an instance's interface. Where the guest has no static address, DHCP offers it one.
+func (s *Simulator) link(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, index int, settings interfaceSettings, pod *corev1.Pod) (guests.Link, error) {
+	device, network := instance.Spec.Domain.Devices.Interfaces[index], instance.Spec.Networks[index]
+	link := guests.Link{MAC: device.MacAddress, Address: settings.address}
 	switch {
-	case !dhcp, network.Pod != nil && device.MacAddress != "": // the pod's CNI never learns that MAC
-		return "", nil
+	case link.Address.IsValid(), network.Pod != nil && device.MacAddress != "": // the pod's CNI never learns that MAC
 	case network.Pod != nil:
-		return podIP, nil
+		// The guest gets the pod's MAC, address and search domains.
+		link.MAC = net.HardwareAddr(append([]byte{0x0a}, pod.UID[:5]...)).String()
+		link.DHCP, link.Address = true, netip.PrefixFrom(netip.MustParseAddr(pod.Status.PodIP), podRange.Bits())
+		link.SearchDomains = append([]string{pod.Namespace + ".svc.cluster.local", "svc.cluster.local", "cluster.local"},
+			ptr.Deref(pod.Spec.DNSConfig, corev1.PodDNSConfig{}).Searches...)
+	default:
+		definition, err := s.networkDefinition(ctx, network.Multus.NetworkName)
+		if err != nil {
+			return link, err
+		}
+		pool := dhcpRange(definition)
+		link.DHCP, link.Address = true, netip.PrefixFrom(netip.MustParseAddr(s.addresses.next(pool)), pool.Bits())
 	}
-	definition, err := s.networkDefinition(ctx, network.Multus.NetworkName)
-	if err != nil {
-		return "", err
-	}
-	return s.addresses.next(dhcpRange(definition)), nil
+	return link, nil
 }
 
 // loadBalancerRange is set aside for documentation, so nothing is ever there.

@@ -1,5 +1,6 @@
-// Package simulated is the stand-in for KubeVirt, CDI, Multus and the kubelets. No guest runs and no image is
-// fetched: it writes the objects and statuses that the originals would, and waits or refuses where they do.
+// Package simulated is the stand-in for KubeVirt, CDI, Multus and the kubelets. It writes the objects and statuses
+// that the originals would, and waits or refuses where they do. No image is fetched, and guests are simulated too
+// unless it is given a Hypervisor.
 package simulated
 
 import (
@@ -21,16 +22,21 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
 // Simulator acts on one provider cluster.
 type Simulator struct {
+	// Hypervisor, if it is set before the manager starts, boots a real guest for each VM.
+	Hypervisor *guests.Hypervisor
+
 	client client.Client
 	// reader is uncached, for the objects that are too many or too fresh for the cache.
 	reader client.Reader
 
 	addresses addressPools
-	// shoots maps an API server's URL to a client for it.
+	// shoots maps a shoot's technical ID, and its API server's URL, to a client for it.
 	shoots sync.Map
 	// guests maps a running VMI's UID to the client of the shoot that it has joined.
 	guests sync.Map
@@ -80,6 +86,7 @@ func run[T client.Object](mgr manager.Manager, kind T, step func(context.Context
 }
 
 // AddShoot lets guests join the cluster, if their user data names its URL.
+// Real guests are matched by the shoot's technical ID instead.
 func (s *Simulator) AddShoot(server string, shootClient client.Client) {
 	s.shoots.Store(server, shootClient)
 }

@@ -28,6 +28,11 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 	case hasInstance && (vm.DeletionTimestamp != nil || halted):
 		return reconcile.Result{}, client.IgnoreNotFound(s.client.Delete(ctx, instance))
 	case vm.DeletionTimestamp != nil:
+		if s.Hypervisor != nil {
+			if err := s.Hypervisor.RemoveDisks(vm.UID); err != nil {
+				return reconcile.Result{}, err
+			}
+		}
 		return reconcile.Result{}, s.release(ctx, vm, kubevirtv1.VirtualMachineControllerFinalizer)
 	case controllerutil.AddFinalizer(vm, kubevirtv1.VirtualMachineControllerFinalizer):
 		return reconcile.Result{}, client.IgnoreNotFound(s.client.Update(ctx, vm))
@@ -58,7 +63,7 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	instance := &kubevirtv1.VirtualMachineInstance{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: vm.Namespace, Name: vm.Name, Labels: vm.Spec.Template.ObjectMeta.Labels,
+			Namespace: vm.Namespace, Name: vm.Name, Labels: vm.Spec.Template.ObjectMeta.Labels, Annotations: vm.Spec.Template.ObjectMeta.Annotations,
 			Finalizers: []string{kubevirtv1.VirtualMachineInstanceFinalizer},
 		},
 		Spec: *vm.Spec.Template.Spec.DeepCopy(),

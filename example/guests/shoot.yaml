@@ -1,0 +1,26 @@
+apiVersion: core.gardener.cloud/v1beta1
+kind: Shoot
+metadata:
+  name: guests
+  namespace: garden-dev
+spec:
+  cloudProfile: {kind: CloudProfile, name: guests}
+  credentialsBindingName: kubevirt
+  region: north
+  kubernetes: {version: 1.34.3}
+  networking: {type: calico, nodes: 10.244.0.0/16, pods: 100.96.0.0/11, services: 100.64.0.0/13}
+  provider:
+    type: kubevirt
+    controlPlaneConfig:
+      apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
+      kind: ControlPlaneConfig
+      storage: {enabled: false} # the landscape has no image of the CSI driver
+    workers:
+    - name: main
+      minimum: 1
+      maximum: 1
+      zones: [north-a]
+      machine:
+        type: emulated-2
+        image: {name: ignition, version: 13.0.0}
+      volume: {type: standard, size: 10Gi}

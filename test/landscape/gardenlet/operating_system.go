@@ -1,0 +1,95 @@
+package gardenlet
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+	osclibrary "github.com/gardener/gardener/extensions/pkg/controller/operatingsystemconfig"
+	gardenerimages "github.com/gardener/gardener/imagevector"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
+	"github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig"
+	nodeagentcomponent "github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig/original/components/nodeagent"
+	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
+	"github.com/gardener/gardener/pkg/utils/managedresources"
+	secretsutils "github.com/gardener/gardener/pkg/utils/secrets"
+	fakesecretsmanager "github.com/gardener/gardener/pkg/utils/secrets/manager/fake"
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+)
+
+// deployOperatingSystem has Gardener's component write each pool's OperatingSystemConfigs, which pass our webhook.
+// It then plays the operating system's extension, and returns each pool's user data.
+func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byte, error) {
+	seed, access := o.plane.Seed, o.plane.kubelets
+	for _, name := range []string{v1beta1constants.SecretNameCACluster, v1beta1constants.SecretNameCAKubelet} {
+		if err := seed.CreateMissing(ctx, &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: o.namespace(), Name: name},
+			Data:       map[string][]byte{secretsutils.DataKeyCertificateBundle: access.ca.CertificatePEM},
+		}); err != nil {
+			return nil, err
+		}
+	}
+	workers := o.shoot.Spec.Provider.Workers
+	values := &operatingsystemconfig.Values{Namespace: o.namespace(), KubernetesVersion: semver.MustParse(local.KubernetesVersion), Workers: workers}
+	values.APIServerURL = access.url
+	// SSH access stays off, as the images have no server for it.
+	values.OriginalValues = operatingsystemconfig.OriginalValues{
+		CABundle: string(access.ca.CertificatePEM), ClusterDomain: gardencorev1beta1.DefaultDomain, ClusterDNSAddresses: []string{"100.64.0.10"},
+		KubeletConfig: o.shoot.Spec.Kubernetes.Kubelet, KubeProxyConfig: o.shoot.Spec.Kubernetes.KubeProxy, MachineTypes: o.profile.Spec.MachineTypes,
+		NodeMonitorGracePeriod: metav1.Duration{Duration: 50 * time.Second},
+		Images: map[string]*imagevectorutils.Image{
+			gardenerimages.ContainerImageNameGardenerNodeAgent: {Repository: new(guests.NodeAgentImage), Tag: new(guests.ImageTag)},
+			gardenerimages.ContainerImageNamePauseContainer:    {Repository: new(guests.BusyboxImage), Tag: new(guests.ImageTag)},
+		},
+	}
+	component := operatingsystemconfig.New(logr.Discard(), seed, fakesecretsmanager.New(seed, o.namespace()), values, unusedWait, unusedWait, unusedWait)
+	if err := component.Deploy(ctx); err != nil {
+		return nil, err
+	}
+
+	userData, inShoot := map[string][]byte{}, nodeagentcomponent.GetCertificateSigningRequestClusterRoleBindings()
+	for _, pool := range workers {
+		configs := component.WorkerPoolNameToOperatingSystemConfigsMap()[pool.Name]
+		secret, err := nodeagentcomponent.OperatingSystemConfigSecret(ctx, seed, configs.Original.Object, configs.Original.GardenerNodeAgentSecretName, pool, true)
+		if err != nil {
+			return nil, err
+		}
+		inShoot = append(inShoot, secret)
+		if userData[pool.Name], err = provisioningScript(ctx, seed, configs.Init.Object); err != nil {
+			return nil, err
+		}
+	}
+	manifests, err := managedresources.NewRegistry(gardenerkubernetes.ShootScheme, gardenerkubernetes.ShootCodec, gardenerkubernetes.ShootSerializer).
+		AddAllAndSerialize(inShoot...)
+	if err != nil {
+		return nil, err
+	}
+	return userData, managedresources.CreateForShoot(ctx, seed, o.namespace(), "shoot-gardener-node-agent", managedresources.LabelValueGardener, false, manifests)
+}
+
+// provisioningScript is put together from the extension library's helpers, as Garden Linux's and Ubuntu's are.
+func provisioningScript(ctx context.Context, seed client.Reader, config *extensionsv1alpha1.OperatingSystemConfig) ([]byte, error) {
+	files, err := osclibrary.FilesToDiskScript(ctx, seed, config.Namespace, config.Spec.Files)
+	lines := []string{
+		"#!/bin/bash",
+		"containerd config default > /etc/containerd/config.toml",
+		files,
+		osclibrary.UnitsToDiskScript(config.Spec.Units),
+		"systemctl daemon-reload",
+		"systemctl restart containerd",
+	}
+	for _, unit := range config.Spec.Units {
+		lines = append(lines, "systemctl enable --now --no-block "+unit.Name)
+	}
+	return []byte(osclibrary.WrapProvisionOSCIntoOneshotScript(strings.Join(lines, "\n"))), err
+}

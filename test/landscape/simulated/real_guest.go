@@ -1,0 +1,89 @@
+package simulated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
+)
+
+// bootRealGuest adds the instance's DataVolumes to the launch, and starts QEMU.
+func (s *Simulator) bootRealGuest(ctx context.Context, launch guests.Launch) error {
+	instance := launch.Instance
+	launch.VM = metav1.GetControllerOf(instance).UID
+	for _, given := range instance.Spec.Volumes {
+		if given.DataVolume == nil {
+			continue
+		}
+		volume, claim := &cdiv1beta1.DataVolume{}, &corev1.PersistentVolumeClaim{}
+		key := client.ObjectKey{Namespace: instance.Namespace, Name: given.DataVolume.Name}
+		if err := errors.Join(s.client.Get(ctx, key, volume), s.client.Get(ctx, key, claim)); err != nil {
+			return err
+		}
+		disk := guests.Volume{Bytes: claim.Spec.Resources.Requests.Storage().Value()}
+		if ptr.Deref(claim.Spec.VolumeMode, "") != corev1.PersistentVolumeBlock {
+			disk.Bytes += 1 << 20 // CDI fits the file to its filesystem, in whole MiB, so it is seldom the size that was asked for
+		}
+		if from := volume.Spec.Source.PVC; from != nil && !s.find(ctx, from.Namespace, from.Name, volume) {
+			return fmt.Errorf("the source of DataVolume %s is gone", key)
+		}
+		if from := volume.Spec.Source.HTTP; from != nil {
+			disk.SourceURL = from.URL
+		}
+		launch.Volumes[given.Name] = disk
+	}
+	return s.Hypervisor.Boot(ctx, launch)
+}
+
+// followRealGuest reports the addresses that the guest agent sees, and initializes the Node as the cloud controller would.
+func (s *Simulator) followRealGuest(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
+	again, before := reconcile.Result{RequeueAfter: 3 * time.Second}, instance.DeepCopy()
+	if addresses, err := s.Hypervisor.Guest(instance.UID).Addresses(); err == nil { // it fails while the guest boots
+		for i := range instance.Status.Interfaces {
+			status := &instance.Status.Interfaces[i]
+			status.IP, status.IPs = "", addresses[status.MAC]
+			if index := slices.IndexFunc(status.IPs, func(address string) bool { return netip.MustParseAddr(address).Is4() }); index >= 0 {
+				status.IP = status.IPs[index]
+			}
+		}
+	}
+	if err := s.updateStatus(ctx, before, instance); err != nil {
+		return reconcile.Result{}, err
+	}
+	shootClient, known := s.shoots.Load(instance.Labels[kubevirt.LabelCluster])
+	if !known || nodeAddress(instance) == "" {
+		return again, nil
+	}
+	return again, client.IgnoreNotFound(initializeNode(ctx, shootClient.(client.Client), instance))
+}
+
+func initializeNode(ctx context.Context, shootClient client.Client, instance *kubevirtv1.VirtualMachineInstance) error {
+	node := &corev1.Node{}
+	if err := shootClient.Get(ctx, client.ObjectKey{Name: instance.Name}, node); err != nil {
+		return err
+	}
+	address := corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: nodeAddress(instance)}
+	if !slices.Contains(node.Status.Addresses, address) {
+		node.Status.Addresses = []corev1.NodeAddress{address, {Type: corev1.NodeHostName, Address: node.Name}}
+		return shootClient.Status().Update(ctx, node)
+	}
+	if node.Spec.ProviderID != "" {
+		return nil
+	}
+	node.Spec.ProviderID = "kubevirt://" + instance.Name
+	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == "node.cloudprovider.kubernetes.io/uninitialized" })
+	return shootClient.Update(ctx, node)
+}
