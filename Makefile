@@ -2,14 +2,16 @@
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-PROFILE ?= example/cloudprofile.yaml
+GUESTS ?= simulated
+EXAMPLES := $(if $(filter real,$(GUESTS)),example/guests,example)
+PROFILE ?= $(EXAMPLES)/cloudprofile.yaml
 DIST ?= dist
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev test race bench check generate push verify landscape
+.PHONY: help build demo dev test test-guests race bench check generate push verify landscape
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
 
 build: ## Build the programs into bin/
 	go build -o bin/ ./cmd/...
@@ -18,15 +20,18 @@ landscape:
 	@echo "Building the landscape; the first time, this takes some minutes"
 	@go build -o bin/ ./hack/landscape
 
-demo: landscape ## Create a shoot in the local landscape and show it; takes SHOOT=file and PROFILE=file
-	@bin/landscape -profile "$(PROFILE)" -shoot "$(or $(SHOOT),example/shoot.yaml)"
+demo: landscape ## Create a shoot in the local landscape and show it; takes SHOOT=file, PROFILE=file and GUESTS=real
+	@bin/landscape -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(or $(SHOOT),$(EXAMPLES)/shoot.yaml)"
 
 dev: landscape ## Run the local landscape until Ctrl-C
-	@bin/landscape -profile "$(PROFILE)" -shoot "$(SHOOT)" -stay
+	@bin/landscape -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(SHOOT)" -stay
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: ## Run all tests, the end-to-end ones included
 	go test -p 1 -parallel 8 -timeout 40m ./...
+
+test-guests: ## Boot real guests in QEMU, and have them join shoots
+	go test -count 1 -parallel 2 -timeout 50m -v ./test/guests -args -boot
 
 race: ## Run the concurrent packages under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -p 1 -timeout 20m ./pkg/provider ./pkg/driver ./pkg/controller/healthcheck
