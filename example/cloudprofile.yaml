@@ -14,6 +14,9 @@ spec:
     versions:
     - {version: 24.4.1, architectures: [amd64], cri: [{name: containerd}]}
     - {version: 24.4.0, architectures: [amd64], cri: [{name: containerd}]}
+  - name: gardenlinux
+    versions:
+    - {version: 2150.0.0, architectures: [amd64], cri: [{name: containerd}]}
   machineTypes:
   - {name: standard-2, cpu: "2", gpu: "0", memory: 4Gi, architecture: amd64}
   - {name: standard-4, cpu: "4", gpu: "0", memory: 8Gi, architecture: amd64}
@@ -34,8 +37,17 @@ spec:
     machineImages:
     - name: ubuntu
       versions:
-      - {version: 24.4.1, sourceURL: "https://images.example.com/ubuntu-24.04.1.img"}
-      - {version: 24.4.0, sourceURL: "https://images.example.com/ubuntu-24.04.0.img"}
+      # Ubuntu removes dated folders after some months, so mirror the image before you rely on it.
+      - version: 24.4.1
+        sourceURL: https://cloud-images.ubuntu.com/releases/noble/release-20261017/ubuntu-24.04-server-cloudimg-amd64.img
+      - version: 24.4.0
+        sourceURL: https://cloud-images.ubuntu.com/releases/noble/release-20260705/ubuntu-24.04-server-cloudimg-amd64.img
+    - name: gardenlinux
+      versions:
+      # Your own copy of the .raw file in Garden Linux's release archive; see docs/operating-systems.md.
+      - version: 2150.0.0
+        sourceURL: https://images.example.com/kvm-gardener_prod-amd64-2150.0.0.raw
+        userDataFormat: IgnitionQEMU
     machineTypes:
     - name: burst-2
       limits: {cpu: "4", memory: 8Gi}
