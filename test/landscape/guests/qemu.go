@@ -79,8 +79,10 @@ func qemuCommand(launch Launch, disks map[string]string, guest *Guest) ([]string
 // pciBuses gives each device a PCIe port of its own, whose number is that of its bus, or else a slot of the root bus.
 type pciBuses struct {
 	onRootComplex bool
-	// taken holds the numbers of the ports in use, and of the root bus's slots.
+	// takenPorts holds the numbers of the ports in use, and takenSlots those of the root bus's slots.
 	takenPorts, takenSlots sets.Set[int]
+	// multifunction holds the bus and slot of devices with several functions, which have other names in the guest.
+	multifunction sets.Set[[2]int]
 }
 
 func newPCIBuses(instance *kubevirtv1.VirtualMachineInstance) *pciBuses {
@@ -88,6 +90,7 @@ func newPCIBuses(instance *kubevirtv1.VirtualMachineInstance) *pciBuses {
 		onRootComplex: instance.Annotations[kubevirtv1.PlacePCIDevicesOnRootComplex] == "true",
 		takenPorts:    sets.New(0),
 		takenSlots:    sets.New(0, 1, 0x1f),
+		multifunction: sets.New[[2]int](),
 	}
 	devices := instance.Spec.Domain.Devices
 	for _, device := range devices.Interfaces {
@@ -108,7 +111,10 @@ func (b *pciBuses) take(address string) string {
 	if b.takenPorts.Insert(bus); bus == 0 {
 		b.takenSlots.Insert(slot)
 	}
-	return fmt.Sprintf("bus=pcie.%d,addr=%x.%x,multifunction=on", bus, slot, function)
+	if function > 0 {
+		b.multifunction.Insert([2]int{bus, slot})
+	}
+	return fmt.Sprintf("bus=pcie.%d,addr=%x.%x,multifunction=%t", bus, slot, function, b.multifunction.Has([2]int{bus, slot}))
 }
 
 // place returns QEMU's options for a device, whose address may be empty.
