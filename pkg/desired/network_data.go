@@ -146,10 +146,13 @@ func (m Machine) addDNSConfig(config *ethernet, nic nic) {
 	instance := m.Class.VM.Template.Spec
 	dns := ptr.Deref(instance.DNSConfig, corev1.PodDNSConfig{})
 	config.Nameservers.Search = slices.Concat(config.Nameservers.Search, dns.Searches)
+	// cloud-init's networkd renderer takes search domains only together with name servers.
+	if !nic.onPodNetwork() || len(dns.Searches) > 0 {
+		config.Nameservers.Addresses = slices.Concat(config.Nameservers.Addresses, dns.Nameservers)
+	}
 	if nic.onPodNetwork() {
 		return
 	}
-	config.Nameservers.Addresses = slices.Concat(config.Nameservers.Addresses, dns.Nameservers)
 	if instance.DNSPolicy == corev1.DNSNone && config.DHCP4 {
 		config.DHCP4Overrides = &dhcpOverrides{UseDNS: false}
 	}

@@ -53,7 +53,9 @@ func image(name string) string {
 }
 
 func TestNetworkdRenderer(t *testing.T) {
-	g := bootAlone(t, "networkd", secondDHCP(image("networkd")))
+	c := secondDHCP(image("networkd"))
+	c.Worker = "dnsConfig: {searches: [example.com], nameservers: [10.244.0.2]}" // it drops search domains that come alone
+	g := bootAlone(t, "networkd", c)
 	require.Contains(t, g.run("ls /etc/systemd/network"), "10-cloud-init-net1.network")
 	g.requireSecondDHCPNetwork()
 }
