@@ -1,10 +1,10 @@
 package desired
 
 import (
-	"bytes"
 	"embed"
 	"encoding/json"
 	"net/url"
+	"strings"
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 )
@@ -23,6 +23,7 @@ type (
 		} `json:"ignition"`
 		Storage struct {
 			Files []ignitionFile `json:"files"`
+			Links []ignitionLink `json:"links"`
 		} `json:"storage"`
 		Systemd struct {
 			Units []ignitionUnit `json:"units"`
@@ -36,9 +37,13 @@ type (
 			Source string `json:"source"`
 		} `json:"contents"`
 	}
+	ignitionLink struct {
+		Path      string `json:"path"`
+		Target    string `json:"target"`
+		Overwrite bool   `json:"overwrite"`
+	}
 	ignitionUnit struct {
 		Name     string `json:"name"`
-		Enabled  bool   `json:"enabled,omitempty"`
 		Contents string `json:"contents"`
 	}
 )
@@ -55,9 +60,13 @@ func ignitionAnnotations(hostname string) map[string]string {
 	entries, _ := ignitionUnits.ReadDir("ignition")
 	for _, entry := range entries {
 		content, _ := ignitionUnits.ReadFile("ignition/" + entry.Name())
-		config.Systemd.Units = append(config.Systemd.Units, ignitionUnit{
-			Name: entry.Name(), Enabled: bytes.Contains(content, []byte("[Install]")), Contents: string(content),
-		})
+		config.Systemd.Units = append(config.Systemd.Units, ignitionUnit{Name: entry.Name(), Contents: string(content)})
+		// Ignition's own way to enable a unit is a preset, which works only if systemd takes the boot for the first.
+		if strings.HasSuffix(entry.Name(), ".service") {
+			config.Storage.Links = append(config.Storage.Links, ignitionLink{
+				Path: "/etc/systemd/system/multi-user.target.wants/" + entry.Name(), Target: "/etc/systemd/system/" + entry.Name(), Overwrite: true,
+			})
+		}
 	}
 	text, _ := json.Marshal(config)
 	return map[string]string{

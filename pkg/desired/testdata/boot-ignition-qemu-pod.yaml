@@ -39,9 +39,9 @@ userdata: |
   #!/bin/sh
   join abcdef.0123456789abcdef
 ---
-kubevirt.io/ignitiondata: '{"ignition":{"version":"3.2.0"},"storage":{"files":[{"path":"/etc/hostname","mode":420,"overwrite":true,"contents":{"source":"data:,vm%0A"}}]},"systemd":{"units":[{"name":"kubevirt-network.service","enabled":true,"contents":"[Unit]\nDescription=Install
+kubevirt.io/ignitiondata: '{"ignition":{"version":"3.2.0"},"storage":{"files":[{"path":"/etc/hostname","mode":420,"overwrite":true,"contents":{"source":"data:,vm%0A"}}],"links":[{"path":"/etc/systemd/system/multi-user.target.wants/kubevirt-network.service","target":"/etc/systemd/system/kubevirt-network.service","overwrite":true},{"path":"/etc/systemd/system/multi-user.target.wants/kubevirt-user-data.service","target":"/etc/systemd/system/kubevirt-user-data.service","overwrite":true}]},"systemd":{"units":[{"name":"kubevirt-network.service","contents":"[Unit]\nDescription=Install
   the network settings from KubeVirt\nDefaultDependencies=no\nRequiresMountsFor=/run/kubevirt/boot\nAfter=local-fs.target\nWants=network-pre.target\nBefore=network-pre.target\n\n[Service]\nType=oneshot\nExecStart=/bin/sh
-  -c ''install -m 0644 -D -t /etc/systemd/network /run/kubevirt/boot/*.network''\n\n[Install]\nWantedBy=multi-user.target\n"},{"name":"kubevirt-user-data.service","enabled":true,"contents":"[Unit]\nDescription=Run
+  -c ''install -m 0644 -D -t /etc/systemd/network /run/kubevirt/boot/*.network''\n\n[Install]\nWantedBy=multi-user.target\n"},{"name":"kubevirt-user-data.service","contents":"[Unit]\nDescription=Run
   the user data from KubeVirt, until it has succeeded once\nConditionPathExists=!/var/lib/kubevirt/user-data.done\nRequiresMountsFor=/run/kubevirt/boot\nWants=network-online.target\nAfter=network-online.target\n\n[Service]\nType=oneshot\nRestart=on-failure\nRestartSec=10\nStateDirectory=kubevirt\nStateDirectoryMode=0700\nStandardOutput=journal+console\nExecStartPre=install
   -m 0700 /run/kubevirt/boot/userdata /var/lib/kubevirt/user-data\nExecStart=/var/lib/kubevirt/user-data\nExecStartPost=touch
   /var/lib/kubevirt/user-data.done\nExecStopPost=rm -f /var/lib/kubevirt/user-data\n\n[Install]\nWantedBy=multi-user.target\n"},{"name":"run-kubevirt-boot.mount","contents":"[Unit]\nDescription=Network
