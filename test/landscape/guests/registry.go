@@ -22,6 +22,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/static"
 	registrytypes "github.com/google/go-containerregistry/pkg/v1/types"
+	componentversion "k8s.io/component-base/version"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
@@ -45,9 +46,16 @@ func (h *Hypervisor) startRegistry(ctx context.Context, busybox string) error {
 	if err != nil {
 		return err
 	}
+	// The agent's config file is named for the version of the gardenlet that writes it, which is this process. The default
+	// version has a $ in it, which would not survive the user data.
+	const gardenerVersion = "v0.0.0-landscape"
+	if err := componentversion.SetDynamicVersion(gardenerVersion); err != nil {
+		return err
+	}
 	// Stripped, as each guest hashes and copies it twice.
+	flags := "-ldflags=-s -w -X k8s.io/component-base/version.gitVersion=" + gardenerVersion
 	nodeAgent := h.runner.Program("gardener-node-agent")
-	if _, err := h.runner.Go(ctx, "build", "-modfile=hack/node-agent/go.mod", "-ldflags=-s -w", "-o", nodeAgent,
+	if _, err := h.runner.Go(ctx, "build", "-modfile=hack/node-agent/go.mod", flags, "-o", nodeAgent,
 		"github.com/gardener/gardener/cmd/gardener-node-agent"); err != nil {
 		return err
 	}
