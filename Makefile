@@ -45,7 +45,7 @@ check: ## Run go vet and golangci-lint
 
 generate: ## Write the generated files
 	go tool controller-gen object paths=./pkg/apis/kubevirt/...
-	go tool controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1 output:crd:dir=pkg/desired/crds
+	go tool controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1 output:crd:dir=pkg/internal/controlplanebuilder/crds
 	go run ./hack/release -output example
 	go run ./hack/apidocs pkg/apis/kubevirt/v1alpha1/types_*.go pkg/apis/config/v1alpha1/types.go > docs/api.md
 

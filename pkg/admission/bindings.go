@@ -13,14 +13,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // A binding's reference is immutable, so bindings are checked when they are created or first name this provider.
 //
 //nolint:staticcheck // SecretBindings are still served
 func (g garden) validateSecretBinding(ctx context.Context, binding, old *gardencorev1beta1.SecretBinding) error {
-	if old != nil && v1beta1helper.SecretBindingHasType(old, kubevirt.Type) {
+	if old != nil && v1beta1helper.SecretBindingHasType(old, naming.Type) {
 		return nil
 	}
 	return g.validateReference(ctx, field.NewPath("secretRef"), secretReference(binding.SecretRef), binding.ObjectMeta)
@@ -65,5 +66,5 @@ func (k credentialsKind[T]) read(ctx context.Context, reader client.Reader, key 
 		return err
 	}
 	_, errs := k.parse(into)
-	return kubevirt.Invalid(errs)
+	return errorclass.Invalid(errs)
 }

@@ -17,7 +17,8 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
 // credentialsKind reads one of the kinds of object that a binding can refer to.
@@ -25,22 +26,22 @@ type credentialsKind[T client.Object] struct {
 	name string
 	// content returns the part that concerns us, and parse what it says.
 	content func(T) any
-	parse   func(T) (kubevirt.Credentials, field.ErrorList)
+	parse   func(T) (credentials.Credentials, field.ErrorList)
 }
 
 var (
 	secretCredentials = credentialsKind[*corev1.Secret]{
 		"Secret",
-		func(secret *corev1.Secret) any { return secret.Data[kubevirt.KubeconfigKey] },
-		func(secret *corev1.Secret) (kubevirt.Credentials, field.ErrorList) {
-			return kubevirt.ParseCredentials(secret.Data)
+		func(secret *corev1.Secret) any { return secret.Data[credentials.KubeconfigKey] },
+		func(secret *corev1.Secret) (credentials.Credentials, field.ErrorList) {
+			return credentials.Parse(secret.Data)
 		},
 	}
 	internalSecretCredentials = credentialsKind[*gardencorev1beta1.InternalSecret]{
 		"InternalSecret",
-		func(secret *gardencorev1beta1.InternalSecret) any { return secret.Data[kubevirt.KubeconfigKey] },
-		func(secret *gardencorev1beta1.InternalSecret) (kubevirt.Credentials, field.ErrorList) {
-			return kubevirt.ParseCredentials(secret.Data)
+		func(secret *gardencorev1beta1.InternalSecret) any { return secret.Data[credentials.KubeconfigKey] },
+		func(secret *gardencorev1beta1.InternalSecret) (credentials.Credentials, field.ErrorList) {
+			return credentials.Parse(secret.Data)
 		},
 	}
 	identityCredentials = credentialsKind[*securityv1alpha1.WorkloadIdentity]{
@@ -48,8 +49,8 @@ var (
 		func(identity *securityv1alpha1.WorkloadIdentity) any {
 			return identity.Spec.TargetSystem.ProviderConfig
 		},
-		func(identity *securityv1alpha1.WorkloadIdentity) (kubevirt.Credentials, field.ErrorList) {
-			return kubevirt.ParseWorkloadIdentity(identity.Spec.TargetSystem.ProviderConfig, kubevirt.WorkloadIdentityPath())
+		func(identity *securityv1alpha1.WorkloadIdentity) (credentials.Credentials, field.ErrorList) {
+			return credentials.ParseWorkloadIdentity(identity.Spec.TargetSystem.ProviderConfig, credentials.WorkloadIdentityPath())
 		},
 	}
 )
@@ -64,12 +65,12 @@ func validateCredentials[E any, T interface {
 		if old != nil && equality.Semantic.DeepEqual(kind.content(object), kind.content(old)) {
 			return nil
 		}
-		credentials, errs := kind.parse(object)
+		creds, errs := kind.parse(object)
 		if old == nil || len(errs) > 0 {
-			return kubevirt.Invalid(errs)
+			return errorclass.Invalid(errs)
 		}
 		before, oldErrs := kind.parse(old)
-		if len(oldErrs) > 0 || before.Namespace == credentials.Namespace {
+		if len(oldErrs) > 0 || before.Namespace == creds.Namespace {
 			return nil
 		}
 		living, err := g.countLivingShoots(ctx, kind.name, client.ObjectKeyFromObject(object))
@@ -77,14 +78,14 @@ func validateCredentials[E any, T interface {
 			return err
 		}
 		return fmt.Errorf("the provider namespace cannot change from %s to %s, as shoots have their VMs there (%d of them); make new credentials for new shoots",
-			before.Namespace, credentials.Namespace, living)
+			before.Namespace, creds.Namespace, living)
 	}
 }
 
 // countLivingShoots leaves out shoots that have never come up, so that a wrong namespace can be corrected.
 //
 //nolint:staticcheck // SecretBindings are still served
-func (g garden) countLivingShoots(ctx context.Context, kind string, credentials client.ObjectKey) (int, error) {
+func (g garden) countLivingShoots(ctx context.Context, kind string, creds client.ObjectKey) (int, error) {
 	var credentialsBindings securityv1alpha1.CredentialsBindingList
 	var secretBindings gardencorev1beta1.SecretBindingList
 	ours := client.MatchingLabels(selector(v1beta1constants.LabelExtensionProviderTypePrefix).MatchLabels)
@@ -94,7 +95,7 @@ func (g garden) countLivingShoots(ctx context.Context, kind string, credentials 
 	// Both map a namespace to the names of its bindings that lead to the credentials.
 	viaCredentialsBinding, viaSecretBinding := map[string][]string{}, map[string][]string{}
 	note := func(via map[string][]string, binding metav1.ObjectMeta, reference corev1.ObjectReference) {
-		if reference.Kind == kind && referenceKey(reference, binding) == credentials {
+		if reference.Kind == kind && referenceKey(reference, binding) == creds {
 			via[binding.Namespace] = append(via[binding.Namespace], binding.Name)
 		}
 	}

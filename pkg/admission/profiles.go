@@ -13,8 +13,9 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
 
 func validateCloudProfile(_ context.Context, profile, old *gardencorev1beta1.CloudProfile) error {
@@ -23,7 +24,7 @@ func validateCloudProfile(_ context.Context, profile, old *gardencorev1beta1.Clo
 		_, oldErrs := validation.CloudProfile(&old.Spec)
 		errs = validation.NewFindings(errs, oldErrs)
 	}
-	return kubevirt.Invalid(errs)
+	return errorclass.Invalid(errs)
 }
 
 func (g garden) validateNamespacedCloudProfile(ctx context.Context, profile, old *gardencorev1beta1.NamespacedCloudProfile) error {
@@ -34,7 +35,7 @@ func (g garden) validateNamespacedCloudProfile(ctx context.Context, profile, old
 	if err := g.profiles.Get(ctx, client.ObjectKey{Name: profile.Spec.Parent.Name}, stored); err != nil {
 		return fmt.Errorf("cannot read spec.parent: %w", err)
 	}
-	parent, err := kubevirt.StoredProfile(&stored.Spec)
+	parent, err := model.StoredProfile(&stored.Spec)
 	if err != nil {
 		return err
 	}
@@ -43,7 +44,7 @@ func (g garden) validateNamespacedCloudProfile(ctx context.Context, profile, old
 		_, oldErrs := validation.NamespacedCloudProfile(old, parent)
 		errs = validation.NewFindings(errs, oldErrs)
 	}
-	return kubevirt.Invalid(errs)
+	return errorclass.Invalid(errs)
 }
 
 // profileMerger completes Gardener's merge, which copies the parent's provider config into the status as it is.
@@ -59,7 +60,7 @@ func (profileMerger) Mutate(_ context.Context, object, _ client.Object) error {
 	if err := errors.Join(ownErr, parentErr); err != nil {
 		return err
 	}
-	merged, err := json.Marshal(kubevirt.MergeProfileConfigs(parent, own))
+	merged, err := json.Marshal(model.MergeProfileConfigs(parent, own))
 	profile.Status.CloudProfileSpec.ProviderConfig = &runtime.RawExtension{Raw: merged}
 	return err
 }

@@ -9,28 +9,30 @@ import (
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
 
 // unknownNamespace stands for the provider namespace, which is in credentials that a Shoot's author may not know.
 const unknownNamespace = "(provider namespace)"
 
 func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1.Shoot) error {
-	if shoot.Spec.Provider.Type != kubevirt.Type || v1beta1helper.IsWorkerless(shoot) || old != nil && equality.Semantic.DeepEqual(shoot.Spec, old.Spec) {
+	if shoot.Spec.Provider.Type != naming.Type || v1beta1helper.IsWorkerless(shoot) || old != nil && equality.Semantic.DeepEqual(shoot.Spec, old.Spec) {
 		return nil
 	}
 	cloudProfile, err := gardenerutils.GetCloudProfile(ctx, g.profiles, shoot)
 	if err != nil {
 		return fmt.Errorf("cannot read the Shoot's CloudProfile: %w", err)
 	}
-	profile, err := kubevirt.StoredProfile(&cloudProfile.Spec)
+	profile, err := model.StoredProfile(&cloudProfile.Spec)
 	if err != nil {
 		return err
 	}
 	if old != nil {
-		return kubevirt.Invalid(validation.ShootUpdate(shoot, old, profile, unknownNamespace))
+		return errorclass.Invalid(validation.ShootUpdate(shoot, old, profile, unknownNamespace))
 	}
 	_, errs := validation.Shoot(shoot, profile, unknownNamespace)
-	return kubevirt.Invalid(errs)
+	return errorclass.Invalid(errs)
 }

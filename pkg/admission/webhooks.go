@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // validator adapts a typed function to the extension library. On creation, old is nil.
@@ -47,7 +47,7 @@ func gardenOf(mgr manager.Manager) garden {
 
 // selector picks the objects that Gardener has labelled as ours.
 func selector(prefix string) *metav1.LabelSelector {
-	return &metav1.LabelSelector{MatchLabels: map[string]string{prefix + kubevirt.Type: "true"}}
+	return &metav1.LabelSelector{MatchLabels: map[string]string{prefix + naming.Type: "true"}}
 }
 
 // Validator returns the webhook for Shoots, profiles and bindings.

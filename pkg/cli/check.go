@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
@@ -23,8 +23,8 @@ func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check -f FILE... --kubeconfig FILE",
 		Short: "Ask the provider cluster whether a Shoot would come up",
-		Long: `Asks the provider cluster, with the shoot's credentials and changing nothing, whether each Shoot would come up there.
-An error means that it would not, and a warning that something in it would not work. What the credentials may not read
+		Long: `Asks the provider cluster, with the shoot's creds and changing nothing, whether each Shoot would come up there.
+An error means that it would not, and a warning that something in it would not work. What the creds may not read
 is reported as unchecked.`,
 		Example: `  gardener-kubevirt check -f cloudprofile.yaml -f shoot.yaml --kubeconfig provider.kubeconfig
   gardener-kubevirt check -f manifests/ --kubeconfig provider.kubeconfig --fail-on error -o json`,
@@ -66,33 +66,33 @@ is reported as unchecked.`,
 	return command
 }
 
-func readKubeconfig(path string) (kubevirt.Credentials, error) {
+func readKubeconfig(path string) (credentials.Credentials, error) {
 	if path == "" {
-		return kubevirt.Credentials{}, nil
+		return credentials.Credentials{}, nil
 	}
 	data, err := os.ReadFile(path) //nolint:gosec // the user's own choice
 	if err != nil {
-		return kubevirt.Credentials{}, err
+		return credentials.Credentials{}, err
 	}
-	credentials, errs := kubevirt.ParseKubeconfig(data, field.NewPath("kubeconfig"))
+	creds, errs := credentials.ParseKubeconfig(data, field.NewPath("kubeconfig"))
 	if len(errs) > 0 {
-		return credentials, fmt.Errorf("%s could not be a shoot's credentials: %w", path, errs.ToAggregate())
+		return creds, fmt.Errorf("%s could not be a shoot's credentials: %w", path, errs.ToAggregate())
 	}
-	return credentials, nil
+	return creds, nil
 }
 
-func check(ctx context.Context, shoots []*shoot, given kubevirt.Credentials) (findings, error) {
+func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) (findings, error) {
 	var found findings
 	providers := provider.NewClients(program)
 	for _, s := range shoots {
 		if len(s.resolved.Pools) == 0 {
 			continue
 		}
-		credentials := cmp.Or(given, s.credentials)
-		if credentials.Server == "" || credentials.ShortLived {
+		creds := cmp.Or(given, s.credentials)
+		if creds.Server == "" || creds.ShortLived {
 			return nil, fmt.Errorf("%s has no kubeconfig among the manifests; pass --kubeconfig", s.object)
 		}
-		api, err := providers.For(credentials)
+		api, err := providers.For(creds)
 		if err != nil {
 			return nil, err
 		}

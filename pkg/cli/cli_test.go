@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -93,5 +93,5 @@ func TestSecretsAreCredentialsByKeyOrBinding(t *testing.T) {
 func TestRenderGivesEachZoneAVM(t *testing.T) {
 	rendered := run(manifests(t, fixture.Case{Pool: "minimum: 3, zones: [north-a, north-b]", MorePools: []string{"name: spare, minimum: 0"}}), "render", "-f", "-")
 	require.Equal(t, 4, strings.Count(rendered.stdout, "kind: VirtualMachine\n"), rendered.stderr)
-	require.NotContains(t, rendered.stdout, desired.UserDataKey)
+	require.NotContains(t, rendered.stdout, machinebuilder.UserDataKey)
 }

@@ -18,9 +18,11 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
 
 // input is the manifests that concern this provider. All but the Shoots are validated as they are read.
@@ -30,10 +32,10 @@ type input struct {
 	count int
 
 	// profiles holds CloudProfiles under the empty namespace, and NamespacedCloudProfiles merged with their parents.
-	profiles map[types.NamespacedName]kubevirt.Profile
+	profiles map[types.NamespacedName]model.Profile
 	// bindings maps a binding to its credentials; both are keyed by identity.
 	bindings    map[string]string
-	credentials map[string]kubevirt.Credentials
+	credentials map[string]credentials.Credentials
 	// shoots are decoded one at a time, so that memory does not grow with their number.
 	shoots []*manifest.Object
 }
@@ -52,7 +54,7 @@ func readInput(command *cobra.Command, paths []string) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{profiles: map[types.NamespacedName]kubevirt.Profile{}, bindings: map[string]string{}, credentials: map[string]kubevirt.Credentials{}}
+	in := &input{profiles: map[types.NamespacedName]model.Profile{}, bindings: map[string]string{}, credentials: map[string]credentials.Credentials{}}
 	// Each kind comes after those that it refers to.
 	for _, kind := range []struct {
 		name, version string
@@ -108,13 +110,13 @@ func decodeObject[T any](object *manifest.Object) (*T, field.ErrorList) {
 
 // isOurs takes an object without a type as ours: more likely than not, a typing error has hidden the field.
 func isOurs(providerType string) bool {
-	return providerType == "" || slices.Contains(strings.Split(providerType, ","), kubevirt.Type)
+	return providerType == "" || slices.Contains(strings.Split(providerType, ","), naming.Type)
 }
 
 func (in *input) readCloudProfile(object *manifest.Object) {
 	cloudProfile, errs := decodeObject[gardencorev1beta1.CloudProfile](object)
 	if !isOurs(cloudProfile.Spec.Type) {
-		in.profiles[types.NamespacedName{Name: object.Name}] = kubevirt.Profile{Spec: &cloudProfile.Spec, Config: &v1alpha1.CloudProfileConfig{}}
+		in.profiles[types.NamespacedName{Name: object.Name}] = model.Profile{Spec: &cloudProfile.Spec, Config: &v1alpha1.CloudProfileConfig{}}
 		return
 	}
 	gardencorev1beta1.SetObjectDefaults_CloudProfile(cloudProfile)
@@ -149,7 +151,7 @@ func (in *input) readBinding(object *manifest.Object) {
 	}](object)
 	if reference := cmp.Or(binding.CredentialsRef, binding.SecretRef); isOurs(binding.Provider.Type) {
 		target := identity(cmp.Or(reference.Kind, "Secret"), cmp.Or(reference.Namespace, object.Namespace), reference.Name)
-		in.bindings[identity(object.Kind, object.Namespace, object.Name)], in.credentials[target] = target, kubevirt.Credentials{}
+		in.bindings[identity(object.Kind, object.Namespace, object.Name)], in.credentials[target] = target, credentials.Credentials{}
 	}
 }
 
@@ -158,23 +160,23 @@ func (in *input) readSecret(object *manifest.Object) {
 	id := identity(object.Kind, object.Namespace, object.Name)
 	data, key := map[string][]byte{}, "data"
 	maps.Copy(data, secret.Data)
-	if text, found := secret.StringData[kubevirt.KubeconfigKey]; found {
-		data[kubevirt.KubeconfigKey], key = []byte(text), "stringData"
+	if text, found := secret.StringData[credentials.KubeconfigKey]; found {
+		data[credentials.KubeconfigKey], key = []byte(text), "stringData"
 	}
 	_, bound := in.credentials[id]
-	if _, hasKubeconfig := data[kubevirt.KubeconfigKey]; !bound && !hasKubeconfig {
+	if _, hasKubeconfig := data[credentials.KubeconfigKey]; !bound && !hasKubeconfig {
 		return
 	}
-	credentials, credentialsErrs := kubevirt.ParseKubeconfig(data[kubevirt.KubeconfigKey], field.NewPath(key, kubevirt.KubeconfigKey))
-	in.credentials[id] = credentials
+	creds, credentialsErrs := credentials.ParseKubeconfig(data[credentials.KubeconfigKey], field.NewPath(key, credentials.KubeconfigKey))
+	in.credentials[id] = creds
 	in.record(object, errs, credentialsErrs)
 }
 
 func (in *input) readWorkloadIdentity(object *manifest.Object) {
 	workloadIdentity, errs := decodeObject[securityv1alpha1.WorkloadIdentity](object)
 	if target := workloadIdentity.Spec.TargetSystem; isOurs(target.Type) {
-		credentials, configErrs := kubevirt.ParseWorkloadIdentity(target.ProviderConfig, kubevirt.WorkloadIdentityPath())
-		in.credentials[identity(object.Kind, object.Namespace, object.Name)] = credentials
+		creds, configErrs := credentials.ParseWorkloadIdentity(target.ProviderConfig, credentials.WorkloadIdentityPath())
+		in.credentials[identity(object.Kind, object.Namespace, object.Name)] = creds
 		in.record(object, errs, configErrs)
 	}
 }

@@ -12,8 +12,9 @@ import (
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	"k8s.io/utils/ptr"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
 // rollingOperations are the annotations with which a Shoot's owner starts a rotation that replaces all nodes.
@@ -55,17 +56,17 @@ func rollReasons(old, updated *shoot, poolName string) ([]string, error) {
 
 var gardenerTraitNames = []string{"the Kubernetes minor version", "the machine type", "the image", "the root volume", "the container runtime"}
 
-func describe(s *shoot, poolName string) (string, []desired.Trait, error) {
+func describe(s *shoot, poolName string) (string, []poolbuilder.Trait, error) {
 	spec := findPool(s.stored, poolName)
-	index := slices.IndexFunc(s.resolved.Pools, func(pool *kubevirt.Pool) bool { return pool.Name == poolName })
+	index := slices.IndexFunc(s.resolved.Pools, func(pool *model.Pool) bool { return pool.Name == poolName })
 	version, err := poolVersion(s.stored, spec)
 	if index < 0 || err != nil {
-		return "", nil, fmt.Errorf("%s: pool %s cannot be compared: %w", s.object.File(), poolName, kubevirt.Invalid(s.errs))
+		return "", nil, fmt.Errorf("%s: pool %s cannot be compared: %w", s.object.File(), poolName, errorclass.Invalid(s.errs))
 	}
 	pool := s.resolved.Pools[index]
 	volume := ptr.Deref(spec.Volume, gardencorev1beta1.Volume{VolumeSize: "the machine type's"})
 
-	var traits []desired.Trait
+	var traits []poolbuilder.Trait
 	for i, value := range []string{
 		fmt.Sprintf("%d.%d", version.Major(), version.Minor()),
 		pool.MachineType,
@@ -73,13 +74,13 @@ func describe(s *shoot, poolName string) (string, []desired.Trait, error) {
 		strings.TrimSpace(volume.VolumeSize + " " + ptr.Deref(volume.Type, "")),
 		string(ptr.Deref(spec.CRI, gardencorev1beta1.CRI{}).Name),
 	} {
-		traits = append(traits, desired.Trait{Name: gardenerTraitNames[i], Value: value})
+		traits = append(traits, poolbuilder.Trait{Name: gardenerTraitNames[i], Value: value})
 	}
-	traits = append(traits, desired.Trait{
+	traits = append(traits, poolbuilder.Trait{
 		Name:  "the kubelet's reservations, eviction thresholds or CPU manager policy",
 		Value: strings.Join(gardenerutils.CalculateDataStringForKubeletConfiguration(poolKubelet(s.stored, spec)), " "),
 	})
-	ours, traitsErr := desired.Traits(pool, s.resolved.Networks)
-	hash, err := desired.PoolHash(pool, s.resolved.Networks)
+	ours, traitsErr := poolbuilder.Traits(pool, s.resolved.Networks)
+	hash, err := poolbuilder.PoolHash(pool, s.resolved.Networks)
 	return hash, append(traits, ours...), errors.Join(traitsErr, err)
 }

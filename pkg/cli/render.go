@@ -10,8 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
 // maxRenderedVMs is twice the number of nodes that Kubernetes supports.
@@ -66,7 +68,7 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 		return nil
 	}
 	config := s.resolved.Infrastructure
-	zones, err := desired.Zones(s.resolved)
+	zones, err := poolbuilder.Zones(s.resolved)
 	if err != nil {
 		return err
 	}
@@ -78,19 +80,19 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 		return fmt.Errorf("its pools start with %d VMs, and at most %d are rendered", total, maxRenderedVMs)
 	}
 
-	for _, network := range desired.TenantNetworks(config, s.resolved.Owner, s.resolved.Namespace) {
+	for _, network := range networkbuilder.TenantNetworks(config, s.resolved.Owner, s.resolved.Namespace) {
 		err = errors.Join(err, emit(network))
 	}
-	if policy := desired.IsolationPolicy(config, s.resolved.Owner, s.resolved.Namespace); policy != nil {
+	if policy := networkbuilder.IsolationPolicy(config, s.resolved.Owner, s.resolved.Namespace); policy != nil {
 		err = errors.Join(err, emit(policy))
 	}
-	for _, image := range desired.CachedImages(s.resolved) {
+	for _, image := range poolbuilder.CachedImages(s.resolved) {
 		err = errors.Join(err, emit(image))
 	}
-	free := kubevirt.AddressPools(s.resolved.Networks)
+	free := netconfig.AddressPools(s.resolved.Networks)
 	for _, zone := range zones {
 		for i := int32(0); i < max(zone.Deployment.Minimum, 1) && err == nil; i++ {
-			machine := desired.Machine{Class: zone.Spec, Namespace: s.resolved.Namespace, Name: fmt.Sprintf("%s-%05d", zone.Deployment.ClassName, i+1)}
+			machine := machinebuilder.Machine{Class: zone.Spec, Namespace: s.resolved.Namespace, Name: fmt.Sprintf("%s-%05d", zone.Deployment.ClassName, i+1)}
 			err = renderMachine(machine, free, emit)
 		}
 	}
@@ -98,7 +100,7 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 }
 
 // renderMachine takes the machine's static addresses out of free.
-func renderMachine(machine desired.Machine, free []kubevirt.AddressPool, emit func(runtime.Object) error) error {
+func renderMachine(machine machinebuilder.Machine, free []netconfig.AddressPool, emit func(runtime.Object) error) error {
 	addresses := map[string]netip.Addr{}
 	for i, pool := range free {
 		if addresses[pool.Network], free[i] = pool.TakeFirst(); !addresses[pool.Network].IsValid() {
@@ -114,7 +116,7 @@ func renderMachine(machine desired.Machine, free []kubevirt.AddressPool, emit fu
 	}
 	secret.StringData = map[string]string{}
 	for key, content := range secret.Data {
-		if key != desired.UserDataKey {
+		if key != machinebuilder.UserDataKey {
 			secret.StringData[key] = string(content)
 		}
 	}

@@ -20,9 +20,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
 
 // placeholderUID stands for the UID that a Shoot gets when it is created.
@@ -32,11 +34,11 @@ const placeholderUID = "00000000-0000-0000-0000-000000000000"
 type shoot struct {
 	object  *manifest.Object
 	stored  *gardencorev1beta1.Shoot
-	profile kubevirt.Profile
+	profile model.Profile
 	// credentials are zero unless the manifests hold them.
-	credentials kubevirt.Credentials
+	credentials credentials.Credentials
 	// resolved is fit for the builders if errs is empty.
-	resolved *kubevirt.Shoot
+	resolved *model.Shoot
 	errs     field.ErrorList
 }
 
@@ -82,7 +84,7 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 	return s
 }
 
-func (in *input) credentialsOf(stored *gardencorev1beta1.Shoot) kubevirt.Credentials {
+func (in *input) credentialsOf(stored *gardencorev1beta1.Shoot) credentials.Credentials {
 	binding := identity("SecretBinding", stored.Namespace, ptr.Deref(stored.Spec.SecretBindingName, "")) //nolint:staticcheck // still served
 	if name := stored.Spec.CredentialsBindingName; name != nil {
 		binding = identity("CredentialsBinding", stored.Namespace, *name)
@@ -93,7 +95,7 @@ func (in *input) credentialsOf(stored *gardencorev1beta1.Shoot) kubevirt.Credent
 	if len(in.credentials) == 1 && len(in.bindings) == 0 {
 		return slices.Collect(maps.Values(in.credentials))[0]
 	}
-	return kubevirt.Credentials{}
+	return credentials.Credentials{}
 }
 
 // validShoots returns every Shoot resolved, unless any manifest has findings.
@@ -114,10 +116,10 @@ func (in *input) validShoots(command *cobra.Command, providerNamespace string) (
 	return shoots, nil
 }
 
-var errNoShoot = errors.New("the manifests hold no Shoot of provider type " + kubevirt.Type)
+var errNoShoot = errors.New("the manifests hold no Shoot of provider type " + naming.Type)
 
 // setNodeAgentNames gives each pool the name in which gardenlet sums up Gardener's own reasons to roll it.
-func setNodeAgentNames(resolved *kubevirt.Shoot, stored *gardencorev1beta1.Shoot) (errs field.ErrorList) {
+func setNodeAgentNames(resolved *model.Shoot, stored *gardencorev1beta1.Shoot) (errs field.ErrorList) {
 	names := map[string]*string{}
 	for i, pool := range stored.Spec.Provider.Workers {
 		version, err := poolVersion(stored, pool)
@@ -126,7 +128,7 @@ func setNodeAgentNames(resolved *kubevirt.Shoot, stored *gardencorev1beta1.Shoot
 				fmt.Sprintf("this, or the version of pool %q, is no version of the CloudProfile", pool.Name))}
 		}
 		if names[pool.Name] != nil {
-			errs = append(errs, field.Duplicate(kubevirt.WorkersPath().Index(i).Child("name"), pool.Name))
+			errs = append(errs, field.Duplicate(model.WorkersPath().Index(i).Child("name"), pool.Name))
 		}
 		names[pool.Name] = new(operatingsystemconfig.Key(version, ptr.Deref(stored.Status.Credentials, gardencorev1beta1.ShootCredentials{}).Rotation, &pool,
 			v1beta1helper.IsNodeLocalDNSEnabled(stored.Spec.SystemComponents), poolKubelet(stored, pool), stored.Spec.Kubernetes.KubeProxy))

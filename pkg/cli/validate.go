@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 func validateCommand() *cobra.Command {
@@ -33,7 +33,7 @@ A Shoot needs its profile among the manifests. Gardener's own rules for these ob
 			return err
 		}
 		if in.count == 0 {
-			fmt.Fprintln(command.OutOrStdout(), "Nothing to validate: no CloudProfile, Shoot or credentials of provider type", kubevirt.Type)
+			fmt.Fprintln(command.OutOrStdout(), "Nothing to validate: no CloudProfile, Shoot or credentials of provider type", naming.Type)
 		} else {
 			fmt.Fprintf(command.OutOrStdout(), "No findings; objects validated: %d\n", in.count)
 		}

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 )
@@ -37,7 +37,7 @@ func TestShootsInOneNamespaceShareAddresses(t *testing.T) {
 	for i := range size {
 		secret := &corev1.Secret{}
 		require.NoError(t, cluster.Get(t.Context(), r.key(fmt.Sprintf("vm-%d-cloud-init", i)), secret))
-		addresses.Insert(regexp.MustCompile(`10\.9\.0\.\d+/24`).FindString(string(secret.Data[desired.NetworkDataKey])))
+		addresses.Insert(regexp.MustCompile(`10\.9\.0\.\d+/24`).FindString(string(secret.Data[machinebuilder.NetworkDataKey])))
 	}
 	require.Len(t, addresses, size)
 	require.Len(t, r.objects("Lease"), size)

@@ -5,8 +5,9 @@ import (
 
 	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // CreateMachine creates the VM last, so that a VM which exists has all that it needs.
@@ -14,7 +15,7 @@ func (d *Driver) CreateMachine(ctx context.Context, request *mcmdriver.CreateMac
 	if err := d.create(ctx, request); err != nil {
 		return nil, translate(err)
 	}
-	return &mcmdriver.CreateMachineResponse{ProviderID: kubevirt.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
+	return &mcmdriver.CreateMachineResponse{ProviderID: naming.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
 }
 
 func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineRequest) error {
@@ -22,15 +23,15 @@ func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineReq
 	if err != nil {
 		return err
 	}
-	userData := request.Secret.Data[kubevirt.ClassUserDataKey]
+	userData := request.Secret.Data[naming.ClassUserDataKey]
 	if spec.VM == nil || spec.VM.Template == nil || len(userData) == 0 {
-		return kubevirt.Errorf(kubevirt.InvalidInput, "MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
+		return errorclass.Errorf(errorclass.InvalidInput, "MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
 	}
-	machine := desired.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
+	machine := machinebuilder.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
 	return scope.CreateMachine(ctx, machine, spec.Networks, userData)
 }
 
 // InitializeMachine has nothing to add: a VM is complete when it is created.
 func (d *Driver) InitializeMachine(_ context.Context, request *mcmdriver.InitializeMachineRequest) (*mcmdriver.InitializeMachineResponse, error) {
-	return &mcmdriver.InitializeMachineResponse{ProviderID: kubevirt.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
+	return &mcmdriver.InitializeMachineResponse{ProviderID: naming.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
 }

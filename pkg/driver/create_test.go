@@ -15,8 +15,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 )
@@ -74,16 +74,16 @@ func TestCreationCutOffAfterAnyWrite(t *testing.T) {
 func TestCreationLeavesAnExistingMachineAlone(t *testing.T) {
 	r := newRig(t, fixture.Case{})
 	require.NoError(t, r.create("vm"))
-	first := r.secret.Data[kubevirt.ClassUserDataKey]
+	first := r.secret.Data[naming.ClassUserDataKey]
 
-	r.secret.Data[kubevirt.ClassUserDataKey] = []byte("newer")
+	r.secret.Data[naming.ClassUserDataKey] = []byte("newer")
 	r.spec.VM.Template.Spec.DNSPolicy = corev1.DNSDefault
 	require.NoError(t, r.create("vm"))
 
 	vm, secret := &kubevirtv1.VirtualMachine{}, &corev1.Secret{}
 	require.NoError(t, errors.Join(cluster.Get(t.Context(), r.key("vm"), vm), cluster.Get(t.Context(), r.key("vm-cloud-init"), secret)))
 	require.EqualValues(t, 1, vm.Generation)
-	require.Equal(t, first, secret.Data[desired.UserDataKey])
+	require.Equal(t, first, secret.Data[machinebuilder.UserDataKey])
 }
 
 func TestUserDataArrivesUnchanged(t *testing.T) {
@@ -94,19 +94,19 @@ func TestUserDataArrivesUnchanged(t *testing.T) {
 		"ignition":     `{"ignition": {"version": "3.4.0"}}`,
 		"long":         "#!/bin/sh\n" + strings.Repeat("x", 100<<10),
 	} {
-		r.secret.Data[kubevirt.ClassUserDataKey] = []byte(userData)
+		r.secret.Data[naming.ClassUserDataKey] = []byte(userData)
 		r.spec.UserDataFormat = map[string]v1alpha1.UserDataFormat{"ignition": v1alpha1.Ignition}[name]
 		require.NoError(t, r.create(name))
 		secret := &corev1.Secret{}
 		require.NoError(t, cluster.Get(t.Context(), r.key(name+"-cloud-init"), secret))
-		require.Equal(t, userData, string(secret.Data[desired.UserDataKey]), name)
+		require.Equal(t, userData, string(secret.Data[machinebuilder.UserDataKey]), name)
 	}
 }
 
 func TestRefusedMachinesLeaveNothing(t *testing.T) {
 	t.Run("user data over a Secret's size", func(t *testing.T) {
 		r := newRig(t, fixture.Case{})
-		r.secret.Data[kubevirt.ClassUserDataKey] = make([]byte, corev1.MaxSecretSize)
+		r.secret.Data[naming.ClassUserDataKey] = make([]byte, corev1.MaxSecretSize)
 		r.requireCode(r.create("vm"), codes.InvalidArgument, "the user data of vm has 1048576 bytes")
 		require.Empty(t, r.objects())
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
 // shutdownWait covers KubeVirt's 30 s of grace for a guest. Waiting beats an error here: MCM counts any error as a
@@ -28,7 +28,7 @@ func (d *Driver) DeleteMachine(ctx context.Context, request *mcmdriver.DeleteMac
 	if err == nil {
 		_, err = scope.Get(ctx, request.Machine.Name, &kubevirtv1.VirtualMachine{})
 	}
-	if kubevirt.ClassOf(err) == kubevirt.NameClash {
+	if errorclass.Of(err) == errorclass.NameClash {
 		// This code lets the Machine go; a stranger's VM must not hold up the shoot's deletion.
 		return nil, machineError(codes.NotFound, err.Error())
 	}

@@ -13,7 +13,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 )
@@ -56,7 +56,7 @@ func TestDeletionOfWhatIsMissing(t *testing.T) {
 	// Only credentials from outside the namespace outlive it.
 	var err error
 	admin := &clientcmdapi.AuthInfo{ClientCertificateData: cluster.Config.CertData, ClientKeyData: cluster.Config.KeyData}
-	r.secret.Data[kubevirt.KubeconfigKey], err = cluster.KubeconfigFor(admin, "gone")
+	r.secret.Data[credentials.KubeconfigKey], err = cluster.KubeconfigFor(admin, "gone")
 	require.NoError(t, err)
 	require.NoError(t, r.delete("vm"), "no namespace")
 }

@@ -12,7 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -30,7 +31,7 @@ func New(providers *provider.Clients) *Driver {
 
 // open returns a class's spec, and its owner's view of the provider cluster.
 func (d *Driver) open(ctx context.Context, class *machinev1alpha1.MachineClass, secret *corev1.Secret) (*v1alpha1.MachineProviderSpec, *provider.Scope, error) {
-	spec, err := kubevirt.ClassSpec(class)
+	spec, err := machinebuilder.ClassSpec(class)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -43,7 +44,7 @@ func translate(err error) error {
 	if err == nil {
 		return nil
 	}
-	return machineError(kubevirt.ClassOf(err).MachineCode(), err.Error())
+	return machineError(errorclass.Of(err).MachineCode(), err.Error())
 }
 
 // MCM parses the code back out of the error's text, and loses it over an unbalanced square bracket.

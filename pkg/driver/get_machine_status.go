@@ -8,7 +8,8 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // GetMachineStatus says whether the Machine has its VM. MCM asks before it creates one.
@@ -20,12 +21,12 @@ func (d *Driver) GetMachineStatus(ctx context.Context, request *mcmdriver.GetMac
 	machine, vm := request.Machine, &kubevirtv1.VirtualMachine{}
 	found, err := scope.Get(ctx, machine.Name, vm)
 	switch {
-	case kubevirt.ClassOf(err) == kubevirt.NameClash && machine.DeletionTimestamp != nil:
+	case errorclass.Of(err) == errorclass.NameClash && machine.DeletionTimestamp != nil:
 		return nil, machineError(codes.NotFound, err.Error())
 	case err != nil:
 		return nil, translate(err)
 	case !found:
 		return nil, machineError(codes.NotFound, fmt.Sprintf("there is no VirtualMachine %s/%s", scope.Namespace(), machine.Name))
 	}
-	return &mcmdriver.GetMachineStatusResponse{ProviderID: kubevirt.ProviderID(vm.Name), NodeName: vm.Name}, nil
+	return &mcmdriver.GetMachineStatusResponse{ProviderID: naming.ProviderID(vm.Name), NodeName: vm.Name}, nil
 }

@@ -5,7 +5,7 @@ import (
 
 	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // ListMachines lists all of the shoot's machines, whatever their class, and also those that are only half made.
@@ -21,7 +21,7 @@ func (d *Driver) ListMachines(ctx context.Context, request *mcmdriver.ListMachin
 	}
 	machines := make(map[string]string, len(names))
 	for name := range names {
-		machines[kubevirt.ProviderID(name)] = name
+		machines[naming.ProviderID(name)] = name
 	}
 	return &mcmdriver.ListMachinesResponse{MachineList: machines}, nil
 }

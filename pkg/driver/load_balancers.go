@@ -11,8 +11,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
 )
 
 // pointLoadBalancers keeps the endpoints of the load balancers that the cloud controller makes without a selector,
@@ -23,7 +23,7 @@ func pointLoadBalancers(ctx context.Context, session *session) (reconcile.Result
 		return reconcile.Result{}, err
 	}
 	services.Items = slices.DeleteFunc(services.Items, func(service corev1.Service) bool {
-		return len(service.Spec.Selector) > 0 || service.DeletionTimestamp != nil || service.Labels[kubevirt.LabelCCMCluster] == ""
+		return len(service.Spec.Selector) > 0 || service.DeletionTimestamp != nil || service.Labels[naming.LabelCCMCluster] == ""
 	})
 	if len(services.Items) == 0 {
 		return reconcile.Result{}, nil // a deleted Service takes its slices with it
@@ -35,19 +35,19 @@ func pointLoadBalancers(ctx context.Context, session *session) (reconcile.Result
 		return reconcile.Result{}, err
 	}
 	nodes := slices.DeleteFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool {
-		return instance.Labels[kubevirt.LabelPool] == ""
+		return instance.Labels[naming.LabelPool] == ""
 	})
 	// Kubernetes copies a Service's labels to the slices that it makes itself.
 	unwanted := map[string]discoveryv1.EndpointSlice{}
 	for _, slice := range endpointSlices.Items {
-		if slice.Labels[discoveryv1.LabelManagedBy] == kubevirt.ExtensionName {
+		if slice.Labels[discoveryv1.LabelManagedBy] == naming.ExtensionName {
 			unwanted[slice.Name] = slice
 		}
 	}
 
 	var errs []error
 	for _, service := range services.Items {
-		for _, wanted := range desired.EndpointSlices(&service, nodes, session.Owner) {
+		for _, wanted := range networkbuilder.EndpointSlices(&service, nodes, session.Owner) {
 			known := unwanted[wanted.Name]
 			delete(unwanted, wanted.Name)
 			if !equality.Semantic.DeepEqual(known.Endpoints, wanted.Endpoints) || !equality.Semantic.DeepEqual(known.Ports, wanted.Ports) {

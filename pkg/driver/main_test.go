@@ -25,7 +25,8 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
@@ -64,7 +65,7 @@ func newRig(t *testing.T, c fixture.Case) *rig {
 	// Without a Worker, nothing fills the image cache.
 	c.Worker = "disablePreAllocatedDataVolumes: true, " + c.Worker
 	r := &rig{T: t, proxy: proxy, tenant: tenant, spec: c.Zone(t).Spec}
-	r.secret = &corev1.Secret{Data: map[string][]byte{kubevirt.KubeconfigKey: kubeconfig, kubevirt.ClassUserDataKey: []byte("#!/bin/sh\n")}}
+	r.secret = &corev1.Secret{Data: map[string][]byte{credentials.KubeconfigKey: kubeconfig, naming.ClassUserDataKey: []byte("#!/bin/sh\n")}}
 	r.restart()
 	return r
 }

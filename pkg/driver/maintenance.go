@@ -16,7 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // maintenance gets VMs off hosts that are being drained. All that it needs after a restart is in the objects:
@@ -29,7 +30,7 @@ type maintenance struct {
 }
 
 func isEvacuating(instance *kubevirtv1.VirtualMachineInstance) bool {
-	return instance.Status.EvacuationNodeName != "" && instance.DeletionTimestamp == nil && instance.Labels[kubevirt.LabelPool] != ""
+	return instance.Status.EvacuationNodeName != "" && instance.DeletionTimestamp == nil && instance.Labels[naming.LabelPool] != ""
 }
 
 func (m *maintenance) evacuate(ctx context.Context, session *session) (reconcile.Result, error) {
@@ -73,7 +74,7 @@ func (m *maintenance) evacuateOne(ctx context.Context, session *session, instanc
 	if err := m.seedClient.Get(ctx, client.ObjectKey{Namespace: m.Namespace, Name: machine.Spec.Class.Name}, class); err != nil {
 		return time.Time{}, err
 	}
-	spec, err := kubevirt.ClassSpec(class)
+	spec, err := machinebuilder.ClassSpec(class)
 	if err != nil {
 		return time.Time{}, err
 	}

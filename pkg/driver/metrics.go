@@ -9,7 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -22,20 +23,20 @@ const (
 
 var (
 	creationSeconds = prometheus.NewHistogram(prometheus.HistogramOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "machine_creation_duration_seconds", Help: "Time from a new Machine to its ready Node.",
+		Namespace: naming.MetricsNamespace, Name: "machine_creation_duration_seconds", Help: "Time from a new Machine to its ready Node.",
 		Buckets: prometheus.ExponentialBuckets(15, 2, 8),
 	})
 	evacuations = prometheus.NewCounterVec(prometheus.CounterOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "evacuations_total", Help: "VMs that were told to leave their host, by what became of them.",
+		Namespace: naming.MetricsNamespace, Name: "evacuations_total", Help: "VMs that were told to leave their host, by what became of them.",
 	}, []string{"outcome"})
 	pendingEvacuations = prometheus.NewGauge(prometheus.GaugeOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "evacuations_pending", Help: "VMs that a drain of their host is waiting for.",
+		Namespace: naming.MetricsNamespace, Name: "evacuations_pending", Help: "VMs that a drain of their host is waiting for.",
 	})
 	addressesUsed = prometheus.NewGaugeVec(prometheus.GaugeOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "address_pool_used", Help: "Claimed addresses in a static network's ranges, other shoots' included.",
+		Namespace: naming.MetricsNamespace, Name: "address_pool_used", Help: "Claimed addresses in a static network's ranges, other shoots' included.",
 	}, []string{"network"})
 	addressesTotal = prometheus.NewGaugeVec(prometheus.GaugeOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "address_pool_size", Help: "Usable addresses in a static network's ranges.",
+		Namespace: naming.MetricsNamespace, Name: "address_pool_size", Help: "Usable addresses in a static network's ranges.",
 	}, []string{"network"})
 )
 
@@ -57,9 +58,9 @@ func (s *supervisor) measureAddresses(ctx context.Context, _ reconcile.Request) 
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	pools := map[string]kubevirt.AddressPool{}
+	pools := map[string]netconfig.AddressPool{}
 	for _, spec := range specs {
-		for _, pool := range kubevirt.AddressPools(spec.Networks) {
+		for _, pool := range netconfig.AddressPools(spec.Networks) {
 			pools[pool.Network] = pool
 		}
 	}

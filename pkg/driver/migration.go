@@ -12,8 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // migrationTime includes the wait in KubeVirt's queue, which lets a host start only two migrations at a time.
@@ -24,8 +25,8 @@ const migrationTime = 30 * time.Minute
 func (m *maintenance) migrate(ctx context.Context, session *session, machine *machinev1alpha1.Machine) (deadline time.Time, why string, err error) {
 	// Both are read afresh, and in this order: KubeVirt unmarks the instance before it lets a migration succeed.
 	migration, instance := &kubevirtv1.VirtualMachineInstanceMigration{}, &kubevirtv1.VirtualMachineInstance{}
-	started, err := session.Get(ctx, desired.MigrationName(machine.Name), migration)
-	if class := kubevirt.ClassOf(err); class == kubevirt.Unauthorized || class == kubevirt.NameClash {
+	started, err := session.Get(ctx, machinebuilder.MigrationName(machine.Name), migration)
+	if class := errorclass.Of(err); class == errorclass.Unauthorized || class == errorclass.NameClash {
 		return deadline, err.Error(), nil
 	} else if err != nil {
 		return deadline, "", err
@@ -48,7 +49,7 @@ func (m *maintenance) migrate(ctx context.Context, session *session, machine *ma
 	case migration.Status.Phase == kubevirtv1.MigrationFailed:
 		return deadline, "its live migration has failed", nil
 	}
-	deadline, _ = time.Parse(time.RFC3339, migration.Annotations[kubevirt.AnnotationDeadline]) // without one, it is overdue
+	deadline, _ = time.Parse(time.RFC3339, migration.Annotations[naming.AnnotationDeadline]) // without one, it is overdue
 	if time.Now().After(deadline) {
 		return time.Time{}, "its live migration has overrun its deadline", nil
 	}
@@ -69,7 +70,7 @@ func (m *maintenance) startMigration(ctx context.Context, session *session, mach
 		return time.Time{}, why, nil
 	}
 	deadline := time.Now().Add(migrationTime)
-	if err := session.Create(ctx, desired.Migration(instance, session.Owner, deadline)); kubevirt.ClassOf(err) == kubevirt.Transient {
+	if err := session.Create(ctx, machinebuilder.Migration(instance, session.Owner, deadline)); errorclass.Of(err) == errorclass.Transient {
 		return time.Time{}, "", err
 	} else if err != nil {
 		return time.Time{}, err.Error(), nil //nolint:nilerr // a lasting refusal is a reason to replace the machine
@@ -89,7 +90,7 @@ func (m *maintenance) findEarlierMigrations(ctx context.Context, session *sessio
 	}
 	var migrations kubevirtv1.VirtualMachineInstanceMigrationList
 	if slices.ContainsFunc(specs, func(spec *v1alpha1.MachineProviderSpec) bool { return spec.HostMaintenance == v1alpha1.Migrate }) {
-		if err := session.List(ctx, &migrations, nil); err != nil && kubevirt.ClassOf(err) != kubevirt.Unauthorized {
+		if err := session.List(ctx, &migrations, nil); err != nil && errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}
 	}

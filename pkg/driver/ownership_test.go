@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -23,7 +23,7 @@ func TestAnothersVMIsLeftAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, fixture.Case{})
-			theirs := desired.Machine{Class: r.asOwner(owner).spec, Namespace: r.tenant.Namespace, Name: "vm"}.VM()
+			theirs := machinebuilder.Machine{Class: r.asOwner(owner).spec, Namespace: r.tenant.Namespace, Name: "vm"}.VM()
 			if owner.ShootUID == "" {
 				theirs.Labels = nil
 			}

@@ -13,7 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 )
 
 // stallPrefix marks the operations that reportStalls writes, so that it takes back no other.
@@ -40,15 +42,15 @@ func (s *supervisor) reportStalls(ctx context.Context, session *session) (reconc
 
 // reportStall leaves the phase alone, so that MCM's creation time-out runs on, and a late node still joins.
 func (s *supervisor) reportStall(ctx context.Context, session *session, vm *kubevirtv1.VirtualMachine, machine *machinev1alpha1.Machine) error {
-	fault := kubevirt.VMFault(vm)
+	fault := vmstatus.VMFault(vm)
 	if fault == nil && vm.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusDataVolumeError {
 		// Only the DataVolume has CDI's reason.
 		var volumes cdiv1beta1.DataVolumeList
-		if err := session.List(ctx, &volumes, map[string]string{kubevirt.LabelMachine: vm.Name}); err != nil {
+		if err := session.List(ctx, &volumes, map[string]string{naming.LabelMachine: vm.Name}); err != nil {
 			return err
 		}
 		for i := range volumes.Items {
-			fault = cmp.Or(fault, kubevirt.VolumeFault(&volumes.Items[i]))
+			fault = cmp.Or(fault, vmstatus.VolumeFault(&volumes.Items[i]))
 		}
 	}
 
@@ -56,7 +58,7 @@ func (s *supervisor) reportStall(ctx context.Context, session *session, vm *kube
 	next := machinev1alpha1.LastOperation{Type: machinev1alpha1.MachineOperationCreate, LastUpdateTime: metav1.Now()}
 	switch {
 	case fault != nil:
-		next.State, next.ErrorCode, next.Description = machinev1alpha1.MachineStateFailed, kubevirt.ClassOf(fault).MachineCode().String(), stallPrefix+fault.Error()
+		next.State, next.ErrorCode, next.Description = machinev1alpha1.MachineStateFailed, errorclass.Of(fault).MachineCode().String(), stallPrefix+fault.Error()
 	case strings.HasPrefix(last.Description, stallPrefix):
 		next.State, next.Description = machinev1alpha1.MachineStateProcessing, "The VM is starting. Waiting for node registration"
 	default:

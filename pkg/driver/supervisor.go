@@ -29,7 +29,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -104,7 +105,7 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 			})),
 		s.addDuty(mgr, "load-balancers", pointLoadBalancers),
 		s.addDuty(mgr, "stalled-machines", s.reportStalls),
-		s.addDuty(mgr, "host-maintenance", (&maintenance{supervisor: s, recorder: mgr.GetEventRecorder(kubevirt.ExtensionName)}).evacuate),
+		s.addDuty(mgr, "host-maintenance", (&maintenance{supervisor: s, recorder: mgr.GetEventRecorder(naming.ExtensionName)}).evacuate),
 		builder.ControllerManagedBy(mgr).Named("machines").Watches(&machinev1alpha1.Machine{}, s.machineEvents()).Complete(reconcile.Func(s.measureAddresses)),
 	); err != nil {
 		return err
@@ -158,7 +159,7 @@ func (s *supervisor) classSpecs(ctx context.Context) ([]*v1alpha1.MachineProvide
 	}
 	var specs []*v1alpha1.MachineProviderSpec
 	for i := range classes.Items {
-		if spec, err := kubevirt.ClassSpec(&classes.Items[i]); err == nil {
+		if spec, err := machinebuilder.ClassSpec(&classes.Items[i]); err == nil {
 			specs = append(specs, spec)
 		}
 	}

@@ -16,13 +16,13 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
 // share is a pool's part in one zone.
 type share struct {
-	pool     *kubevirt.Pool
+	pool     *model.Pool
 	path     *field.Path
 	zone     string
 	instance *kubevirtv1.VirtualMachineInstanceSpec
@@ -32,7 +32,7 @@ type share struct {
 
 func (s *survey) shares() []share {
 	paths := maps.Collect(s.pools())
-	zones, err := desired.Zones(s.Resolved)
+	zones, err := poolbuilder.Zones(s.Resolved)
 	s.err = cmp.Or(s.err, err)
 	var shares []share
 	for _, zone := range zones {
@@ -45,7 +45,7 @@ func (s *survey) shares() []share {
 
 func (s *survey) checkCapacity(ctx context.Context) {
 	var nodes corev1.NodeList
-	seen := s.browse(ctx, "hosts", kubevirt.WorkersPath(), "the hosts: their zones, architectures, CPU models, page sizes, devices, free room and overlay network", &nodes, client.ListOptions{})
+	seen := s.browse(ctx, "hosts", model.WorkersPath(), "the hosts: their zones, architectures, CPU models, page sizes, devices, free room and overlay network", &nodes, client.ListOptions{})
 	s.checkPodNetwork(ctx, nodes.Items)
 	shares := s.shares()
 	s.checkQuotas(ctx, shares)
@@ -94,8 +94,8 @@ func (s *survey) subtractOthers(ctx context.Context, hosts []*host) bool {
 	var pods corev1.PodList
 	var vms kubevirtv1.VirtualMachineList
 	unfinished := client.ListOptions{FieldSelector: fields.ParseSelectorOrDie("status.phase!=Succeeded,status.phase!=Failed")}
-	if !s.browse(ctx, "capacity", kubevirt.WorkersPath(), "the pods on the hosts, and so their free room", &pods, unfinished) ||
-		!s.browse(ctx, "capacity", kubevirt.WorkersPath(), "the VMs that are about to take room on the hosts", &vms, client.ListOptions{}) {
+	if !s.browse(ctx, "capacity", model.WorkersPath(), "the pods on the hosts, and so their free room", &pods, unfinished) ||
+		!s.browse(ctx, "capacity", model.WorkersPath(), "the VMs that are about to take room on the hosts", &vms, client.ListOptions{}) {
 		return false
 	}
 	byName := map[string]*host{}
@@ -132,7 +132,7 @@ func (s *survey) instanceOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) 
 	instance := &vm.Spec.Template.Spec
 	if matcher := vm.Spec.Instancetype; matcher != nil && s.err == nil {
 		key, object, spec := instancetypeTarget(matcher.Kind, vm.Namespace, matcher.Name)
-		if found, err := s.api.Read(ctx, key, object); s.readable(err, "capacity", kubevirt.WorkersPath(), "the size of VM "+client.ObjectKeyFromObject(vm).String()) && found {
+		if found, err := s.api.Read(ctx, key, object); s.readable(err, "capacity", model.WorkersPath(), "the size of VM "+client.ObjectKeyFromObject(vm).String()) && found {
 			applyInstancetype(instance, *spec)
 		}
 	}

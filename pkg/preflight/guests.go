@@ -7,7 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 // checkGuests finds settings that fail on the host or in the guest, and that admission cannot refuse.
@@ -24,8 +24,8 @@ func (s *survey) checkGuests() {
 			s.report(Warning, check, path.Child("dnsConfig", "options"), "set them in the image",
 				"resolver options do not reach a guest, as neither DHCP nor network data can carry them")
 		}
-		if pool.Image.UserDataFormat == v1alpha1.Ignition && slices.ContainsFunc(s.Resolved.Networks, kubevirt.IsSecondaryDHCP) {
-			s.report(Warning, check, kubevirt.InfrastructurePath(), "make sure that they offer no router, or use another image",
+		if pool.Image.UserDataFormat == v1alpha1.Ignition && slices.ContainsFunc(s.Resolved.Networks, netconfig.IsSecondaryDHCP) {
+			s.report(Warning, check, netconfig.InfrastructurePath(), "make sure that they offer no router, or use another image",
 				"the image of pool %s gets no network data, so it takes a default route and name servers from every DHCP network", pool.Name)
 		}
 		for i, disk := range pool.Disks {

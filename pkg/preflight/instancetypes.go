@@ -16,11 +16,11 @@ import (
 	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
-func (s *survey) checkInstancetype(ctx context.Context, pool *kubevirt.Pool, path *field.Path) {
+func (s *survey) checkInstancetype(ctx context.Context, pool *model.Pool, path *field.Path) {
 	const check = "instancetype"
 	reference := pool.Type.Extension.Instancetype
 	if reference == nil {
@@ -39,7 +39,7 @@ func (s *survey) checkInstancetype(ctx context.Context, pool *kubevirt.Pool, pat
 			"instancetype %s has %d CPUs, %s and %d GPUs, but machine type %s has %s, %s and %s",
 			reference.Name, spec.CPU.Guest, &spec.Memory.Guest, len(spec.GPUs), machineType.Name, &machineType.CPU, &machineType.Memory, &machineType.GPU)
 	}
-	if both := setByBoth(desired.VMTemplate(s.Resolved, pool, "").Template.Spec, *spec); len(both) > 0 {
+	if both := setByBoth(poolbuilder.VMTemplate(s.Resolved, pool, "").Template.Spec, *spec); len(both) > 0 {
 		s.report(Error, check, path, "set each in one place only", "KubeVirt refuses a VM that sets what its instancetype %s sets too: %s", reference.Name, strings.Join(both, ", "))
 	}
 }
@@ -47,7 +47,7 @@ func (s *survey) checkInstancetype(ctx context.Context, pool *kubevirt.Pool, pat
 // instancetypeTarget returns where an instancetype of either kind is, what to read it into, and where its spec will be.
 func instancetypeTarget(kind, namespace, name string) (client.ObjectKey, client.Object, *instancetypev1beta1.VirtualMachineInstancetypeSpec) {
 	// KubeVirt takes the kind in any case, and in the plural.
-	if strings.EqualFold(strings.TrimSuffix(kind, "s"), kubevirt.KindInstancetype) {
+	if strings.EqualFold(strings.TrimSuffix(kind, "s"), model.KindInstancetype) {
 		object := &instancetypev1beta1.VirtualMachineInstancetype{}
 		return client.ObjectKey{Namespace: namespace, Name: name}, object, &object.Spec
 	}
@@ -77,7 +77,7 @@ func setByBoth(instance kubevirtv1.VirtualMachineInstanceSpec, instancetype inst
 	return slices.Sorted(maps.Keys(conflicts))
 }
 
-func (s *survey) checkPreference(ctx context.Context, pool *kubevirt.Pool, path *field.Path) {
+func (s *survey) checkPreference(ctx context.Context, pool *model.Pool, path *field.Path) {
 	const check = "preference"
 	reference := pool.Type.Extension.Preference
 	if reference == nil {
@@ -85,7 +85,7 @@ func (s *survey) checkPreference(ctx context.Context, pool *kubevirt.Pool, path 
 	}
 	global, inNamespace := &instancetypev1beta1.VirtualMachineClusterPreference{}, &instancetypev1beta1.VirtualMachinePreference{}
 	key, object, spec := client.ObjectKey{Name: reference.Name}, client.Object(global), &global.Spec
-	if reference.Kind == kubevirt.KindPreference {
+	if reference.Kind == model.KindPreference {
 		key.Namespace, object, spec = s.api.Namespace(), inNamespace, &inNamespace.Spec
 	}
 	if !s.need(ctx, Error, check, path, "preference", key, object) || spec.Requirements == nil {
@@ -113,8 +113,8 @@ func (s *survey) checkPreference(ctx context.Context, pool *kubevirt.Pool, path 
 
 // instanceSpec returns what a pool's VMs run as: their template with the instancetype applied.
 // Where that could not be read, the machine type's size stands in.
-func (s *survey) instanceSpec(pool *kubevirt.Pool, zone string) *kubevirtv1.VirtualMachineInstanceSpec {
-	instance := desired.VMTemplate(s.Resolved, pool, zone).Template.Spec.DeepCopy()
+func (s *survey) instanceSpec(pool *model.Pool, zone string) *kubevirtv1.VirtualMachineInstanceSpec {
+	instance := poolbuilder.VMTemplate(s.Resolved, pool, zone).Template.Spec.DeepCopy()
 	if pool.Type.HasInstancetype() {
 		instancetype, found := s.instancetypes[pool.Name]
 		if !found {

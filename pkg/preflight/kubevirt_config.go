@@ -15,7 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 var (
@@ -61,11 +62,11 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 	}
 
 	network := ptr.Deref(installed.Spec.Configuration.NetworkConfiguration, kubevirtv1.NetworkConfiguration{})
-	if kubevirt.NodeNetwork(s.Resolved.Networks) == nil && !ptr.Deref(network.PermitBridgeInterfaceOnPodNetwork, true) {
-		s.report(Error, check, kubevirt.InfrastructurePath(), "set network.permitBridgeInterfaceOnPodNetwork in the KubeVirt resource, or mark a network as default",
+	if netconfig.NodeNetwork(s.Resolved.Networks) == nil && !ptr.Deref(network.PermitBridgeInterfaceOnPodNetwork, true) {
+		s.report(Error, check, netconfig.InfrastructurePath(), "set network.permitBridgeInterfaceOnPodNetwork in the KubeVirt resource, or mark a network as default",
 			"KubeVirt does not permit bridged interfaces on the pod network")
 	}
-	if kubevirt.HasStorage(s.Resolved.ControlPlane) && !installed.has("HotplugVolumes") && !installed.hasBeta("DeclarativeHotplugVolumes") {
+	if model.HasStorage(s.Resolved.ControlPlane) && !installed.has("HotplugVolumes") && !installed.hasBeta("DeclarativeHotplugVolumes") {
 		s.report(Warning, "feature-gate", providerPath.Child("controlPlaneConfig"), "enable the feature gate DeclarativeHotplugVolumes or HotplugVolumes",
 			"persistent volumes cannot be attached to VMs")
 	}
@@ -84,7 +85,7 @@ func (i installation) hasBeta(gate string) bool {
 	return i.has(gate) || i.version.AtLeast(betaOnKubeVirt) && !slices.Contains(i.disabledGates, gate)
 }
 
-func (s *survey) checkGates(installed installation, pool *kubevirt.Pool, path *field.Path) {
+func (s *survey) checkGates(installed installation, pool *model.Pool, path *field.Path) {
 	instance := s.instanceSpec(pool, pool.Zones[0])
 	domain := instance.Domain
 	reserves := slices.ContainsFunc(domain.Devices.Disks, func(disk kubevirtv1.Disk) bool { return disk.LUN != nil && disk.LUN.Reservation })
@@ -107,7 +108,7 @@ func (s *survey) checkGates(installed installation, pool *kubevirt.Pool, path *f
 }
 
 // checkPermittedDevices follows KubeVirt, which checks only if there is a list at all.
-func (s *survey) checkPermittedDevices(permitted *kubevirtv1.PermittedHostDevices, pool *kubevirt.Pool, path *field.Path) {
+func (s *survey) checkPermittedDevices(permitted *kubevirtv1.PermittedHostDevices, pool *model.Pool, path *field.Path) {
 	if permitted == nil {
 		return
 	}

@@ -13,7 +13,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 )
 
 // Permission is some verbs on one resource.
@@ -66,7 +66,7 @@ func (s *survey) checkPermissions(ctx context.Context) {
 	if missing := s.missing(ctx, RequiredPermissions()...); missing != "" {
 		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml", "in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
 	}
-	if kubevirt.HasStorage(s.Resolved.ControlPlane) {
+	if model.HasStorage(s.Resolved.ControlPlane) {
 		volumes := Permission{Resource: "persistentvolumes", Verbs: []string{"get"}, ClusterWide: true}
 		if missing := s.missing(ctx, namespaced("", "persistentvolumeclaims", "patch"), volumes); missing != "" {
 			s.report(Warning, "permissions", credentialsPath, applyOptionalGrant, "persistent volumes cannot be expanded, as the credentials may not %s", missing)

@@ -14,14 +14,15 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 // checkPodNetwork compares the shoot's network with the provider cluster's, in which its nodes are pods.
 // hosts is nil if they could not be read.
 func (s *survey) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
 	const check = "address-overlap"
-	if kubevirt.NodeNetwork(s.Resolved.Networks) != nil {
+	if netconfig.NodeNetwork(s.Resolved.Networks) != nil {
 		return
 	}
 	path := field.NewPath("spec", "networking")
@@ -41,7 +42,7 @@ func (s *survey) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
 	}
 
 	networking := *s.Shoot.Spec.Networking
-	for _, own := range kubevirt.ShootRanges(networking) {
+	for _, own := range model.ShootRanges(networking) {
 		for i, ranges := range [][]string{podRanges, serviceRanges} {
 			if other, found := findPrefix(ranges, own.Prefix.Overlaps); found {
 				s.report(Error, check, own.Path, "give the shoot another range, or a node network of its own",

@@ -18,7 +18,9 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -47,8 +49,8 @@ type Finding struct {
 // Subject is the shoot to check.
 type Subject struct {
 	Shoot    *gardencorev1beta1.Shoot
-	Resolved *kubevirt.Shoot
-	Profile  kubevirt.Profile
+	Resolved *model.Shoot
+	Profile  model.Profile
 }
 
 var (
@@ -146,7 +148,7 @@ func (s *survey) report(severity Severity, check string, path *field.Path, remed
 
 // readable says whether a read has succeeded, and reports one that was not allowed as unchecked.
 func (s *survey) readable(err error, check string, path *field.Path, what string) bool {
-	if kubevirt.ClassOf(err) == kubevirt.Unauthorized {
+	if errorclass.Of(err) == errorclass.Unauthorized {
 		s.report(Unchecked, check, path, "grant the read access in example/provider-cluster, or check it by hand", "the credentials may not see %s", what)
 	} else {
 		s.err = cmp.Or(s.err, err)
@@ -177,11 +179,11 @@ func (s *survey) browse(ctx context.Context, check string, path *field.Path, wha
 }
 
 // pools yields each pool with its path in the Shoot.
-func (s *survey) pools() iter.Seq2[*kubevirt.Pool, *field.Path] {
-	return func(yield func(*kubevirt.Pool, *field.Path) bool) {
+func (s *survey) pools() iter.Seq2[*model.Pool, *field.Path] {
+	return func(yield func(*model.Pool, *field.Path) bool) {
 		for _, pool := range s.Resolved.Pools {
 			index := slices.IndexFunc(s.Shoot.Spec.Provider.Workers, func(worker gardencorev1beta1.Worker) bool { return worker.Name == pool.Name })
-			if !yield(pool, kubevirt.WorkersPath().Index(index)) {
+			if !yield(pool, model.WorkersPath().Index(index)) {
 				return
 			}
 		}
@@ -190,5 +192,5 @@ func (s *survey) pools() iter.Seq2[*kubevirt.Pool, *field.Path] {
 
 // isOwn goes by the technical ID, as a Shoot from a file has no UID.
 func (s *survey) isOwn(object metav1.Object) bool {
-	return object.GetNamespace() == s.api.Namespace() && object.GetLabels()[kubevirt.LabelCluster] == s.Resolved.Owner.TechnicalID
+	return object.GetNamespace() == s.api.Namespace() && object.GetLabels()[naming.LabelCluster] == s.Resolved.Owner.TechnicalID
 }

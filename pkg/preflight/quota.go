@@ -14,13 +14,13 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
 func (s *survey) checkQuotas(ctx context.Context, shares []share) {
 	const check = "quota"
-	path, inNamespace := kubevirt.WorkersPath(), client.ListOptions{Namespace: s.api.Namespace()}
+	path, inNamespace := model.WorkersPath(), client.ListOptions{Namespace: s.api.Namespace()}
 	var quotas corev1.ResourceQuotaList
 	var vms kubevirtv1.VirtualMachineList
 	if !s.browse(ctx, check, path, "the namespace's quota", &quotas, inNamespace) || len(quotas.Items) == 0 ||
@@ -40,7 +40,7 @@ func (s *survey) checkQuotas(ctx context.Context, shares []share) {
 			correction = quota.Subtract(correction, podUsage(s.instanceOf(ctx, vm)))
 		}
 	}
-	for _, image := range desired.CachedImages(s.Resolved) {
+	for _, image := range poolbuilder.CachedImages(s.Resolved) {
 		if found, _ := s.api.Read(ctx, client.ObjectKeyFromObject(image), &cdiv1beta1.DataVolume{}); !found {
 			correction = quota.Subtract(correction, volumeUsage(image.Spec.Storage))
 		}
@@ -66,7 +66,7 @@ func (s *survey) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList
 	} {
 		left := free
 		for _, part := range shares {
-			left = take(left, quota.Add(podUsage(part.instance), objectUsage(desired.VMTemplate(s.Resolved, part.pool, part.zone).DataVolumeTemplates)), level.vms(part))
+			left = take(left, quota.Add(podUsage(part.instance), objectUsage(poolbuilder.VMTemplate(s.Resolved, part.pool, part.zone).DataVolumeTemplates)), level.vms(part))
 		}
 		var short []string
 		for _, name := range slices.Sorted(maps.Keys(limit.Spec.Hard)) {
@@ -76,7 +76,7 @@ func (s *survey) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList
 			}
 		}
 		if len(short) > 0 {
-			s.report(level.severity, "quota", kubevirt.WorkersPath(), "raise it, or shrink the pools",
+			s.report(level.severity, "quota", model.WorkersPath(), "raise it, or shrink the pools",
 				"for the pools' %s, the ResourceQuota %s lacks %s", level.name, limit.Name, strings.Join(short, ", "))
 			return
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -122,7 +122,7 @@ var scenes = map[string]scene{
 		"error shared-network: granted/given lacks the annotation", "error shared-network: granted/given hands out addresses").
 		with(object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", `spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`)),
 	"addresses that others hold": shoot(fixture.Case{Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.14", 1)}, "warning addresses: other shoots leave 4").
-		with(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: a, labels: {` + kubevirt.LabelAddress + `: "true"}, annotations: {` + kubevirt.AnnotationAddress + `: 10.244.20.11}}}`),
+		with(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: a, labels: {` + naming.LabelAddress + `: "true"}, annotations: {` + naming.AnnotationAddress + `: 10.244.20.11}}}`),
 	"overlapping ranges": shoot(fixture.Case{Spec: "networking: {nodes: 10.250.0.0/16, pods: 10.244.0.0/16, services: 10.0.0.0/16}"},
 		"error address-overlap: the shoot's range 10.244.0.0/16 overlaps the provider cluster's pod range 10.244.0.0/17",
 		"error address-overlap: the shoot's range 10.0.0.0/16 overlaps the provider cluster's service range 10.0.0.0/24",

@@ -13,7 +13,7 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 )
 
 func (s *survey) checkPoolStorage(ctx context.Context) {
@@ -67,7 +67,7 @@ func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
 
 // checkVolumeTypes looks at the classes behind the shoot's persistent volumes.
 func (s *survey) checkVolumeTypes(ctx context.Context) {
-	if !kubevirt.HasStorage(s.Resolved.ControlPlane) {
+	if !model.HasStorage(s.Resolved.ControlPlane) {
 		return
 	}
 	path, classes := field.NewPath("spec", "cloudProfile"), sets.New[string]()
@@ -97,7 +97,7 @@ func (s *survey) checkVolumeTypes(ctx context.Context) {
 	}
 }
 
-func (s *survey) checkImage(ctx context.Context, pool *kubevirt.Pool, path *field.Path) {
+func (s *survey) checkImage(ctx context.Context, pool *model.Pool, path *field.Path) {
 	const check = "image"
 	image, namespace := pool.Image, s.api.Namespace()
 	if image.SecretName != "" {

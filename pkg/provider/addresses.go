@@ -13,7 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 // maxClaimAttempts bounds how often one creation may lose an address to other shoots before MCM retries it.
@@ -38,14 +40,14 @@ type addressBook struct {
 // Claims returns the claims of all shoots in the namespace: the one place where others' objects are read.
 func (c *Client) Claims(ctx context.Context) (map[netip.Addr]Holder, error) {
 	list := addressClaims.metadataList()
-	if _, err := c.Browse(ctx, list, client.ListOptions{Namespace: c.Namespace(), LabelSelector: labels.SelectorFromSet(labels.Set{kubevirt.LabelAddress: "true"})}); err != nil {
+	if _, err := c.Browse(ctx, list, client.ListOptions{Namespace: c.Namespace(), LabelSelector: labels.SelectorFromSet(labels.Set{naming.LabelAddress: "true"})}); err != nil {
 		return nil, err
 	}
 	claims := map[netip.Addr]Holder{}
 	for _, claim := range list.Items {
-		if address, err := netip.ParseAddr(claim.Annotations[kubevirt.AnnotationAddress]); err == nil {
-			owner := v1alpha1.Owner{TechnicalID: claim.Labels[kubevirt.LabelCluster], ShootUID: claim.Labels[kubevirt.LabelShootUID]}
-			claims[address] = Holder{owner, claim.Labels[kubevirt.LabelMachine], claim.Annotations[kubevirt.AnnotationNetwork]}
+		if address, err := netip.ParseAddr(claim.Annotations[naming.AnnotationAddress]); err == nil {
+			owner := v1alpha1.Owner{TechnicalID: claim.Labels[naming.LabelCluster], ShootUID: claim.Labels[naming.LabelShootUID]}
+			claims[address] = Holder{owner, claim.Labels[naming.LabelMachine], claim.Annotations[naming.AnnotationNetwork]}
 		}
 	}
 	return claims, nil
@@ -53,7 +55,7 @@ func (c *Client) Claims(ctx context.Context) (map[netip.Addr]Holder, error) {
 
 func (s *Scope) claimAddresses(ctx context.Context, blueprint Blueprint, machine string, networks []v1alpha1.NetworkStatus) (map[string]netip.Addr, error) {
 	addresses := map[string]netip.Addr{}
-	for _, pool := range kubevirt.AddressPools(networks) {
+	for _, pool := range netconfig.AddressPools(networks) {
 		address, err := s.claim(ctx, blueprint, pool, Holder{s.Owner, machine, pool.Network})
 		if err != nil {
 			return nil, err
@@ -63,7 +65,7 @@ func (s *Scope) claimAddresses(ctx context.Context, blueprint Blueprint, machine
 	return addresses, nil
 }
 
-func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool kubevirt.AddressPool, holder Holder) (netip.Addr, error) {
+func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool netconfig.AddressPool, holder Holder) (netip.Addr, error) {
 	load := func() (map[netip.Addr]Holder, error) { return s.Claims(ctx) }
 	// taken also holds what is not in the list of claims: an object that merely has a claim's name.
 	taken := sets.New[netip.Addr]()
@@ -73,7 +75,7 @@ func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool kubevirt.Ad
 			return address, err
 		}
 		if !address.IsValid() {
-			return address, kubevirt.Errorf(kubevirt.NoCapacity, "all %d static addresses of network %s are claimed in namespace %s; widen its addressing.ranges",
+			return address, errorclass.Errorf(errorclass.NoCapacity, "all %d static addresses of network %s are claimed in namespace %s; widen its addressing.ranges",
 				pool.Size(), pool.Network, s.Namespace())
 		}
 		createErr := s.Create(ctx, blueprint.AddressClaim(pool.Network, address))
@@ -85,11 +87,11 @@ func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool kubevirt.Ad
 		}
 		taken.Insert(address)
 	}
-	return netip.Addr{}, kubevirt.Errorf(kubevirt.Transient, "other shoots keep claiming the free addresses of network %s first; this is retried", pool.Network)
+	return netip.Addr{}, errorclass.Errorf(errorclass.Transient, "other shoots keep claiming the free addresses of network %s first; this is retried", pool.Network)
 }
 
 // propose returns the holder's address if it has one, else a free one, else the zero address.
-func (b *addressBook) propose(pool kubevirt.AddressPool, holder Holder, avoid sets.Set[netip.Addr], load func() (map[netip.Addr]Holder, error)) (netip.Addr, error) {
+func (b *addressBook) propose(pool netconfig.AddressPool, holder Holder, avoid sets.Set[netip.Addr], load func() (map[netip.Addr]Holder, error)) (netip.Addr, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.proposed == nil {
@@ -109,7 +111,7 @@ func (b *addressBook) propose(pool kubevirt.AddressPool, holder Holder, avoid se
 	return address, nil
 }
 
-func (b *addressBook) pick(pool kubevirt.AddressPool, holder Holder, avoid sets.Set[netip.Addr]) netip.Addr {
+func (b *addressBook) pick(pool netconfig.AddressPool, holder Holder, avoid sets.Set[netip.Addr]) netip.Addr {
 	if b.claimed == nil {
 		return netip.Addr{}
 	}

@@ -18,7 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 const (
@@ -44,7 +46,7 @@ func NewClients(program string) *Clients {
 
 // Client reaches the provider namespace of one credential.
 type Client struct {
-	Credentials kubevirt.Credentials
+	Credentials credentials.Credentials
 
 	api       client.Client
 	config    *rest.Config
@@ -54,33 +56,33 @@ type Client struct {
 }
 
 // For returns the client for a credential. It makes no request.
-func (c *Clients) For(credentials kubevirt.Credentials) (*Client, error) {
+func (c *Clients) For(creds credentials.Credentials) (*Client, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 
-	cached, _ := c.clients.Get(credentials)
+	cached, _ := c.clients.Get(creds)
 	found, ok := cached.(*Client)
 	if !ok {
 		var err error
-		if found, err = newClient(credentials, c.program); err != nil {
-			return nil, kubevirt.Errorf(kubevirt.InvalidInput, "cannot use the credentials for %s: %w", credentials, err)
+		if found, err = newClient(creds, c.program); err != nil {
+			return nil, errorclass.Errorf(errorclass.InvalidInput, "cannot use the credentials for %s: %w", creds, err)
 		}
 	}
-	c.clients.Set(credentials, found, clientIdleTime)
+	c.clients.Set(creds, found, clientIdleTime)
 	return found, nil
 }
 
 // Scope returns a shoot's view of the provider cluster, from the data of its credentials Secret.
 // It refuses credentials that lead elsewhere than to home, unless that is still unset.
 func (c *Clients) Scope(ctx context.Context, secretData map[string][]byte, owner v1alpha1.Owner, home v1alpha1.Location) (*Scope, error) {
-	if err := kubevirt.CheckOwner(owner); err != nil {
+	if err := naming.CheckOwner(owner); err != nil {
 		return nil, err
 	}
-	credentials, err := kubevirt.SeedCredentials(secretData)
+	creds, err := credentials.FromSeed(secretData)
 	if err != nil {
 		return nil, err
 	}
-	found, err := c.For(credentials)
+	found, err := c.For(creds)
 	if err == nil {
 		err = found.checkLocation(ctx, home)
 	}
@@ -90,15 +92,15 @@ func (c *Clients) Scope(ctx context.Context, secretData map[string][]byte, owner
 	return &Scope{Client: found, Owner: owner}, nil
 }
 
-func newClient(credentials kubevirt.Credentials, program string) (*Client, error) {
+func newClient(creds credentials.Credentials, program string) (*Client, error) {
 	config := &rest.Config{
-		Host:        credentials.Server,
-		BearerToken: credentials.Token,
+		Host:        creds.Server,
+		BearerToken: creds.Token,
 		TLSClientConfig: rest.TLSClientConfig{
-			ServerName: credentials.TLSServerName,
-			CAData:     []byte(credentials.CA),
-			CertData:   []byte(credentials.ClientCertificate),
-			KeyData:    []byte(credentials.ClientKey),
+			ServerName: creds.TLSServerName,
+			CAData:     []byte(creds.CA),
+			CertData:   []byte(creds.ClientCertificate),
+			KeyData:    []byte(creds.ClientKey),
 		},
 		UserAgent: program,
 		// The number of workers bounds the load, and the server's priority and fairness does the rest.
@@ -114,7 +116,7 @@ func newClient(credentials kubevirt.Credentials, program string) (*Client, error
 	}
 	// Strict, so that a field which this KubeVirt does not know is an error instead of silently without effect.
 	api = client.WithFieldValidation(client.WithFieldOwner(api, program), metav1.FieldValidationStrict)
-	return &Client{Credentials: credentials, api: api, config: config}, nil
+	return &Client{Credentials: creds, api: api, config: config}, nil
 }
 
 func newHTTPClient(config *rest.Config, timeout time.Duration) (*http.Client, error) {

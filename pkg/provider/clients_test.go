@@ -17,27 +17,28 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
-func credentialsOf(server *httptest.Server) kubevirt.Credentials {
+func credentialsOf(server *httptest.Server) credentials.Credentials {
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	return kubevirt.Credentials{Server: server.URL, CA: string(ca), Namespace: "tenant", Token: "one"}
+	return credentials.Credentials{Server: server.URL, CA: string(ca), Namespace: "tenant", Token: "one"}
 }
 
 func TestOneClientPerCredential(t *testing.T) {
-	clients, credentials := provider.NewClients("test"), kubevirt.Credentials{Server: "https://127.0.0.1:1", Token: "one"}
+	clients, creds := provider.NewClients("test"), credentials.Credentials{Server: "https://127.0.0.1:1", Token: "one"}
 	found := make([]*provider.Client, 8)
 	var group errgroup.Group
 	for i := range found {
-		group.Go(func() (err error) { found[i], err = clients.For(credentials); return err })
+		group.Go(func() (err error) { found[i], err = clients.For(creds); return err })
 	}
 	require.NoError(t, group.Wait())
 	require.Len(t, slices.Compact(found), 1)
 
-	credentials.Token = "two"
-	rotated, err := clients.For(credentials)
+	creds.Token = "two"
+	rotated, err := clients.For(creds)
 	require.NoError(t, err)
 	require.NotSame(t, found[0], rotated)
 }
@@ -51,19 +52,19 @@ func TestAnswersAreClassified(t *testing.T) {
 		writer.WriteHeader(cmp.Or(code, http.StatusOK))
 	}))
 	defer server.Close()
-	read := func(credentials kubevirt.Credentials, name string) error {
-		api, err := provider.NewClients("test").For(credentials)
+	read := func(creds credentials.Credentials, name string) error {
+		api, err := provider.NewClients("test").For(creds)
 		require.NoError(t, err)
 		_, err = api.Read(t.Context(), client.ObjectKey{Namespace: "tenant", Name: name}, &corev1.Secret{})
 		return err
 	}
 
-	for code, class := range map[string]kubevirt.Class{
-		"401": kubevirt.Unauthenticated, "403": kubevirt.Unauthorized, "422": kubevirt.InvalidInput,
-		"429": kubevirt.Transient, "500": kubevirt.Transient, "302": kubevirt.Transient,
+	for code, class := range map[string]errorclass.Class{
+		"401": errorclass.Unauthenticated, "403": errorclass.Unauthorized, "422": errorclass.InvalidInput,
+		"429": errorclass.Transient, "500": errorclass.Transient, "302": errorclass.Transient,
 	} {
 		err := read(credentialsOf(server), code)
-		assert.Equal(t, class, kubevirt.ClassOf(err), code)
+		assert.Equal(t, class, errorclass.Of(err), code)
 		assert.ErrorContains(t, err, "Secret tenant/"+code)
 	}
 	assert.False(t, followed.Load(), "a redirect was followed")

@@ -11,7 +11,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
 // Blueprint builds the objects of one VM.
@@ -33,7 +33,7 @@ func (s *Scope) CreateMachine(ctx context.Context, blueprint Blueprint, networks
 	if err == nil {
 		err = s.createWithSecret(ctx, vm, secret)
 	}
-	if err == nil || kubevirt.ClassOf(err) == kubevirt.Transient && !apierrors.IsAlreadyExists(err) {
+	if err == nil || errorclass.Of(err) == errorclass.Transient && !apierrors.IsAlreadyExists(err) {
 		return err
 	}
 
@@ -42,7 +42,7 @@ func (s *Scope) CreateMachine(ctx context.Context, blueprint Blueprint, networks
 	switch {
 	case found:
 		return nil
-	case kubevirt.ClassOf(getErr) == kubevirt.NameClash:
+	case errorclass.Of(getErr) == errorclass.NameClash:
 		err = getErr
 	case getErr != nil:
 		return errors.Join(err, getErr)

@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // classify turns an API error into one that has a class, and names the object and the remedy.
@@ -24,35 +25,35 @@ func (c *Client) classify(err error, verb string, kind kind, key client.ObjectKe
 		object = strings.TrimSuffix(kind.resource+" in "+key.Namespace, " in ")
 	}
 	class, remedy := c.diagnose(err, verb, kind)
-	return kubevirt.Errorf(class, "cannot %s %s in the provider cluster: %w; %s", verb, object, err, remedy)
+	return errorclass.Errorf(class, "cannot %s %s in the provider cluster: %w; %s", verb, object, err, remedy)
 }
 
-func (c *Client) diagnose(err error, verb string, kind kind) (kubevirt.Class, string) {
+func (c *Client) diagnose(err error, verb string, kind kind) (errorclass.Class, string) {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case apierrors.IsUnauthorized(err):
-		return kubevirt.Unauthenticated, "renew the shoot's credentials"
+		return errorclass.Unauthenticated, "renew the shoot's credentials"
 	case untrusted:
-		return kubevirt.InvalidInput, "correct the server or the certificate authority in the shoot's credentials"
+		return errorclass.InvalidInput, "correct the server or the certificate authority in the shoot's credentials"
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
-		return kubevirt.MissingDependency, "the provider namespace is being deleted, so the shoot can only be deleted too"
-	case apierrors.IsForbidden(err) && kubevirt.IsQuotaRefusal(err.Error()):
-		return kubevirt.QuotaExceeded, "raise the ResourceQuota, or ask for less"
+		return errorclass.MissingDependency, "the provider namespace is being deleted, so the shoot can only be deleted too"
+	case apierrors.IsForbidden(err) && errorclass.IsQuotaRefusal(err.Error()):
+		return errorclass.QuotaExceeded, "raise the ResourceQuota, or ask for less"
 	case apierrors.IsForbidden(err):
-		return kubevirt.Unauthorized, fmt.Sprintf("let the shoot's credentials %s %s", verb, schema.GroupResource{Group: kind.Group, Resource: kind.resource})
+		return errorclass.Unauthorized, fmt.Sprintf("let the shoot's credentials %s %s", verb, schema.GroupResource{Group: kind.Group, Resource: kind.resource})
 	case apierrors.IsNotFound(err) && verb != "update":
-		return kubevirt.MissingDependency, fmt.Sprintf("check that the namespace exists and that %s is installed", kind.product)
+		return errorclass.MissingDependency, fmt.Sprintf("check that the namespace exists and that %s is installed", kind.product)
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err):
-		return kubevirt.InvalidInput, "change the Shoot or the CloudProfile so that " + kind.product + " accepts it"
+		return errorclass.InvalidInput, "change the Shoot or the CloudProfile so that " + kind.product + " accepts it"
 	}
-	return kubevirt.Transient, fmt.Sprintf("this is retried; if it lasts, check that %s is healthy and reachable", c.Credentials.Server)
+	return errorclass.Transient, fmt.Sprintf("this is retried; if it lasts, check that %s is healthy and reachable", c.Credentials.Server)
 }
 
 func (s *Scope) clash(object client.Object) error {
 	holder := "has no owner labels"
-	if cluster := object.GetLabels()[kubevirt.LabelCluster]; cluster != "" {
-		holder = fmt.Sprintf("belongs to shoot %s (UID %s)", cluster, object.GetLabels()[kubevirt.LabelShootUID])
+	if cluster := object.GetLabels()[naming.LabelCluster]; cluster != "" {
+		holder = fmt.Sprintf("belongs to shoot %s (UID %s)", cluster, object.GetLabels()[naming.LabelShootUID])
 	}
-	return kubevirt.Errorf(kubevirt.NameClash, "%s %s in the provider cluster %s, and is left alone; "+
+	return errorclass.Errorf(errorclass.NameClash, "%s %s in the provider cluster %s, and is left alone; "+
 		"have its owner remove it, or use another name or provider namespace", kindOf(object).Kind, client.ObjectKeyFromObject(object), holder)
 }

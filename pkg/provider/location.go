@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
 // Location returns where these credentials lead.
@@ -15,7 +15,7 @@ func (c *Client) Location(ctx context.Context) (v1alpha1.Location, error) {
 	namespace := &corev1.Namespace{}
 	found, err := c.Read(ctx, client.ObjectKey{Name: c.Namespace()}, namespace)
 	if err == nil && !found {
-		err = kubevirt.Errorf(kubevirt.MissingDependency, "there is no %s; create it, or correct the shoot's credentials", c.Credentials)
+		err = errorclass.Errorf(errorclass.MissingDependency, "there is no %s; create it, or correct the shoot's credentials", c.Credentials)
 	}
 	return v1alpha1.Location{Server: c.Credentials.Server, Namespace: c.Namespace(), NamespaceUID: string(namespace.UID)}, err
 }
@@ -30,7 +30,7 @@ func (c *Client) checkLocation(ctx context.Context, home v1alpha1.Location) erro
 	}
 	if sameName {
 		here, err := c.Location(ctx)
-		if err != nil && kubevirt.ClassOf(err) != kubevirt.MissingDependency {
+		if err != nil && errorclass.Of(err) != errorclass.MissingDependency {
 			return err
 		}
 		if err == nil && here.NamespaceUID == home.NamespaceUID {
@@ -38,6 +38,6 @@ func (c *Client) checkLocation(ctx context.Context, home v1alpha1.Location) erro
 			return nil
 		}
 	}
-	return kubevirt.Errorf(kubevirt.InvalidInput, "the shoot's credentials lead to %s, but its VMs are in namespace %s at %s, and cannot be moved; "+
+	return errorclass.Errorf(errorclass.InvalidInput, "the shoot's credentials lead to %s, but its VMs are in namespace %s at %s, and cannot be moved; "+
 		"give it credentials for that place again", c.Credentials, home.Namespace, home.Server)
 }

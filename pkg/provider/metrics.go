@@ -3,15 +3,15 @@ package provider
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 var (
 	requests = prometheus.NewCounterVec(prometheus.CounterOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "provider_requests_total", Help: "Requests that provider clusters have answered.",
+		Namespace: naming.MetricsNamespace, Name: "provider_requests_total", Help: "Requests that provider clusters have answered.",
 	}, []string{"method", "code"})
 	requestSeconds = prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "provider_request_duration_seconds", Help: "Time until a provider cluster's answer began.",
+		Namespace: naming.MetricsNamespace, Name: "provider_request_duration_seconds", Help: "Time until a provider cluster's answer began.",
 	}, []string{"method"})
 )
 

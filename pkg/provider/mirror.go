@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // Mirror follows a shoot's objects by watch. It starts to follow a kind when that is first listed.
@@ -33,7 +33,7 @@ func (s *Scope) Mirror(ctx context.Context, changed func()) (*Mirror, error) {
 		Scheme:               Scheme,
 		Mapper:               mapper,
 		DefaultNamespaces:    map[string]cache.Config{s.Namespace(): {}},
-		DefaultLabelSelector: labels.SelectorFromSet(kubevirt.OwnerLabels(s.Owner)),
+		DefaultLabelSelector: labels.SelectorFromSet(naming.OwnerLabels(s.Owner)),
 		DefaultTransform:     dropBulk,
 	})
 	if err != nil {

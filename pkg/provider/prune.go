@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // Usage is the networks and images that are still needed, as namespace/name.
@@ -55,12 +55,12 @@ func (u Usage) add(vm *kubevirtv1.VirtualMachineSpec) {
 
 // PruneImages deletes the cached images that nothing needs.
 func (s *Scope) PruneImages(ctx context.Context, usage Usage) error {
-	return s.prune(ctx, dataVolumes, kubevirt.LabelImage, usage.images)
+	return s.prune(ctx, dataVolumes, naming.LabelImage, usage.images)
 }
 
 // PruneNetworks deletes the retired tenant networks that nothing needs.
 func (s *Scope) PruneNetworks(ctx context.Context, usage Usage) error {
-	return s.prune(ctx, networks, kubevirt.LabelRetired, usage.networks)
+	return s.prune(ctx, networks, naming.LabelRetired, usage.networks)
 }
 
 func (s *Scope) prune(ctx context.Context, kind kind, label string, needed sets.Set[string]) error {

@@ -10,7 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // Removal goes in stages, each gone before the next starts: while a guest runs, its disks, networks and addresses stay.
@@ -24,7 +25,7 @@ var (
 
 // RemoveMachine deletes a VM and all that was made for it, and returns once the guest has stopped or ctx ends.
 func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
-	ofMachine := map[string]string{kubevirt.LabelMachine: name}
+	ofMachine := map[string]string{naming.LabelMachine: name}
 	if err := s.removeAndWait(ctx, guestKinds, ofMachine); err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func (s *Scope) RemoveBastion(ctx context.Context, name string) error {
 	if err := s.RemoveMachine(ctx, name); err != nil {
 		return err
 	}
-	return s.removeAndWait(ctx, []kind{services, dataVolumes, networkPolicies}, map[string]string{kubevirt.LabelBastion: name})
+	return s.removeAndWait(ctx, []kind{services, dataVolumes, networkPolicies}, map[string]string{naming.LabelBastion: name})
 }
 
 // RemoveAll deletes everything that the shoot has, and returns once it is gone or ctx ends.
@@ -62,8 +63,8 @@ func (s *Scope) MachineNames(ctx context.Context) (sets.Set[string], error) {
 			return nil, err
 		}
 		for _, object := range objects {
-			if object.Labels[kubevirt.LabelPool] != "" && object.Labels[kubevirt.LabelMachine] != "" {
-				names.Insert(object.Labels[kubevirt.LabelMachine])
+			if object.Labels[naming.LabelPool] != "" && object.Labels[naming.LabelMachine] != "" {
+				names.Insert(object.Labels[naming.LabelMachine])
 			}
 		}
 	}
@@ -85,7 +86,7 @@ func (s *Scope) removeAndWait(ctx context.Context, kinds []kind, with map[string
 		return len(found) == 0, nil
 	})
 	if err != nil && ctx.Err() != nil && len(remaining) > 0 {
-		return kubevirt.Errorf(kubevirt.Transient, "%d objects in provider namespace %s are still being deleted, among them %s; "+
+		return errorclass.Errorf(errorclass.Transient, "%d objects in provider namespace %s are still being deleted, among them %s; "+
 			"if that lasts, look at their finalizers and their hosts", len(remaining), s.Namespace(), strings.Join(remaining[:min(len(remaining), 5)], ", "))
 	}
 	return err

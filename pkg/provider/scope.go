@@ -9,7 +9,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // Scope is one shoot's view of the provider namespace. It lists, changes and deletes only what the shoot owns.
@@ -21,7 +22,7 @@ type Scope struct {
 // Get reads one of the shoot's objects, and says whether it exists. Another's object of that name is a NameClash.
 func (s *Scope) Get(ctx context.Context, name string, into client.Object) (bool, error) {
 	found, err := s.Read(ctx, client.ObjectKey{Namespace: s.Namespace(), Name: name}, into)
-	if found && !kubevirt.Owns(s.Owner, into) {
+	if found && !naming.Owns(s.Owner, into) {
 		return false, s.clash(into)
 	}
 	return found, err
@@ -29,7 +30,7 @@ func (s *Scope) Get(ctx context.Context, name string, into client.Object) (bool,
 
 // List reads the shoot's objects that have the given labels. A kind that is not installed has none.
 func (s *Scope) List(ctx context.Context, into client.ObjectList, with map[string]string) error {
-	err := s.api.List(ctx, into, client.InNamespace(s.Namespace()), client.MatchingLabels(kubevirt.OwnerLabels(s.Owner, with)))
+	err := s.api.List(ctx, into, client.InNamespace(s.Namespace()), client.MatchingLabels(naming.OwnerLabels(s.Owner, with)))
 	return s.classify(client.IgnoreNotFound(err), "list", kindOf(into), client.ObjectKey{Namespace: s.Namespace()})
 }
 
@@ -91,7 +92,7 @@ func Ensure[T any, P interface {
 	case !found:
 		return wanted, scope.Create(ctx, wanted)
 	case existing.GetDeletionTimestamp() != nil:
-		return nil, kubevirt.Errorf(kubevirt.Transient, "%s %s is being deleted, and is made anew once it is gone",
+		return nil, errorclass.Errorf(errorclass.Transient, "%s %s is being deleted, and is made anew once it is gone",
 			kindOf(existing).Kind, client.ObjectKeyFromObject(existing))
 	case adjust == nil:
 		return existing, nil

@@ -26,11 +26,11 @@ import (
 	kubeletv1beta1 "k8s.io/kubelet/config/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 const (
-	driverImage       = "machine-controller-manager-" + kubevirt.ExtensionName
+	driverImage       = "machine-controller-manager-" + naming.ExtensionName
 	cloudProviderFlag = "--cloud-provider="
 )
 
@@ -45,7 +45,7 @@ func ControlPlane(mgr manager.Manager, images imagevectorutils.ImageVector) (*ex
 		oscutils.NewUnitSerializer(), kubelet.NewConfigCodec(codec), codec, mgr.GetLogger())
 	return controlplane.New(mgr, controlplane.Args{
 		Kind:     controlplane.KindShoot,
-		Provider: kubevirt.Type,
+		Provider: naming.Type,
 		Types: []extensionswebhook.Type{
 			{Obj: &appsv1.Deployment{}}, {Obj: &vpav1.VerticalPodAutoscaler{}}, {Obj: &extensionsv1alpha1.OperatingSystemConfig{}},
 		},
@@ -65,7 +65,7 @@ func (e *shootEnsurer) EnsureMachineControllerManagerDeployment(ctx context.Cont
 		return err
 	}
 	// It has no command, so the image's entry point runs.
-	sidecar := machinecontrollermanager.ProviderSidecarContainer(cluster.Shoot, deployment.Namespace, kubevirt.ExtensionName, e.driverImage)
+	sidecar := machinecontrollermanager.ProviderSidecarContainer(cluster.Shoot, deployment.Namespace, naming.ExtensionName, e.driverImage)
 	pod := &deployment.Spec.Template.Spec
 	pod.Containers = extensionswebhook.EnsureContainerWithName(pod.Containers, sidecar)
 	return nil
@@ -74,7 +74,7 @@ func (e *shootEnsurer) EnsureMachineControllerManagerDeployment(ctx context.Cont
 func (*shootEnsurer) EnsureMachineControllerManagerVPA(_ context.Context, _ gardencontext.GardenContext, autoscaler, _ *vpav1.VerticalPodAutoscaler) error {
 	policy := cmp.Or(autoscaler.Spec.ResourcePolicy, &vpav1.PodResourcePolicy{})
 	policy.ContainerPolicies = extensionswebhook.EnsureVPAContainerResourcePolicyWithName(policy.ContainerPolicies,
-		machinecontrollermanager.ProviderSidecarVPAContainerPolicy(kubevirt.ExtensionName))
+		machinecontrollermanager.ProviderSidecarVPAContainerPolicy(naming.ExtensionName))
 	autoscaler.Spec.ResourcePolicy = policy
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 )
 
 // kubeletVolumeScript prepares the disk with the serial in its argument as gardener-node-agent would.
@@ -71,7 +71,7 @@ func kubeletVolumeSerial(shoot *gardencorev1beta1.Shoot, poolName string) (strin
 		if err != nil {
 			return "", err
 		}
-		return kubevirt.GuestSerial(kubevirt.DiskDevice(*pool.KubeletDataVolumeName, ptr.Deref(config.Devices, v1alpha1.Devices{}).Disks)), nil
+		return model.GuestSerial(model.DiskDevice(*pool.KubeletDataVolumeName, ptr.Deref(config.Devices, v1alpha1.Devices{}).Disks)), nil
 	}
 	return "", nil
 }

@@ -13,14 +13,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	configv1alpha1 "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/config/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // SeedProvider returns the webhook for the control planes in a seed that itself runs on KubeVirt.
 func SeedProvider(mgr manager.Manager, storage configv1alpha1.ETCDStorage) (*extensionswebhook.Webhook, error) {
 	return controlplane.New(mgr, controlplane.Args{
 		Kind:     controlplane.KindSeed,
-		Provider: kubevirt.Type,
+		Provider: naming.Type,
 		Types:    []extensionswebhook.Type{{Obj: &druidv1alpha1.Etcd{}}},
 		Mutator:  genericmutator.NewMutator(mgr, &seedEnsurer{storage: storage}, nil, nil, nil, mgr.GetLogger()),
 	})

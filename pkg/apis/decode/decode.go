@@ -69,7 +69,7 @@ func Strict[T any](data []byte, into *T, path *field.Path) field.ErrorList {
 	var errs field.ErrorList
 	strictErrs, err := kjson.UnmarshalStrict(data, into)
 	if err != nil {
-		if data, errs = dropMisfits[T](data, path); data == nil {
+		if data, errs = dropTypeErrors[T](data, path); data == nil {
 			return errs
 		}
 		*into = *new(T)

@@ -15,8 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -44,7 +45,7 @@ func (a *actuator) reconcile(ctx context.Context, bastion *extensionsv1alpha1.Ba
 	if err != nil {
 		return err
 	}
-	wanted, err := desired.NewBastion(shoot, pool, bastion)
+	wanted, err := poolbuilder.NewBastion(shoot, pool, bastion)
 	if err != nil {
 		// If its ranges were narrowed to ones that cannot be enforced, it must not stay open.
 		return errors.Join(err, scope.RemoveBastion(ctx, wanted.Name))
@@ -76,7 +77,7 @@ func (a *actuator) reconcile(ctx context.Context, bastion *extensionsv1alpha1.Ba
 	return a.SeedClient.Status().Patch(ctx, bastion, patch)
 }
 
-func awaitAddress(ctx context.Context, scope *provider.Scope, bastion desired.Bastion) (*corev1.LoadBalancerIngress, error) {
+func awaitAddress(ctx context.Context, scope *provider.Scope, bastion poolbuilder.Bastion) (*corev1.LoadBalancerIngress, error) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
 	var ingress *corev1.LoadBalancerIngress
@@ -85,12 +86,12 @@ func awaitAddress(ctx context.Context, scope *provider.Scope, bastion desired.Ba
 		vm, instance, service := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}, &corev1.Service{}
 		_, vmErr := scope.Get(ctx, bastion.Name, vm)
 		_, instanceErr := scope.Get(ctx, bastion.Name, instance)
-		if err := errors.Join(vmErr, instanceErr, kubevirt.VMFault(vm)); err != nil || !instance.IsRunning() {
+		if err := errors.Join(vmErr, instanceErr, vmstatus.VMFault(vm)); err != nil || !instance.IsRunning() {
 			return false, err
 		}
 		if !bastion.OnPodNetwork() {
 			missing = "its VM reports no address; the image must run the QEMU guest agent"
-			if addresses := desired.NodeAddresses(instance); len(addresses) > 0 {
+			if addresses := vmstatus.NodeAddresses(instance); len(addresses) > 0 {
 				ingress = &corev1.LoadBalancerIngress{IP: addresses[0].String()}
 			}
 			return ingress != nil, nil
@@ -103,7 +104,7 @@ func awaitAddress(ctx context.Context, scope *provider.Scope, bastion desired.Ba
 		return ingress != nil, err
 	})
 	if err != nil && ctx.Err() != nil {
-		err = kubevirt.Errorf(kubevirt.Transient, "bastion %s/%s is not reachable: %s", bastion.Namespace, bastion.Name, missing)
+		err = errorclass.Errorf(errorclass.Transient, "bastion %s/%s is not reachable: %s", bastion.Namespace, bastion.Name, missing)
 	}
 	return ingress, err
 }
@@ -113,7 +114,7 @@ func (a *actuator) Delete(ctx context.Context, _ logr.Logger, bastion *extension
 	defer cancel()
 	scope, err := a.scope(ctx, bastion, cluster)
 	if err == nil {
-		err = scope.RemoveBastion(ctx, desired.BastionName(scope.Owner, bastion.Name))
+		err = scope.RemoveBastion(ctx, poolbuilder.BastionName(scope.Owner, bastion.Name))
 	}
 	return actuation.WithCodes(err)
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // AddToManager adds the Bastion controller.
@@ -18,7 +18,7 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 		Actuator:          &actuator{actuation.NewAccess(mgr, options.Providers)},
 		ControllerOptions: options.Controller,
 		Predicates:        bastion.DefaultPredicates(options.IgnoreOperationAnnotation),
-		Type:              kubevirt.Type,
+		Type:              naming.Type,
 		ExtensionClasses:  options.ExtensionClasses,
 	})
 }

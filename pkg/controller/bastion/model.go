@@ -14,26 +14,27 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 // model returns the pool that a bastion is a machine of. It is the shoot's first, cut down to one small VM with its
 // root disk, unless the CloudProfile's spec.bastion names a machine type or an image.
-func (a *actuator) model(ctx context.Context, scope *provider.Scope, cluster *extensionscontroller.Cluster) (*kubevirt.Shoot, *kubevirt.Pool, error) {
+func (a *actuator) model(ctx context.Context, scope *provider.Scope, cluster *extensionscontroller.Cluster) (*model.Shoot, *model.Pool, error) {
 	infra, err := a.Infrastructure(ctx, cluster)
 	if err != nil {
 		return nil, nil, err
 	}
 	status, statusErr := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.ProviderStatus)
-	profile, profileErr := kubevirt.StoredProfile(&cluster.CloudProfile.Spec)
+	profile, profileErr := model.StoredProfile(&cluster.CloudProfile.Spec)
 	if err := errors.Join(statusErr, profileErr); err != nil {
 		return nil, nil, err
 	}
-	specs := kubevirt.PoolSpecs(cluster.Shoot)
+	specs := model.PoolSpecs(cluster.Shoot)
 	if infra.Status.ProviderStatus == nil || len(specs) == 0 || len(specs[0].Zones) == 0 {
-		return nil, nil, kubevirt.Errorf(kubevirt.Transient, "the shoot has no nodes yet")
+		return nil, nil, errorclass.Errorf(errorclass.Transient, "the shoot has no nodes yet")
 	}
 
 	spec := specs[0]
@@ -42,13 +43,13 @@ func (a *actuator) model(ctx context.Context, scope *provider.Scope, cluster *ex
 	if chosen != (gardencorev1beta1.Bastion{}) {
 		machine, err := extensionsbastion.GetMachineSpecFromCloudProfile(cluster.CloudProfile)
 		if err != nil {
-			return nil, nil, kubevirt.Errorf(kubevirt.InvalidInput, "spec.bastion of the CloudProfile: %w", err)
+			return nil, nil, errorclass.Errorf(errorclass.InvalidInput, "spec.bastion of the CloudProfile: %w", err)
 		}
 		spec.MachineType, spec.MachineImage = machine.MachineTypeName, extensionsv1alpha1.MachineImage{Name: machine.ImageBaseName, Version: machine.ImageVersion}
 	}
-	pool, errs := kubevirt.ResolvePool(spec, profile, kubevirt.WorkersPath().Index(0))
+	pool, errs := model.ResolvePool(spec, profile, model.WorkersPath().Index(0))
 	if len(errs) > 0 {
-		return nil, nil, kubevirt.Invalid(errs)
+		return nil, nil, errorclass.Invalid(errs)
 	}
 	// The image may boot with only one of the bootloaders.
 	pool.Config = &v1alpha1.WorkerConfig{Bootloader: pool.Config.Bootloader}
@@ -56,10 +57,10 @@ func (a *actuator) model(ctx context.Context, scope *provider.Scope, cluster *ex
 		pool.Type.CPU, pool.Type.Memory, pool.Type.Extension = resource.MustParse("1"), resource.MustParse("1Gi"), v1alpha1.MachineType{Hosts: pool.Type.Extension.Hosts}
 	}
 
-	shoot := kubevirt.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks)
-	shoot.Pools = []*kubevirt.Pool{pool}
+	shoot := model.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks)
+	shoot.Pools = []*model.Pool{pool}
 	// The cache is the Worker's. If it lacks this image, the bastion imports its own.
-	for _, image := range desired.CachedImages(shoot) {
+	for _, image := range poolbuilder.CachedImages(shoot) {
 		cached, err := scope.Get(ctx, image.Name, &cdiv1beta1.DataVolume{})
 		if err != nil {
 			return nil, nil, err

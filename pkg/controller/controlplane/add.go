@@ -13,18 +13,18 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // AddToManager adds the ControlPlane controller.
 func AddToManager(ctx context.Context, mgr manager.Manager, options controller.Options) error {
-	generic, err := genericactuator.NewActuator(mgr, kubevirt.ExtensionName, nil, shootAccessSecrets,
+	generic, err := genericactuator.NewActuator(mgr, naming.ExtensionName, nil, shootAccessSecrets,
 		nil, // the configuration is part of the seed's objects, so that deletion needs no credentials
-		objectChart{name: "seed", build: desired.ControlPlane.SeedObjects},
-		objectChart{name: "shoot", build: desired.ControlPlane.ShootObjects},
-		objectChart{name: "shoot-crds", build: desired.ControlPlane.ShootCRDs},
-		objectChart{name: "storage-classes", build: desired.ControlPlane.StorageClasses},
+		objectChart{name: "seed", build: controlplanebuilder.ControlPlane.SeedObjects},
+		objectChart{name: "shoot", build: controlplanebuilder.ControlPlane.ShootObjects},
+		objectChart{name: "shoot-crds", build: controlplanebuilder.ControlPlane.ShootCRDs},
+		objectChart{name: "storage-classes", build: controlplanebuilder.ControlPlane.StorageClasses},
 		valuesProvider{actuation.NewAccess(mgr, options.Providers)},
 		extensionscontroller.ChartRendererFactoryFunc(util.NewChartRendererForShoot), options.Images, "", nil, "")
 	if err != nil {
@@ -34,7 +34,7 @@ func AddToManager(ctx context.Context, mgr manager.Manager, options controller.O
 		Actuator:                  generic,
 		ControllerOptions:         options.Controller,
 		Predicates:                controlplane.DefaultPredicates(ctx, mgr, options.IgnoreOperationAnnotation),
-		Type:                      kubevirt.Type,
+		Type:                      naming.Type,
 		IgnoreOperationAnnotation: options.IgnoreOperationAnnotation,
 		ExtensionClasses:          options.ExtensionClasses,
 	})
@@ -42,7 +42,7 @@ func AddToManager(ctx context.Context, mgr manager.Manager, options controller.O
 
 func shootAccessSecrets(namespace string) []*gardenerutils.AccessSecret {
 	var secrets []*gardenerutils.AccessSecret
-	for _, name := range desired.ShootAccessNames() {
+	for _, name := range controlplanebuilder.ShootAccessNames() {
 		secrets = append(secrets, gardenerutils.NewShootAccessSecret(name, namespace))
 	}
 	return secrets

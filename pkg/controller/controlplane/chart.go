@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
 )
 
 // chartValues is how the generic actuator carries input to a chart. Ours hold one desired.ControlPlane, under inputKey.
@@ -25,7 +25,7 @@ type objectChart struct {
 	// Interface stays nil: of its methods, the actuator calls only Render.
 	chart.Interface
 	name  string
-	build func(desired.ControlPlane) ([]client.Object, error)
+	build func(controlplanebuilder.ControlPlane) ([]client.Object, error)
 }
 
 var scheme = func() *runtime.Scheme {
@@ -36,11 +36,11 @@ var scheme = func() *runtime.Scheme {
 }()
 
 func (c objectChart) Render(_ chartrenderer.Interface, _ string, vector imagevectorutils.ImageVector, seedVersion, shootVersion string, values chartValues) (string, []byte, error) {
-	images, err := imagevectorutils.FindImages(vector, desired.ControlPlaneImages(), imagevectorutils.RuntimeVersion(seedVersion), imagevectorutils.TargetVersion(shootVersion))
+	images, err := imagevectorutils.FindImages(vector, controlplanebuilder.ControlPlaneImages(), imagevectorutils.RuntimeVersion(seedVersion), imagevectorutils.TargetVersion(shootVersion))
 	if err != nil {
 		return "", nil, err
 	}
-	input := values[inputKey].(desired.ControlPlane)
+	input := values[inputKey].(controlplanebuilder.ControlPlane)
 	input.Images = map[string]string{}
 	for name, image := range images {
 		input.Images[name] = image.String()

@@ -10,10 +10,11 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
 
 // valuesProvider passes the same typed input to all charts.
@@ -29,24 +30,24 @@ func (p valuesProvider) values(ctx context.Context, cp *extensionsv1alpha1.Contr
 	return chartValues{inputKey: input}, actuation.WithCodes(err)
 }
 
-func (p valuesProvider) input(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster) (desired.ControlPlane, error) {
-	profile := kubevirt.Profile{Spec: &cluster.CloudProfile.Spec}
+func (p valuesProvider) input(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster) (controlplanebuilder.ControlPlane, error) {
+	profile := model.Profile{Spec: &cluster.CloudProfile.Spec}
 	config, errs := validation.ControlPlane(cp.Spec.ProviderConfig, profile)
 	// gardenlet reconciles the ControlPlane of a shoot that it deletes, and an old fault must not hold that up.
 	if len(errs) > 0 && cluster.Shoot.DeletionTimestamp == nil {
-		return desired.ControlPlane{}, kubevirt.Invalid(errs)
+		return controlplanebuilder.ControlPlane{}, errorclass.Invalid(errs)
 	} else if len(errs) > 0 {
 		config = &v1alpha1.ControlPlaneConfig{}
 	}
 	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](cp.Spec.InfrastructureProviderStatus)
 	if err != nil {
-		return desired.ControlPlane{}, err
+		return controlplanebuilder.ControlPlane{}, err
 	}
 	scope, err := p.Scope(ctx, cp.Spec.SecretRef, cluster)
 	if err != nil {
-		return desired.ControlPlane{}, err
+		return controlplanebuilder.ControlPlane{}, err
 	}
-	return desired.ControlPlane{
+	return controlplanebuilder.ControlPlane{
 		Owner:             scope.Owner,
 		Config:            config,
 		Networks:          infrastructure.Networks,

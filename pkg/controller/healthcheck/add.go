@@ -19,8 +19,8 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 const defaultSyncPeriod = 30 * time.Second
@@ -38,21 +38,21 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 	}
 	cloudController := unsharedCheck{
 		newCheck: func() healthcheck.HealthCheck {
-			return general.NewSeedDeploymentHealthChecker(desired.CloudControllerName)
+			return general.NewSeedDeploymentHealthChecker(controlplanebuilder.CloudControllerName)
 		},
 		kind: extensionsv1alpha1.ControlPlaneResource,
 		seed: mgr.GetClient(),
 	}
 
 	return errors.Join(
-		healthcheck.DefaultRegistration(kubevirt.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),
+		healthcheck.DefaultRegistration(naming.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),
 			func() client.ObjectList { return &extensionsv1alpha1.WorkerList{} },
 			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.Worker{} },
 			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{
 				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: nodes},
 				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: &addressCheck{actuation.NewAccess(mgr, options.Providers)}},
 			}, nil),
-		healthcheck.DefaultRegistration(kubevirt.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ControlPlaneResource),
+		healthcheck.DefaultRegistration(naming.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ControlPlaneResource),
 			func() client.ObjectList { return &extensionsv1alpha1.ControlPlaneList{} },
 			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.ControlPlane{} },
 			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{

@@ -16,8 +16,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 )
 
 // bootTime is how long a running VM may be without an address: its guest must boot, and start its agent.
@@ -47,7 +47,7 @@ func (c *addressCheck) Check(ctx context.Context, key types.NamespacedName) (*he
 	var instances kubevirtv1.VirtualMachineInstanceList
 	scope, err := c.Scope(ctx, worker.Spec.SecretRef, cluster)
 	if err == nil {
-		err = scope.List(ctx, &instances, map[string]string{kubevirt.LabelCCMRole: kubevirt.CCMRoleWorker})
+		err = scope.List(ctx, &instances, map[string]string{naming.LabelCCMRole: naming.CCMRoleWorker})
 	}
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (c *addressCheck) Check(ctx context.Context, key types.NamespacedName) (*he
 }
 
 func addressProblem(instance *kubevirtv1.VirtualMachineInstance, nodeRange netip.Prefix) string {
-	addresses := desired.NodeAddresses(instance)
+	addresses := vmstatus.NodeAddresses(instance)
 	switch {
 	case !instance.IsRunning() || instance.DeletionTimestamp != nil || slices.ContainsFunc(addresses, nodeRange.Contains):
 		return ""

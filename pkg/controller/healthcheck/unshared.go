@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // unsharedCheck makes one of Gardener's checks anew for each run. Those keep their clients in fields, which Gardener
@@ -26,7 +26,7 @@ func (unsharedCheck) SetLoggerSuffix(string, string) {}
 
 func (c unsharedCheck) Check(ctx context.Context, key types.NamespacedName) (*healthcheck.SingleCheckResult, error) {
 	check := c.newCheck()
-	check.SetLoggerSuffix(kubevirt.Type, c.kind)
+	check.SetLoggerSuffix(naming.Type, c.kind)
 	healthcheck.SourceClientInfo(c.seed, check)
 	if needsShoot, ok := check.(healthcheck.TargetClient); ok {
 		_, shoot, err := util.NewClientForShoot(ctx, c.seed, key.Namespace, client.Options{}, c.shootOptions)

@@ -14,9 +14,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -42,11 +44,11 @@ func (a *actuator) reconcile(ctx context.Context, infra *extensionsv1alpha1.Infr
 	}
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace())
 	if len(errs) > 0 {
-		return kubevirt.Invalid(errs)
+		return errorclass.Invalid(errs)
 	}
 	status := &v1alpha1.InfrastructureStatus{
 		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),
-		Networks: kubevirt.Networks(config, scope.Owner, scope.Namespace()),
+		Networks: netconfig.Networks(config, scope.Owner, scope.Namespace()),
 	}
 
 	if err := inspectSharedNetworks(ctx, scope, status.Networks); err != nil {
@@ -106,7 +108,7 @@ func (a *actuator) Delete(ctx context.Context, _ logr.Logger, infra *extensionsv
 // ForceDelete tries once, and then lets the shoot go whatever remains.
 func (a *actuator) ForceDelete(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
 	if err := a.removeAll(ctx, infra, cluster, forcedDeletionWait); err != nil {
-		log.Error(err, "Objects may remain in the provider cluster", "selector", labels.Set(kubevirt.OwnerLabels(kubevirt.OwnerOf(cluster.Shoot))).String())
+		log.Error(err, "Objects may remain in the provider cluster", "selector", labels.Set(naming.OwnerLabels(naming.OwnerOf(cluster.Shoot))).String())
 	}
 	return nil
 }

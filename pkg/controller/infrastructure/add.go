@@ -9,7 +9,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // AddToManager adds the Infrastructure controller.
@@ -20,7 +20,7 @@ func AddToManager(ctx context.Context, mgr manager.Manager, options controller.O
 		ConfigValidator:           configValidator{access},
 		ControllerOptions:         options.Controller,
 		Predicates:                infrastructure.DefaultPredicates(ctx, mgr, options.IgnoreOperationAnnotation),
-		Type:                      kubevirt.Type,
+		Type:                      naming.Type,
 		IgnoreOperationAnnotation: options.IgnoreOperationAnnotation,
 		ExtensionClasses:          options.ExtensionClasses,
 	})

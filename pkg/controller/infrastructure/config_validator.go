@@ -7,9 +7,9 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
 )
 
@@ -28,7 +28,7 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 		return nil // neither creates a VM
 	}
 	scope, scopeErr := v.Scope(ctx, infra.Spec.SecretRef, cluster)
-	profile, profileErr := kubevirt.StoredProfile(&cluster.CloudProfile.Spec)
+	profile, profileErr := model.StoredProfile(&cluster.CloudProfile.Spec)
 	if scopeErr != nil || profileErr != nil {
 		return nil
 	}

@@ -11,14 +11,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 // applyTenantNetworks creates and updates the wanted networks, and retires the others.
 func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1alpha1.InfrastructureConfig) error {
-	wanted := desired.TenantNetworks(config, scope.Owner, scope.Namespace())
+	wanted := networkbuilder.TenantNetworks(config, scope.Owner, scope.Namespace())
 	// Look for clashes first, so that one leaves nothing half made.
 	names := sets.New[string]()
 	for _, network := range wanted {
@@ -30,12 +32,12 @@ func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1a
 	for _, network := range wanted {
 		if _, err := provider.Ensure(ctx, scope, network, func(existing *multusv1.NetworkAttachmentDefinition) {
 			existing.Spec = network.Spec
-			if resource, found := network.Annotations[kubevirt.AnnotationResourceName]; found {
-				metav1.SetMetaDataAnnotation(&existing.ObjectMeta, kubevirt.AnnotationResourceName, resource)
+			if resource, found := network.Annotations[netconfig.AnnotationResourceName]; found {
+				metav1.SetMetaDataAnnotation(&existing.ObjectMeta, netconfig.AnnotationResourceName, resource)
 			} else {
-				delete(existing.Annotations, kubevirt.AnnotationResourceName)
+				delete(existing.Annotations, netconfig.AnnotationResourceName)
 			}
-			delete(existing.Labels, kubevirt.LabelRetired)
+			delete(existing.Labels, naming.LabelRetired)
 		}); err != nil {
 			return err
 		}
@@ -46,8 +48,8 @@ func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1a
 		return err
 	}
 	for _, network := range owned.Items {
-		if !names.Has(network.Name) && network.Labels[kubevirt.LabelRetired] == "" {
-			network.Labels[kubevirt.LabelRetired] = "true"
+		if !names.Has(network.Name) && network.Labels[naming.LabelRetired] == "" {
+			network.Labels[naming.LabelRetired] = "true"
 			if err := scope.Update(ctx, &network); err != nil {
 				return err
 			}
@@ -57,16 +59,16 @@ func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1a
 }
 
 func applyIsolation(ctx context.Context, scope *provider.Scope, config *v1alpha1.InfrastructureConfig) error {
-	if policy := desired.IsolationPolicy(config, scope.Owner, scope.Namespace()); policy != nil {
+	if policy := networkbuilder.IsolationPolicy(config, scope.Owner, scope.Namespace()); policy != nil {
 		_, err := provider.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) { existing.Spec = policy.Spec })
 		return err
 	}
 	existing := &networkingv1.NetworkPolicy{}
-	found, err := scope.Get(ctx, desired.IsolationPolicyName(scope.Owner), existing)
+	found, err := scope.Get(ctx, networkbuilder.IsolationPolicyName(scope.Owner), existing)
 	if found {
 		return scope.Delete(ctx, existing)
 	}
-	if kubevirt.ClassOf(err) == kubevirt.NameClash {
+	if errorclass.Of(err) == errorclass.NameClash {
 		return nil // we do not need the name
 	}
 	return err
@@ -75,16 +77,16 @@ func applyIsolation(ctx context.Context, scope *provider.Scope, config *v1alpha1
 // inspectSharedNetworks notes on which of them a VM keeps its address when it migrates. One that cannot be read is not among those.
 func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks []v1alpha1.NetworkStatus) error {
 	for i, network := range networks {
-		if kubevirt.IsTenantNetwork(network) {
+		if netconfig.IsTenantNetwork(network) {
 			continue
 		}
 		namespace, name, _ := strings.Cut(network.Name, "/")
 		definition := &multusv1.NetworkAttachmentDefinition{}
 		// A VM may use a network that a Role in the provider namespace cannot read.
-		if _, err := scope.Read(ctx, client.ObjectKey{Namespace: namespace, Name: name}, definition); err != nil && kubevirt.ClassOf(err) != kubevirt.Unauthorized {
+		if _, err := scope.Read(ctx, client.ObjectKey{Namespace: namespace, Name: name}, definition); err != nil && errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}
-		networks[i].AddressesMove = kubevirt.AddressesMove(definition.Spec.Config)
+		networks[i].AddressesMove = netconfig.AddressesMove(definition.Spec.Config)
 	}
 	return nil
 }

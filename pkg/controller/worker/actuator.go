@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
 // actuator adds error codes to Gardener's generic actuator.
@@ -42,7 +42,7 @@ func (a *actuator) Delete(ctx context.Context, log logr.Logger, worker *extensio
 
 // withCodes takes the codes of failed Machines from the Machines, as the generic actuator passes on only their text.
 func (a *actuator) withCodes(ctx context.Context, worker *extensionsv1alpha1.Worker, err error) error {
-	if err == nil || kubevirt.ClassOf(err) != kubevirt.Unclassified {
+	if err == nil || errorclass.Of(err) != errorclass.Unclassified {
 		return actuation.WithCodes(err)
 	}
 	var machines machinev1alpha1.MachineList
@@ -52,7 +52,7 @@ func (a *actuator) withCodes(ctx context.Context, worker *extensionsv1alpha1.Wor
 	errorCodes := sets.New[gardencorev1beta1.ErrorCode]()
 	for _, machine := range machines.Items {
 		if operation := machine.Status.LastOperation; operation.State == machinev1alpha1.MachineStateFailed {
-			errorCodes.Insert(kubevirt.ClassOfMachineCode(operation.ErrorCode).GardenerCodes()...)
+			errorCodes.Insert(errorclass.OfMachineCode(operation.ErrorCode).GardenerCodes()...)
 		}
 	}
 	return v1beta1helper.NewErrorWithCodes(err, sets.List(errorCodes)...)

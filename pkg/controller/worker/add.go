@@ -10,7 +10,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // AddToManager adds the Worker controller.
@@ -21,7 +21,7 @@ func AddToManager(ctx context.Context, mgr manager.Manager, options controller.O
 		Actuator:                  &actuator{Actuator: genericactuator.NewActuator(mgr, nil, delegateFactory{access}, nil), seedReader: access.SeedReader},
 		ControllerOptions:         options.Controller,
 		Predicates:                extensionsworker.DefaultPredicates(ctx, mgr, options.IgnoreOperationAnnotation),
-		Type:                      kubevirt.Type,
+		Type:                      naming.Type,
 		IgnoreOperationAnnotation: options.IgnoreOperationAnnotation,
 		ExtensionClasses:          options.ExtensionClasses,
 		SelfHostedShootCluster:    options.SelfHostedShootCluster,

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 func (d *delegate) DeployMachineClasses(ctx context.Context) error {
@@ -32,7 +32,7 @@ func (d *delegate) DeployMachineClasses(ctx context.Context) error {
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.SecretName, Namespace: d.worker.Namespace}}
 		if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, secret, func() error {
 			metav1.SetMetaDataLabel(&secret.ObjectMeta, v1beta1constants.GardenerPurpose, v1beta1constants.GardenPurposeMachineClass)
-			secret.Data = map[string][]byte{kubevirt.ClassUserDataKey: userData}
+			secret.Data = map[string][]byte{naming.ClassUserDataKey: userData}
 			return nil
 		}); err != nil {
 			return fmt.Errorf("cannot write Secret %s: %w", secret.Name, err)
@@ -52,14 +52,14 @@ func (d *delegate) deployDeletionClass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	spec := &v1alpha1.MachineProviderSpec{TypeMeta: v1alpha1.TypeMetaFor("MachineProviderSpec"), Owner: kubevirt.OwnerOf(d.cluster.Shoot), Location: home}
-	return d.deployClass(ctx, kubevirt.Name(spec.Owner.TechnicalID, "deletion"), spec, nil, d.worker.Spec.SecretRef)
+	spec := &v1alpha1.MachineProviderSpec{TypeMeta: v1alpha1.TypeMetaFor("MachineProviderSpec"), Owner: naming.OwnerOf(d.cluster.Shoot), Location: home}
+	return d.deployClass(ctx, naming.Name(spec.Owner.TechnicalID, "deletion"), spec, nil, d.worker.Spec.SecretRef)
 }
 
 func (d *delegate) deployClass(ctx context.Context, name string, spec *v1alpha1.MachineProviderSpec, nodeTemplate *machinev1alpha1.NodeTemplate, secretRef corev1.SecretReference) error {
 	class := &machinev1alpha1.MachineClass{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: d.worker.Namespace}}
 	if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, class, func() (err error) {
-		class.Provider, class.NodeTemplate = kubevirt.Type, nodeTemplate
+		class.Provider, class.NodeTemplate = naming.Type, nodeTemplate
 		// By reference, so that new credentials reach every class at once, also those of a rollout's old machines.
 		class.SecretRef, class.CredentialsSecretRef = &secretRef, d.worker.Spec.SecretRef.DeepCopy()
 		class.ProviderSpec.Raw, err = json.Marshal(spec)

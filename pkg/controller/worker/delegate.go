@@ -15,10 +15,11 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -34,8 +35,8 @@ type delegate struct {
 
 	// These stay unset for a deletion, which must not depend on a valid config, a status or an image.
 	scope *provider.Scope
-	shoot *kubevirt.Shoot
-	zones []desired.Zone
+	shoot *model.Shoot
+	zones []poolbuilder.Zone
 
 	classesDeployed bool
 }
@@ -50,7 +51,7 @@ func (f delegateFactory) WorkerDelegate(ctx context.Context, worker *extensionsv
 
 func (d *delegate) resolve(ctx context.Context) error {
 	if d.worker.Spec.InfrastructureProviderStatus == nil {
-		return kubevirt.Errorf(kubevirt.Transient, "spec.infrastructureProviderStatus is not set; it is once the Infrastructure is ready")
+		return errorclass.Errorf(errorclass.Transient, "spec.infrastructureProviderStatus is not set; it is once the Infrastructure is ready")
 	}
 	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](d.worker.Spec.InfrastructureProviderStatus)
 	if err != nil {
@@ -60,7 +61,7 @@ func (d *delegate) resolve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	profile, err := kubevirt.StoredProfile(&d.cluster.CloudProfile.Spec)
+	profile, err := model.StoredProfile(&d.cluster.CloudProfile.Spec)
 	if err != nil {
 		return err
 	}
@@ -69,18 +70,18 @@ func (d *delegate) resolve(ctx context.Context) error {
 	if d.scope, err = d.Scope(ctx, d.worker.Spec.SecretRef, d.cluster); err != nil {
 		return err
 	}
-	d.shoot = kubevirt.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks)
+	d.shoot = model.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks)
 	d.shoot.Location = infrastructure.Location
 	if errs := validation.Pools(d.shoot, d.worker.Spec.Pools, profile); len(errs) > 0 {
-		return kubevirt.Invalid(errs)
+		return errorclass.Invalid(errs)
 	}
-	d.zones, err = desired.Zones(d.shoot)
+	d.zones, err = poolbuilder.Zones(d.shoot)
 	return err
 }
 
 func (d *delegate) PreReconcileHook(ctx context.Context) error {
 	if !extensionscontroller.IsHibernationEnabled(d.cluster) {
-		if err := importImages(ctx, d.scope, desired.CachedImages(d.shoot)); err != nil {
+		if err := importImages(ctx, d.scope, poolbuilder.CachedImages(d.shoot)); err != nil {
 			return err
 		}
 	}

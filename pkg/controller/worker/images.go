@@ -9,7 +9,9 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -19,11 +21,11 @@ const importWait = 5 * time.Minute
 
 var (
 	importSeconds = prometheus.NewHistogram(prometheus.HistogramOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "image_import_duration_seconds", Help: "Time that finished imports into the image cache have taken.",
+		Namespace: naming.MetricsNamespace, Name: "image_import_duration_seconds", Help: "Time that finished imports into the image cache have taken.",
 		Buckets: prometheus.ExponentialBuckets(10, 2, 9),
 	})
 	importFailures = prometheus.NewCounter(prometheus.CounterOpts{
-		Namespace: kubevirt.MetricsNamespace, Name: "image_import_failures_total", Help: "Reconciles of a Worker that a failing import has ended.",
+		Namespace: naming.MetricsNamespace, Name: "image_import_failures_total", Help: "Reconciles of a Worker that a failing import has ended.",
 	})
 )
 
@@ -51,7 +53,7 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 				importSeconds.Observe(time.Since(live.CreationTimestamp.Time).Seconds()) // we have waited for it
 			} else if live.Status.Phase != cdiv1beta1.Succeeded {
 				waiting, last = append(waiting, image), live
-				failures = append(failures, kubevirt.VolumeFault(live))
+				failures = append(failures, vmstatus.VolumeFault(live))
 			}
 		}
 		images, unfinished = waiting, last
@@ -62,7 +64,7 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 		return len(waiting) == 0, failure
 	})
 	if err != nil && ctx.Err() != nil && unfinished != nil {
-		return kubevirt.Errorf(kubevirt.Transient, "the image in DataVolume %s is not imported yet (phase %q, progress %q); machines start once it is",
+		return errorclass.Errorf(errorclass.Transient, "the image in DataVolume %s is not imported yet (phase %q, progress %q); machines start once it is",
 			client.ObjectKeyFromObject(unfinished), unfinished.Status.Phase, unfinished.Status.Progress)
 	}
 	return err

@@ -17,7 +17,9 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -45,7 +47,7 @@ func (a Access) Scope(ctx context.Context, credentials corev1.SecretReference, c
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the shoot's credentials: %w", err)
 	}
-	return a.Providers.Scope(ctx, secret.Data, kubevirt.OwnerOf(cluster.Shoot), home)
+	return a.Providers.Scope(ctx, secret.Data, naming.OwnerOf(cluster.Shoot), home)
 }
 
 // Home returns where the shoot's objects are; unset before the first is made. The Infrastructure keeps that in its
@@ -76,7 +78,7 @@ func (a Access) Usage(ctx context.Context, scope *provider.Scope, seedNamespace 
 		if class.DeletionTimestamp != nil {
 			continue
 		}
-		spec, err := kubevirt.ClassSpec(&class)
+		spec, err := machinebuilder.ClassSpec(&class)
 		if err != nil {
 			return provider.Usage{}, err
 		}
@@ -87,7 +89,7 @@ func (a Access) Usage(ctx context.Context, scope *provider.Scope, seedNamespace 
 
 // WithCodes gives an error the Gardener codes of its class.
 func WithCodes(err error) error {
-	if errorCodes := kubevirt.ClassOf(err).GardenerCodes(); len(errorCodes) > 0 {
+	if errorCodes := errorclass.Of(err).GardenerCodes(); len(errorCodes) > 0 {
 		return v1beta1helper.NewErrorWithCodes(err, errorCodes...)
 	}
 	return err

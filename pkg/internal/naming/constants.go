@@ -1,0 +1,30 @@
+// Package naming holds the names and labels by which objects are found again. They are stored, so none may change.
+package naming
+
+const (
+	// Type is the provider type in Shoots, CloudProfiles and extension resources.
+	Type = "kubevirt"
+	// ExtensionName is the extension's name in Gardener.
+	ExtensionName = "provider-kubevirt"
+	// MetricsNamespace starts the names of our metrics.
+	MetricsNamespace = "gardener_kubevirt"
+	// CSIDriverName is the name that KubeVirt's CSI driver registers.
+	CSIDriverName = "csi.kubevirt.io"
+
+	// RootDisk names a VM's boot disk.
+	RootDisk = "root-disk"
+	// BootDataDisk names the disk that carries user data and network data.
+	BootDataDisk = "cloud-init"
+	// NodeInterface names the node network's interface: the cloud controller reads addresses from no other.
+	NodeInterface = "default"
+	// PodInterfacePCIAddress pins the interface on the pod network, whose MAC changes at every restart.
+	PodInterfacePCIAddress = "0000:01:00.0"
+	// PodInterfaceGuestName is what systemd calls the device at that address.
+	PodInterfaceGuestName = "enp1s0"
+
+	// ClassUserDataKey is where machine-controller-manager wants the user data in a MachineClass's Secret.
+	ClassUserDataKey = "userData"
+
+	// Unlabelled is the region or zone of the hosts that have no such label.
+	Unlabelled = "default"
+)

@@ -1,0 +1,77 @@
+package naming
+
+import (
+	"maps"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+)
+
+const labelPrefix = "kubevirt.provider.extensions.gardener.cloud/"
+
+// Labels on objects in the provider cluster.
+const (
+	LabelCluster  = labelPrefix + "cluster"
+	LabelShootUID = labelPrefix + "shoot-uid"
+	// LabelPool and LabelMachine are on all that belongs to one node.
+	LabelPool    = labelPrefix + "pool"
+	LabelMachine = labelPrefix + "machine"
+	// LabelBastion is on all that belongs to one bastion, in place of LabelPool.
+	LabelBastion = labelPrefix + "bastion"
+	// LabelImage marks a cached image.
+	LabelImage = labelPrefix + "image"
+	// LabelAddress marks the claim of a static address.
+	LabelAddress = labelPrefix + "address"
+	// LabelRetired marks a tenant network that the Shoot has dropped, and that goes once no VM uses it.
+	LabelRetired = labelPrefix + "retired"
+
+	// LabelCCMRole and LabelCCMCluster are what the cloud controller's load balancers select.
+	LabelCCMRole    = "cluster.x-k8s.io/role"
+	LabelCCMCluster = "cluster.x-k8s.io/cluster-name"
+	// CCMRoleWorker is the value of LabelCCMRole on every node.
+	CCMRoleWorker = "worker"
+)
+
+// AnnotationAddress and AnnotationNetwork say what a claim is for.
+const (
+	AnnotationAddress = labelPrefix + "address"
+	AnnotationNetwork = labelPrefix + "network"
+)
+
+// AnnotationDeadline is when a live migration is given up, in RFC 3339.
+const AnnotationDeadline = labelPrefix + "deadline"
+
+// OwnerOf returns the identity under which a Shoot owns objects.
+func OwnerOf(shoot *gardencorev1beta1.Shoot) v1alpha1.Owner {
+	return v1alpha1.Owner{TechnicalID: shoot.Status.TechnicalID, ShootUID: string(shoot.Status.UID)}
+}
+
+// CheckOwner refuses an owner whose labels would select objects that are not its own.
+func CheckOwner(owner v1alpha1.Owner) error {
+	for _, value := range []string{owner.TechnicalID, owner.ShootUID} {
+		if value == "" || len(k8svalidation.IsValidLabelValue(value)) > 0 {
+			return errorclass.Errorf(errorclass.InvalidInput, "no usable owner labels (technical ID %q, shoot UID %q), so nothing in the provider cluster is touched; "+
+				"reconcile the Shoot, which sets both", owner.TechnicalID, owner.ShootUID)
+		}
+	}
+	return nil
+}
+
+// OwnerLabels returns the labels of everything that the owner has in the provider cluster, joined with more.
+func OwnerLabels(owner v1alpha1.Owner, more ...map[string]string) map[string]string {
+	all := map[string]string{}
+	for _, set := range more {
+		maps.Copy(all, set)
+	}
+	all[LabelCluster], all[LabelShootUID] = owner.TechnicalID, owner.ShootUID
+	return all
+}
+
+// Owns says whether the object carries both of the owner's labels.
+func Owns(owner v1alpha1.Owner, object metav1.Object) bool {
+	return object.GetLabels()[LabelCluster] == owner.TechnicalID && object.GetLabels()[LabelShootUID] == owner.ShootUID
+}

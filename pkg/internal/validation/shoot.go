@@ -1,0 +1,49 @@
+package validation
+
+import (
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
+)
+
+// Shoot validates all that a Shoot asks of this provider. If there are no findings, the result is ready for the builders.
+func Shoot(shoot *gardencorev1beta1.Shoot, profile model.Profile, providerNamespace string) (*model.Shoot, field.ErrorList) {
+	if v1beta1helper.IsWorkerless(shoot) {
+		return model.NewShoot(shoot, providerNamespace, nil), nil
+	}
+	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot, providerNamespace)
+	resolved := model.NewShoot(shoot, providerNamespace, netconfig.Networks(config, naming.OwnerOf(shoot), providerNamespace))
+	errs = append(errs, Pools(resolved, model.PoolSpecs(shoot), profile)...)
+	controlPlane, controlPlaneErrs := ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
+	resolved.Infrastructure, resolved.ControlPlane = config, controlPlane
+	f := &findings{append(errs, controlPlaneErrs...)}
+	f.enoughAddresses(resolved)
+	f.admissionOnly(shoot, resolved)
+	return resolved, f.list
+}
+
+// admissionOnly holds rules that running shoots may break, so the Worker, which calls Pools, does not apply them.
+func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *model.Shoot) {
+	pools := map[string]*model.Pool{}
+	for _, pool := range resolved.Pools {
+		pools[pool.Name] = pool
+	}
+	for i, worker := range shoot.Spec.Provider.Workers {
+		path := model.WorkersPath().Index(i)
+		f.forbiddenIf(worker.ControlPlane != nil, path.Child("controlPlane"), "self-hosted shoots are not supported; remove this field")
+		if pool := pools[worker.Name]; pool != nil {
+			f.hostAcceptsDisks(pool, path)
+			switch pool.Image.UserDataFormat {
+			case v1alpha1.ConfigDrive:
+				f.configDrive(pool, resolved, path)
+			case v1alpha1.IgnitionQEMU:
+				f.rootBus(pool, resolved, path)
+			}
+		}
+	}
+}
