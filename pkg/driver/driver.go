@@ -4,6 +4,7 @@ package driver
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
@@ -12,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
@@ -20,6 +22,8 @@ import (
 // Driver implements MCM's driver interface. Every method can be repeated after failing at any step.
 type Driver struct {
 	providers *provider.Clients
+	// controllers is set while Supervise runs.
+	controllers atomic.Pointer[drivermanager.Manager]
 }
 
 var _ mcmdriver.Driver = (*Driver)(nil)

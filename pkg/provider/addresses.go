@@ -82,7 +82,7 @@ func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool netconfig.A
 		if createErr != nil && !apierrors.IsAlreadyExists(createErr) {
 			return address, createErr
 		}
-		if ours, err := s.addresses.settle(holder, address, createErr == nil, load); ours || err != nil {
+		if ours, err := s.addresses.record(holder, address, createErr == nil, load); ours || err != nil {
 			return address, err
 		}
 		taken.Insert(address)
@@ -130,8 +130,8 @@ func (b *addressBook) pick(pool netconfig.AddressPool, holder Holder, avoid sets
 	})
 }
 
-// settle notes how a claim went, and says whether the address is the holder's.
-func (b *addressBook) settle(holder Holder, address netip.Addr, created bool, load func() (map[netip.Addr]Holder, error)) (bool, error) {
+// record notes how a claim went, and says whether the address is the holder's.
+func (b *addressBook) record(holder Holder, address netip.Addr, created bool, load func() (map[netip.Addr]Holder, error)) (bool, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if created {
@@ -143,7 +143,7 @@ func (b *addressBook) settle(holder Holder, address netip.Addr, created bool, lo
 	return b.claimed[address] == holder, nil
 }
 
-// reload runs under the lock, so that no claim is settled between the list and its use.
+// reload runs under the lock, so that no claim is recorded between the list and its use.
 func (b *addressBook) reload(load func() (map[netip.Addr]Holder, error)) error {
 	claims, err := load()
 	if err == nil {

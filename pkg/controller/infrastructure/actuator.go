@@ -54,7 +54,7 @@ func (a *actuator) reconcile(ctx context.Context, infra *extensionsv1alpha1.Infr
 	if err := inspectSharedNetworks(ctx, scope, status.Networks); err != nil {
 		return err
 	}
-	if status.Location, err = a.settle(ctx, scope, infra); err != nil {
+	if status.Location, err = a.recordLocation(ctx, scope, infra); err != nil {
 		return err
 	}
 	if err := applyTenantNetworks(ctx, scope, config); err != nil {
@@ -89,8 +89,8 @@ func networkingStatus(shoot *gardencorev1beta1.Shoot) *extensionsv1alpha1.Infras
 	}
 }
 
-// settle records where the shoot lives. From then on, credentials that lead elsewhere are refused.
-func (a *actuator) settle(ctx context.Context, scope *provider.Scope, infra *extensionsv1alpha1.Infrastructure) (v1alpha1.Location, error) {
+// recordLocation records where the shoot lives. From then on, credentials that lead elsewhere are refused.
+func (a *actuator) recordLocation(ctx context.Context, scope *provider.Scope, infra *extensionsv1alpha1.Infrastructure) (v1alpha1.Location, error) {
 	location, err := scope.Location(ctx)
 	if err != nil {
 		return location, err

@@ -1,4 +1,5 @@
-package driver
+// Package endpoints points load balancers at a shoot's VMs, where those are not on the provider's pod network.
+package endpoints
 
 import (
 	"context"
@@ -11,15 +12,21 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
 )
 
-// pointLoadBalancers keeps the endpoints of the load balancers that the cloud controller makes without a selector,
+// AddToManager adds the controller.
+func AddToManager(mgr *drivermanager.Manager) error {
+	return mgr.AddController("load-balancers", reconcileEndpoints)
+}
+
+// reconcileEndpoints keeps the endpoints of the load balancers that the cloud controller makes without a selector,
 // which it does when the node network is not the provider's pod network.
-func pointLoadBalancers(ctx context.Context, session *session) (reconcile.Result, error) {
+func reconcileEndpoints(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
 	var services corev1.ServiceList
-	if err := session.mirror.List(ctx, &services); err != nil {
+	if err := connection.Cache.List(ctx, &services); err != nil {
 		return reconcile.Result{}, err
 	}
 	services.Items = slices.DeleteFunc(services.Items, func(service corev1.Service) bool {
@@ -31,7 +38,7 @@ func pointLoadBalancers(ctx context.Context, session *session) (reconcile.Result
 
 	var instances kubevirtv1.VirtualMachineInstanceList
 	var endpointSlices discoveryv1.EndpointSliceList
-	if err := errors.Join(session.mirror.List(ctx, &instances), session.mirror.List(ctx, &endpointSlices)); err != nil {
+	if err := errors.Join(connection.Cache.List(ctx, &instances), connection.Cache.List(ctx, &endpointSlices)); err != nil {
 		return reconcile.Result{}, err
 	}
 	nodes := slices.DeleteFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool {
@@ -47,16 +54,16 @@ func pointLoadBalancers(ctx context.Context, session *session) (reconcile.Result
 
 	var errs []error
 	for _, service := range services.Items {
-		for _, wanted := range networkbuilder.EndpointSlices(&service, nodes, session.Owner) {
+		for _, wanted := range networkbuilder.EndpointSlices(&service, nodes, connection.Owner) {
 			known := unwanted[wanted.Name]
 			delete(unwanted, wanted.Name)
 			if !equality.Semantic.DeepEqual(known.Endpoints, wanted.Endpoints) || !equality.Semantic.DeepEqual(known.Ports, wanted.Ports) {
-				errs = append(errs, session.EnsureEndpoints(ctx, wanted))
+				errs = append(errs, connection.EnsureEndpoints(ctx, wanted))
 			}
 		}
 	}
 	for _, slice := range unwanted {
-		errs = append(errs, session.Delete(ctx, &slice))
+		errs = append(errs, connection.Delete(ctx, &slice))
 	}
 	return reconcile.Result{}, errors.Join(errs...)
 }

@@ -1,4 +1,5 @@
-package driver
+// Package machinemetrics measures how long machines take to join, and how full their address pools are.
+package machinemetrics
 
 import (
 	"context"
@@ -7,8 +8,13 @@ import (
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
@@ -26,12 +32,6 @@ var (
 		Namespace: naming.MetricsNamespace, Name: "machine_creation_duration_seconds", Help: "Time from a new Machine to its ready Node.",
 		Buckets: prometheus.ExponentialBuckets(15, 2, 8),
 	})
-	evacuations = prometheus.NewCounterVec(prometheus.CounterOpts{
-		Namespace: naming.MetricsNamespace, Name: "evacuations_total", Help: "VMs that were told to leave their host, by what became of them.",
-	}, []string{"outcome"})
-	pendingEvacuations = prometheus.NewGauge(prometheus.GaugeOpts{
-		Namespace: naming.MetricsNamespace, Name: "evacuations_pending", Help: "VMs that a drain of their host is waiting for.",
-	})
 	addressesUsed = prometheus.NewGaugeVec(prometheus.GaugeOpts{
 		Namespace: naming.MetricsNamespace, Name: "address_pool_used", Help: "Claimed addresses in a static network's ranges, other shoots' included.",
 	}, []string{"network"})
@@ -40,9 +40,29 @@ var (
 	}, []string{"network"})
 )
 
-// Collectors returns the driver's metrics, for its program to register.
+// Collectors returns the controller's metrics.
 func Collectors() []prometheus.Collector {
-	return []prometheus.Collector{creationSeconds, evacuations, pendingEvacuations, addressesUsed, addressesTotal}
+	return []prometheus.Collector{creationSeconds, addressesUsed, addressesTotal}
+}
+
+type reconciler struct {
+	*drivermanager.Manager
+}
+
+// AddToManager adds the controller.
+func AddToManager(mgr *drivermanager.Manager) error {
+	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+	return builder.ControllerManagedBy(mgr).Named("machines").Watches(&machinev1alpha1.Machine{}, handler.Funcs{
+		CreateFunc: func(_ context.Context, _ event.CreateEvent, q queue) {
+			q.AddAfter(reconcile.Request{}, addressMetricsDelay)
+		},
+		DeleteFunc: func(_ context.Context, _ event.DeleteEvent, q queue) {
+			q.AddAfter(reconcile.Request{}, addressMetricsDelay)
+		},
+		UpdateFunc: func(_ context.Context, change event.UpdateEvent, _ queue) {
+			observeCreation(change.ObjectOld.(*machinev1alpha1.Machine), change.ObjectNew.(*machinev1alpha1.Machine))
+		},
+	}).Complete(reconciler{mgr})
 }
 
 func observeCreation(before, after *machinev1alpha1.Machine) {
@@ -51,10 +71,10 @@ func observeCreation(before, after *machinev1alpha1.Machine) {
 	}
 }
 
-// measureAddresses asks the provider cluster only for a shoot that has static networks.
-func (s *supervisor) measureAddresses(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+// Reconcile counts the claimed addresses. It asks the provider cluster only for a shoot that has static networks.
+func (r reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 	again := reconcile.Result{RequeueAfter: addressMetricsInterval}
-	specs, err := s.classSpecs(ctx)
+	specs, err := r.ClassSpecs(ctx)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -65,10 +85,10 @@ func (s *supervisor) measureAddresses(ctx context.Context, _ reconcile.Request) 
 		}
 	}
 	var claims map[netip.Addr]provider.Holder
-	if session := s.session.Load(); session == nil {
+	if connection := r.Connection(); connection == nil {
 		return again, nil
 	} else if len(pools) > 0 {
-		if claims, err = session.Claims(ctx); err != nil {
+		if claims, err = connection.Claims(ctx); err != nil {
 			return reconcile.Result{}, err
 		}
 	}

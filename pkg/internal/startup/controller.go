@@ -1,4 +1,5 @@
-package driver
+// Package startup tells a new Machine why its VM does not start.
+package startup
 
 import (
 	"cmp"
@@ -13,40 +14,50 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 )
 
-// stallPrefix marks the operations that reportStalls writes, so that it takes back no other.
+type reconciler struct {
+	*drivermanager.Manager
+}
+
+// AddToManager adds the controller.
+func AddToManager(mgr *drivermanager.Manager) error {
+	return mgr.AddController("stalled-machines", reconciler{mgr}.reconcile)
+}
+
+// stallPrefix marks the operations that this controller writes, so that it takes back no other.
 const stallPrefix = "The VM does not start: "
 
-// reportStalls tells a new Machine why its VM does not start. By then MCM has stopped asking the driver, and would only
+// reconcile looks at the Machines that have a VM and no Node. By then MCM has stopped asking the driver, and would only
 // time out after twenty minutes; the autoscaler tries another pool as soon as it sees ResourceExhausted.
-func (s *supervisor) reportStalls(ctx context.Context, session *session) (reconcile.Result, error) {
+func (r reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
 	var vms kubevirtv1.VirtualMachineList
-	if err := session.mirror.List(ctx, &vms); err != nil {
+	if err := connection.Cache.List(ctx, &vms); err != nil {
 		return reconcile.Result{}, err
 	}
 	var errs []error
 	for i := range vms.Items {
-		vm, machine := &vms.Items[i], &machinev1alpha1.Machine{}
-		if err := s.seedClient.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: vm.Name}, machine); err != nil {
-			errs = append(errs, client.IgnoreNotFound(err))
+		vm := &vms.Items[i]
+		if machine, err := r.Machine(ctx, vm.Name); machine == nil {
+			errs = append(errs, err)
 		} else if machine.DeletionTimestamp == nil && machine.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending {
-			errs = append(errs, s.reportStall(ctx, session, vm, machine))
+			errs = append(errs, r.reportStall(ctx, connection, vm, machine))
 		}
 	}
 	return reconcile.Result{}, errors.Join(errs...)
 }
 
 // reportStall leaves the phase alone, so that MCM's creation time-out runs on, and a late node still joins.
-func (s *supervisor) reportStall(ctx context.Context, session *session, vm *kubevirtv1.VirtualMachine, machine *machinev1alpha1.Machine) error {
+func (r reconciler) reportStall(ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine, machine *machinev1alpha1.Machine) error {
 	fault := vmstatus.VMFault(vm)
 	if fault == nil && vm.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusDataVolumeError {
 		// Only the DataVolume has CDI's reason.
 		var volumes cdiv1beta1.DataVolumeList
-		if err := session.List(ctx, &volumes, map[string]string{naming.LabelMachine: vm.Name}); err != nil {
+		if err := connection.List(ctx, &volumes, map[string]string{naming.LabelMachine: vm.Name}); err != nil {
 			return err
 		}
 		for i := range volumes.Items {
@@ -69,5 +80,5 @@ func (s *supervisor) reportStall(ctx context.Context, session *session, vm *kube
 	}
 	machine.Status.LastOperation = next
 	// An update, so that it loses against whatever MCM has written meanwhile.
-	return client.IgnoreNotFound(s.seedClient.Status().Update(ctx, machine))
+	return client.IgnoreNotFound(r.GetClient().Status().Update(ctx, machine))
 }

@@ -1,4 +1,4 @@
-package driver
+package drivermanager
 
 import (
 	"context"
@@ -17,15 +17,15 @@ const (
 )
 
 // isLeading says whether this process holds MCM's lease right now.
-func (s *supervisor) isLeading(ctx context.Context) (bool, error) {
-	if s.Identity == "" {
+func isLeading(ctx context.Context, seedReader client.Reader, namespace, identity string) (bool, error) {
+	if identity == "" {
 		return true, nil
 	}
 	lease := &coordinationv1.Lease{}
-	if err := s.seedReader.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: leaseName}, lease); err != nil {
+	if err := seedReader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: leaseName}, lease); err != nil {
 		return false, client.IgnoreNotFound(err)
 	}
 	// If the lease is ours, our own clock wrote its time.
 	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
-	return ptr.Deref(lease.Spec.HolderIdentity, "") == s.Identity && lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) < duration, nil
+	return ptr.Deref(lease.Spec.HolderIdentity, "") == identity && lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) < duration, nil
 }
