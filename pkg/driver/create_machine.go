@@ -8,6 +8,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 // CreateMachine creates the VM last, so that a VM which exists has all that it needs.
@@ -28,7 +29,7 @@ func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineReq
 		return errorclass.Errorf(errorclass.InvalidInput, "MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
 	}
 	machine := machinebuilder.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
-	return scope.CreateMachine(ctx, machine, spec.Networks, userData)
+	return scope.CreateMachine(provider.WithReason(ctx, "Machine "+machine.Name+" is new"), machine, spec.Networks, userData)
 }
 
 // InitializeMachine has nothing to add: a VM is complete when it is created.

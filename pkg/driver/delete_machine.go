@@ -9,6 +9,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 // shutdownWait covers KubeVirt's 30 s of grace for a guest. Waiting beats an error here: MCM counts any error as a
@@ -18,7 +19,7 @@ const shutdownWait = 2 * time.Minute
 // DeleteMachine returns once the guest has stopped. Of the Machine it uses only the name, as MCM's collector of
 // orphans gives no more.
 func (d *Driver) DeleteMachine(ctx context.Context, request *mcmdriver.DeleteMachineRequest) (*mcmdriver.DeleteMachineResponse, error) {
-	ctx, cancel := context.WithTimeout(ctx, shutdownWait)
+	ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "Machine "+request.Machine.Name+" is deleted"), shutdownWait)
 	defer cancel()
 
 	_, scope, err := d.open(ctx, request.MachineClass, request.Secret)

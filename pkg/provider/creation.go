@@ -47,7 +47,7 @@ func (s *Scope) CreateMachine(ctx context.Context, blueprint Blueprint, networks
 	case getErr != nil:
 		return errors.Join(err, getErr)
 	}
-	return errors.Join(err, s.RemoveMachine(ctx, vm.Name))
+	return errors.Join(err, s.RemoveMachine(WithReason(ctx, "its VM was refused"), vm.Name))
 }
 
 func (s *Scope) createWithSecret(ctx context.Context, vm *kubevirtv1.VirtualMachine, secret *corev1.Secret) error {

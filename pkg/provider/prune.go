@@ -70,7 +70,7 @@ func (s *Scope) prune(ctx context.Context, kind kind, label string, needed sets.
 	}
 	for _, candidate := range candidates {
 		if !needed.Has(client.ObjectKeyFromObject(&candidate).String()) {
-			if err := s.Delete(ctx, &candidate); err != nil {
+			if err := s.Delete(WithReason(ctx, "no MachineClass or VM needs it any more"), &candidate); err != nil {
 				return err
 			}
 		}

@@ -45,12 +45,20 @@ func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]str
 
 // Create creates an object, with one request. apierrors.IsAlreadyExists recognises its error.
 func (s *Scope) Create(ctx context.Context, object client.Object) error {
-	return s.classify(s.api.Create(ctx, object), "create", kindOf(object), client.ObjectKeyFromObject(object))
+	err := s.api.Create(ctx, object)
+	if err == nil {
+		s.logChange(ctx, "Created", object)
+	}
+	return s.classify(err, "create", kindOf(object), client.ObjectKeyFromObject(object))
 }
 
 // Update writes an object that was read through this Scope.
 func (s *Scope) Update(ctx context.Context, object client.Object) error {
-	return s.classify(s.api.Update(ctx, object), "update", kindOf(object), client.ObjectKeyFromObject(object))
+	err := s.api.Update(ctx, object)
+	if err == nil {
+		s.logChange(ctx, "Updated", object)
+	}
+	return s.classify(err, "update", kindOf(object), client.ObjectKeyFromObject(object))
 }
 
 // Delete deletes an object that was read through this Scope, and no successor of the same name.
@@ -59,6 +67,9 @@ func (s *Scope) Delete(ctx context.Context, object client.Object) error {
 		return nil
 	}
 	err := s.api.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	if err == nil {
+		s.logChange(ctx, "Deleted", object)
+	}
 	return s.classify(client.IgnoreNotFound(err), "delete", kindOf(object), client.ObjectKeyFromObject(object))
 }
 

@@ -33,7 +33,7 @@ func (a *actuator) scope(ctx context.Context, bastion *extensionsv1alpha1.Bastio
 }
 
 func (a *actuator) Reconcile(ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
-	return actuation.WithCodes(a.reconcile(ctx, bastion, cluster))
+	return actuation.WithCodes(a.reconcile(provider.WithReason(ctx, "Bastion "+bastion.Name+" asks for it"), bastion, cluster))
 }
 
 func (a *actuator) reconcile(ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
@@ -48,7 +48,7 @@ func (a *actuator) reconcile(ctx context.Context, bastion *extensionsv1alpha1.Ba
 	wanted, err := poolbuilder.NewBastion(shoot, pool, bastion)
 	if err != nil {
 		// If its ranges were narrowed to ones that cannot be enforced, it must not stay open.
-		return errors.Join(err, scope.RemoveBastion(ctx, wanted.Name))
+		return errors.Join(err, scope.RemoveBastion(provider.WithReason(ctx, "the Bastion is refused"), wanted.Name))
 	}
 
 	if wanted.OnPodNetwork() {
@@ -114,7 +114,7 @@ func (a *actuator) Delete(ctx context.Context, _ logr.Logger, bastion *extension
 	defer cancel()
 	scope, err := a.scope(ctx, bastion, cluster)
 	if err == nil {
-		err = scope.RemoveBastion(ctx, poolbuilder.BastionName(scope.Owner, bastion.Name))
+		err = scope.RemoveBastion(provider.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"), poolbuilder.BastionName(scope.Owner, bastion.Name))
 	}
 	return actuation.WithCodes(err)
 }

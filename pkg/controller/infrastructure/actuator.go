@@ -34,7 +34,7 @@ type actuator struct {
 }
 
 func (a *actuator) Reconcile(ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
-	return actuation.WithCodes(a.reconcile(ctx, infra, cluster))
+	return actuation.WithCodes(a.reconcile(provider.WithReason(ctx, "the Shoot's InfrastructureConfig asks for it"), infra, cluster))
 }
 
 func (a *actuator) reconcile(ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
@@ -120,7 +120,7 @@ func (a *actuator) removeAll(ctx context.Context, infra *extensionsv1alpha1.Infr
 	if err != nil {
 		return err
 	}
-	return scope.RemoveAll(ctx)
+	return scope.RemoveAll(provider.WithReason(ctx, "the shoot is deleted"))
 }
 
 // Migrate leaves the provider cluster alone: the next seed finds everything by its labels.

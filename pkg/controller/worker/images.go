@@ -36,7 +36,7 @@ func Collectors() []prometheus.Collector {
 
 // importImages returns once all images are cached, so that a download does not eat the machines' creation time-out.
 func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1beta1.DataVolume) error {
-	ctx, cancel := context.WithTimeout(ctx, importWait)
+	ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "a worker pool needs the image"), importWait)
 	defer cancel()
 
 	var unfinished *cdiv1beta1.DataVolume

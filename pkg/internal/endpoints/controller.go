@@ -15,6 +15,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 // AddToManager adds the controller.
@@ -25,6 +26,7 @@ func AddToManager(mgr *drivermanager.Manager) error {
 // reconcileEndpoints keeps the endpoints of the load balancers that the cloud controller makes without a selector,
 // which it does when the node network is not the provider's pod network.
 func reconcileEndpoints(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
+	ctx = provider.WithReason(ctx, "the shoot's load balancers or VMs have changed")
 	var services corev1.ServiceList
 	if err := connection.Cache.List(ctx, &services); err != nil {
 		return reconcile.Result{}, err
