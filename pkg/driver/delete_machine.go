@@ -24,10 +24,7 @@ func (d *Driver) DeleteMachine(ctx context.Context, request *mcmdriver.DeleteMac
 
 	_, scope, err := d.open(ctx, request.MachineClass, request.Secret)
 	if err == nil {
-		err = scope.RemoveMachine(ctx, request.Machine.Name)
-	}
-	if err == nil {
-		_, err = scope.Get(ctx, request.Machine.Name, &kubevirtv1.VirtualMachine{})
+		err = d.remove(ctx, scope, request.Machine.Name)
 	}
 	if errorclass.Of(err) == errorclass.NameClash {
 		// This code lets the Machine go; a stranger's VM must not hold up the shoot's deletion.
@@ -37,4 +34,18 @@ func (d *Driver) DeleteMachine(ctx context.Context, request *mcmdriver.DeleteMac
 		return nil, translate(err)
 	}
 	return &mcmdriver.DeleteMachineResponse{}, nil
+}
+
+// remove polls only for a machine that the controllers' cache does not know, such as one that never got its VM.
+func (d *Driver) remove(ctx context.Context, scope *provider.Scope, name string) error {
+	if mgr := d.controllers.Load(); mgr != nil {
+		if connection := mgr.Connection(); connection.Serves(scope) && connection.Cache.HasMachine(ctx, name) {
+			return connection.Cache.RemoveMachine(ctx, name)
+		}
+	}
+	if err := scope.RemoveMachine(ctx, name); err != nil {
+		return err
+	}
+	_, err := scope.Get(ctx, name, &kubevirtv1.VirtualMachine{})
+	return err
 }

@@ -8,10 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	kubevirtv1 "kubevirt.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
@@ -22,18 +20,15 @@ func TestAMachineIsNotGoneUntilItsInstanceIs(t *testing.T) {
 	r := newRig(t, fixture.Case{})
 	require.NoError(t, r.create("vm"))
 	instance := r.awaitRunning("vm")
-	setFinalizers := func(object client.Object, finalizers string) {
-		require.NoError(t, cluster.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": `+finalizers+`}}`))))
-	}
-	setFinalizers(instance, `["example.com/linger"]`)
+	r.setFinalizers(instance, `["example.com/linger"]`)
 	vm := &kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "vm"}}
 	require.NoError(t, cluster.Delete(t.Context(), vm))
-	setFinalizers(vm, "null")
+	r.setFinalizers(vm, "null")
 
 	r.requireCode(r.deleteWithin(3*time.Second, "vm"), codes.Unavailable, "VirtualMachineInstance vm")
 	require.Equal(t, []string{"Secret vm-cloud-init"}, r.objects("VirtualMachine", "Secret"))
 
-	setFinalizers(instance, "null")
+	r.setFinalizers(instance, "null")
 	require.NoError(t, r.delete("vm"))
 	r.awaitEmpty()
 }

@@ -20,6 +20,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -164,4 +165,9 @@ func (r *rig) awaitEmpty() {
 
 func (r *rig) always(fault faults.Fault) {
 	r.proxy.Set(func(*http.Request) faults.Fault { return fault })
+}
+
+func (r *rig) setFinalizers(object client.Object, finalizers string) {
+	patch := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": `+finalizers+`}}`))
+	require.NoError(r, cluster.Patch(r.Context(), object, patch))
 }

@@ -9,6 +9,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -29,13 +31,64 @@ func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
 	if err := s.removeAndWait(ctx, guestKinds, ofMachine); err != nil {
 		return err
 	}
-	for _, kind := range machinePartKinds {
-		if _, err := s.deleteAll(ctx, kind, ofMachine); err != nil {
+	return s.removeMachineParts(ctx, name, machinePartKinds...)
+}
+
+func (s *Scope) removeMachineParts(ctx context.Context, name string, kinds ...kind) error {
+	for _, kind := range kinds {
+		if _, err := s.deleteAll(ctx, kind, map[string]string{naming.LabelMachine: name}); err != nil {
 			return err
 		}
 	}
 	s.addresses.forget(s.Owner, name)
 	return nil
+}
+
+// HasMachine says whether RemoveMachine can go by the cache: it works, and holds the VM or has seen to its deletion.
+func (c *Cache) HasMachine(ctx context.Context, name string) bool {
+	if !c.IsCurrent() {
+		return false
+	}
+	_, deleted := c.deletedVMs.Load(name)
+	found, err := c.Get(ctx, name, &kubevirtv1.VirtualMachine{})
+	return err == nil && (found || deleted)
+}
+
+// RemoveMachine is the Scope's, but waits for the guest by watch, which costs no request however long that takes.
+func (c *Cache) RemoveMachine(ctx context.Context, name string) error {
+	vm, instance := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+	sawInstance, err := c.Get(ctx, name, instance)
+	if err != nil {
+		return err
+	}
+	found, err := c.Get(ctx, name, vm)
+	if found {
+		err = c.scope.Delete(ctx, vm)
+	}
+	if err != nil {
+		return err
+	}
+	c.deletedVMs.Store(name, true)
+	for _, object := range []client.Object{vm, instance} {
+		if err := c.await(ctx, func() (bool, error) {
+			found, err := c.Get(ctx, name, object)
+			return !found, err
+		}); err != nil && ctx.Err() != nil {
+			return c.scope.stillDeleting([]string{kindOf(object).Kind + " " + name})
+		} else if err != nil {
+			return err
+		}
+	}
+	if !sawInstance { // it may be too new for the cache
+		err = c.scope.removeAndWait(ctx, []kind{instances}, map[string]string{naming.LabelMachine: name})
+	}
+	if err == nil { // the disks belong to the VM, and go with it
+		err = c.scope.removeMachineParts(ctx, name, secrets, addressClaims)
+	}
+	if err == nil {
+		c.deletedVMs.Delete(name)
+	}
+	return err
 }
 
 // RemoveBastion is RemoveMachine for a bastion. Its policy goes last, so that it is never open.
@@ -86,10 +139,14 @@ func (s *Scope) removeAndWait(ctx context.Context, kinds []kind, with map[string
 		return len(found) == 0, nil
 	})
 	if err != nil && ctx.Err() != nil && len(remaining) > 0 {
-		return errorclass.Errorf(errorclass.Transient, "%d objects in provider namespace %s are still being deleted, among them %s; "+
-			"if that lasts, look at their finalizers and their hosts", len(remaining), s.Namespace(), strings.Join(remaining[:min(len(remaining), 5)], ", "))
+		return s.stillDeleting(remaining)
 	}
 	return err
+}
+
+func (s *Scope) stillDeleting(objects []string) error {
+	return errorclass.Errorf(errorclass.Transient, "%d objects in provider namespace %s are still being deleted, among them %s; "+
+		"if that lasts, look at their finalizers and their hosts", len(objects), s.Namespace(), strings.Join(objects[:min(len(objects), 5)], ", "))
 }
 
 // Poll calls done until it says so, fails, or ctx ends. It starts fast, as most waits are short, and then spares the server.

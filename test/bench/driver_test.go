@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,6 +31,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
@@ -88,11 +92,10 @@ func BenchmarkStaticAddresses(b *testing.B) {
 // Here the driver is the real process, under the real machine-controller-manager.
 func BenchmarkDriverMemory(b *testing.B) {
 	land, tenant := start(b)
-	shoot := fixture.Case{Pool: fmt.Sprintf("maximum: %d, machine: {type: small}", machines)}.Shoot(b)
-	require.NoError(b, local.Await(b.Context(), time.Minute, func() error { return land.Garden.Create(b.Context(), shoot) }))
-	require.NoError(b, land.AwaitShoot(b.Context(), shoot, func(gardencorev1beta1.LastOperation) error { return nil }))
+	shoot := createShoot(b, land, fixture.Case{Pool: fmt.Sprintf("maximum: %d, machine: {type: small}", machines)})
 	plane := land.Gardenlet.ControlPlane(shoot)
 	b.ReportMetric(residentMiB(b, plane.DriverAddress), "MiB-1-machine")
+	b.ReportMetric(strippedMiB(b, land, "machine-controller-manager-provider-kubevirt"), "MiB-stripped")
 
 	_, err := land.Seed.Kubectl(b.Context(), nil, "scale", "machinedeployments", "--all", "-n", shoot.Status.TechnicalID, fmt.Sprint("--replicas=", machines))
 	require.NoError(b, err)
@@ -105,6 +108,49 @@ func BenchmarkDriverMemory(b *testing.B) {
 		return len(vms.Items) >= machines, err
 	}))
 	b.ReportMetric(peak, "MiB-500-machines")
+}
+
+// strippedMiB returns the size of a program as it is in its image.
+func strippedMiB(b *testing.B, land *landscape.Landscape, program string) float64 {
+	path := filepath.Join(b.TempDir(), program)
+	_, err := land.Go(b.Context(), "build", "-ldflags=-s -w", "-o", path, "./cmd/"+program)
+	require.NoError(b, err)
+	info, err := os.Stat(path)
+	require.NoError(b, err)
+	return float64(info.Size()) / (1 << 20)
+}
+
+// The driver is the real process here too. Each machine has a static address, and a guest that is slow to stop.
+func BenchmarkDeletion(b *testing.B) {
+	const count, shutdown = 20, 30 * time.Second
+	land, tenant := start(b)
+	shoot := createShoot(b, land, fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: fmt.Sprintf("minimum: %[1]d, maximum: %[1]d, machine: {type: small}", count)})
+	kubectl := func(cluster *local.Cluster, args ...string) string {
+		output, err := cluster.Kubectl(b.Context(), nil, args...)
+		require.NoError(b, err)
+		return output
+	}
+	instances := strings.Fields(kubectl(land.Provider.Cluster, "get", "vmi", "-n", tenant.Namespace, "-o", "name"))
+	patchAll := func(patch string) {
+		kubectl(land.Provider.Cluster, append([]string{"patch", "-n", tenant.Namespace, "--type=json", "-p", patch}, instances...)...)
+	}
+	patchAll(`[{"op": "add", "path": "/metadata/finalizers/0", "value": "example.com/slow"}]`)
+
+	before := len(requests(b, land, tenant))
+	kubectl(land.Seed.Cluster, "scale", "machinedeployments", "--all", "-n", shoot.Status.TechnicalID, "--replicas=0")
+	time.Sleep(shutdown)
+	patchAll(`[{"op": "remove", "path": "/metadata/finalizers/0"}]`)
+	kubectl(land.Seed.Cluster, "wait", "machines", "--all", "-n", shoot.Status.TechnicalID, "--for=delete", "--timeout=5m")
+	// The metrics count the claims now and then, whatever happens to machines; that is in the figure too.
+	made := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool { return !strings.HasPrefix(r.Program, "machine-") })
+	b.ReportMetric(float64(len(made))/count, "requests/machine")
+}
+
+func createShoot(b *testing.B, land *landscape.Landscape, c fixture.Case) *gardencorev1beta1.Shoot {
+	shoot := c.Shoot(b)
+	require.NoError(b, local.Await(b.Context(), time.Minute, func() error { return land.Garden.Create(b.Context(), shoot) }))
+	require.NoError(b, land.AwaitShoot(b.Context(), shoot, func(gardencorev1beta1.LastOperation) error { return nil }))
+	return shoot
 }
 
 var userData = bytes.Repeat([]byte("# user data\n"), 1000)
