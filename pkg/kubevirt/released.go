@@ -81,10 +81,10 @@ const (
 	AnnotationNetwork       = naming.AnnotationNetwork
 	AnnotationDeadline      = naming.AnnotationDeadline
 	SmallestVolume          = model.SmallestVolume
-	KindClusterInstancetype = model.KindClusterInstancetype
-	KindInstancetype        = model.KindInstancetype
-	KindClusterPreference   = model.KindClusterPreference
-	KindPreference          = model.KindPreference
+	KindClusterInstancetype = naming.KindClusterInstancetype
+	KindInstancetype        = naming.KindInstancetype
+	KindClusterPreference   = naming.KindClusterPreference
+	KindPreference          = naming.KindPreference
 )
 
 // AddressPools is [netconfig.AddressPools].

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
@@ -47,7 +48,7 @@ func (s *survey) checkInstancetype(ctx context.Context, pool *model.Pool, path *
 // instancetypeTarget returns where an instancetype of either kind is, what to read it into, and where its spec will be.
 func instancetypeTarget(kind, namespace, name string) (client.ObjectKey, client.Object, *instancetypev1beta1.VirtualMachineInstancetypeSpec) {
 	// KubeVirt takes the kind in any case, and in the plural.
-	if strings.EqualFold(strings.TrimSuffix(kind, "s"), model.KindInstancetype) {
+	if strings.EqualFold(strings.TrimSuffix(kind, "s"), naming.KindInstancetype) {
 		object := &instancetypev1beta1.VirtualMachineInstancetype{}
 		return client.ObjectKey{Namespace: namespace, Name: name}, object, &object.Spec
 	}
@@ -85,7 +86,7 @@ func (s *survey) checkPreference(ctx context.Context, pool *model.Pool, path *fi
 	}
 	global, inNamespace := &instancetypev1beta1.VirtualMachineClusterPreference{}, &instancetypev1beta1.VirtualMachinePreference{}
 	key, object, spec := client.ObjectKey{Name: reference.Name}, client.Object(global), &global.Spec
-	if reference.Kind == model.KindPreference {
+	if reference.Kind == naming.KindPreference {
 		key.Namespace, object, spec = s.api.Namespace(), inNamespace, &inNamespace.Spec
 	}
 	if !s.need(ctx, Error, check, path, "preference", key, object) || spec.Requirements == nil {

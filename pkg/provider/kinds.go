@@ -23,7 +23,7 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // kind is a resource that we use in the provider cluster.
@@ -73,10 +73,10 @@ var (
 		custom(productCDI, cdiv1beta1.SchemeGroupVersion, "DataSource"),
 		custom(productCDI, cdiv1beta1.SchemeGroupVersion, "StorageProfile").global(),
 		custom(productKubeVirt, kubevirtv1.GroupVersion, "KubeVirt"),
-		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, model.KindInstancetype),
-		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, model.KindPreference),
-		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, model.KindClusterInstancetype).global(),
-		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, model.KindClusterPreference).global(),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, naming.KindInstancetype),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, naming.KindPreference),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, naming.KindClusterInstancetype).global(),
+		custom(productKubeVirt, instancetypev1beta1.SchemeGroupVersion, naming.KindClusterPreference).global(),
 	}
 )
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -14,7 +13,10 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 )
 
-// budget counts, for one pass, how many nodes each pool is missing. It reads from the server: a cache that has not yet
+// labelDeployment is the label by which Gardener has a Machine name its MachineDeployment.
+const labelDeployment = "name"
+
+// budget counts, for one reconcile, how many nodes each pool is missing. It reads from the server: a cache that has not yet
 // seen our last deletion would allow one too many.
 type budget struct {
 	reader    client.Reader
@@ -78,7 +80,7 @@ func (b *budget) load(ctx context.Context) error {
 	}
 	for _, machine := range machines.Items {
 		b.machines[machine.Name] = machine
-		switch pool := byDeployment[machine.Labels[extensionsworker.LabelKeyMachineDeploymentName]]; {
+		switch pool := byDeployment[machine.Labels[labelDeployment]]; {
 		case pool == nil:
 		case machine.DeletionTimestamp != nil:
 			pool.leaving++

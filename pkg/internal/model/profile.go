@@ -69,14 +69,6 @@ func (t MachineType) IsARM() bool {
 	return t.Arch == v1beta1constants.ArchitectureARM64
 }
 
-// The kinds of KubeVirt's instancetypes and preferences.
-const (
-	KindClusterInstancetype = "VirtualMachineClusterInstancetype"
-	KindInstancetype        = "VirtualMachineInstancetype"
-	KindClusterPreference   = "VirtualMachineClusterPreference"
-	KindPreference          = "VirtualMachinePreference"
-)
-
 // Limits returns the limits that are set.
 func (t MachineType) Limits() corev1.ResourceList {
 	return overlay(nil, t.Extension.Limits)

@@ -28,3 +28,11 @@ const (
 	// Unlabelled is the region or zone of the hosts that have no such label.
 	Unlabelled = "default"
 )
+
+// The kinds of KubeVirt's instancetypes and preferences.
+const (
+	KindClusterInstancetype = "VirtualMachineClusterInstancetype"
+	KindInstancetype        = "VirtualMachineInstancetype"
+	KindClusterPreference   = "VirtualMachineClusterPreference"
+	KindPreference          = "VirtualMachinePreference"
+)

@@ -53,10 +53,10 @@ func VMTemplate(shoot *model.Shoot, pool *model.Pool, zone string) *kubevirtv1.V
 
 	vm := &kubevirtv1.VirtualMachineSpec{RunStrategy: new(kubevirtv1.RunStrategyAlways)}
 	if reference := pool.Type.Extension.Instancetype; reference != nil {
-		vm.Instancetype = &kubevirtv1.InstancetypeMatcher{Kind: cmp.Or(reference.Kind, model.KindClusterInstancetype), Name: reference.Name}
+		vm.Instancetype = &kubevirtv1.InstancetypeMatcher{Kind: cmp.Or(reference.Kind, naming.KindClusterInstancetype), Name: reference.Name}
 	}
 	if reference := pool.Type.Extension.Preference; reference != nil {
-		vm.Preference = &kubevirtv1.PreferenceMatcher{Kind: cmp.Or(reference.Kind, model.KindClusterPreference), Name: reference.Name}
+		vm.Preference = &kubevirtv1.PreferenceMatcher{Kind: cmp.Or(reference.Kind, naming.KindClusterPreference), Name: reference.Name}
 	}
 	for _, disk := range pool.Disks {
 		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, model.DiskDevice(disk.Name, devices.Disks))

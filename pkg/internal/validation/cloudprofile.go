@@ -18,6 +18,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 var profileConfigPath = field.NewPath("spec", "providerConfig")
@@ -103,8 +104,8 @@ func (f *findings) machineType(machineType model.MachineType, path *field.Path) 
 	}
 	f.forbiddenIf(machineType.HasInstancetype() && (extension.Limits != nil || extension.Requests != nil), path.Child("instancetype"),
 		"cannot be combined with limits or requests, as it sets them itself")
-	f.kindReference(extension.Instancetype, path.Child("instancetype"), model.KindClusterInstancetype, model.KindInstancetype)
-	f.kindReference(extension.Preference, path.Child("preference"), model.KindClusterPreference, model.KindPreference)
+	f.kindReference(extension.Instancetype, path.Child("instancetype"), naming.KindClusterInstancetype, naming.KindInstancetype)
+	f.kindReference(extension.Preference, path.Child("preference"), naming.KindClusterPreference, naming.KindPreference)
 
 	f.hostDevices(extension.HostDevices, path.Child("hostDevices"))
 	// An instancetype may bring the GPUs.
