@@ -4,22 +4,17 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
+	"net/url"
 	"os"
 	"os/exec"
 	"strings"
 
-	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
-	registryv1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/static"
-	registrytypes "github.com/google/go-containerregistry/pkg/v1/types"
-	"sigs.k8s.io/yaml"
+	helmregistry "helm.sh/helm/v4/pkg/registry"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
 )
@@ -41,7 +36,7 @@ func (p pusher) pushImage(program string) (string, error) {
 	return strings.TrimSpace(string(reference)), nil
 }
 
-// pushChart pushes a chart as Helm would, and returns its reference by digest.
+// pushChart returns the chart's reference by digest.
 func (p pusher) pushChart(chart string) (string, error) {
 	tag, err := name.NewTag(p.registry + "/charts/" + chart + ":" + p.version)
 	if err != nil {
@@ -51,39 +46,20 @@ func (p pusher) pushChart(chart string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	metadata, err := charts.FS.ReadFile(chart + "/Chart.yaml")
-	if err == nil {
-		metadata, err = yaml.YAMLToJSON(metadata)
+	var options []helmregistry.ClientOption
+	if host := (&url.URL{Host: tag.RegistryStr()}).Hostname(); host == "localhost" || net.ParseIP(host).IsLoopback() {
+		options = append(options, helmregistry.ClientOptPlainHTTP())
 	}
+	helm, err := helmregistry.NewClient(options...)
 	if err != nil {
 		return "", err
 	}
-
-	login := remote.WithAuthFromKeychain(authn.DefaultKeychain)
-	upload := func(content []byte, mediaType registrytypes.MediaType) registryv1.Descriptor {
-		digest, size, hashErr := registryv1.SHA256(bytes.NewReader(content))
-		err = errors.Join(err, hashErr, remote.WriteLayer(tag.Repository, static.NewLayer(content, mediaType), login))
-		return registryv1.Descriptor{MediaType: mediaType, Digest: digest, Size: size}
-	}
-	content := registryv1.Manifest{
-		SchemaVersion: 2,
-		MediaType:     registrytypes.OCIManifestSchema1,
-		Config:        upload(metadata, "application/vnd.cncf.helm.config.v1+json"),
-		Layers:        []registryv1.Descriptor{upload(archive, "application/vnd.cncf.helm.chart.content.v1.tar+gzip")},
-	}
-	raw, marshalErr := json.Marshal(content)
-	if err := errors.Join(err, marshalErr); err != nil {
+	// The tag is the release's, not the chart's version. With a fixed time, an equal chart has an equal digest.
+	pushed, err := helm.Push(archive, tag.String(), helmregistry.PushOptStrictMode(false), helmregistry.PushOptCreationTime("1970-01-01T00:00:00Z"))
+	if err != nil {
 		return "", fmt.Errorf("cannot push %s: %w", tag, err)
 	}
-	return fmt.Sprintf("%s@sha256:%x", tag, sha256.Sum256(raw)), remote.Put(tag, chartManifest(raw), login)
-}
-
-type chartManifest []byte
-
-func (m chartManifest) RawManifest() ([]byte, error) { return m, nil }
-
-func (chartManifest) MediaType() (registrytypes.MediaType, error) {
-	return registrytypes.OCIManifestSchema1, nil
+	return tag.String() + "@" + pushed.Manifest.Digest, nil
 }
 
 // packChart returns a chart's archive. Embedded files have no times, so equal charts give equal bytes.
