@@ -5,12 +5,11 @@ import (
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
 	"github.com/gardener/gardener/pkg/utils/chart"
 	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
+	kubernetesutils "github.com/gardener/gardener/pkg/utils/kubernetes"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
-	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
 )
@@ -52,12 +51,7 @@ func (c objectChart) Render(_ chartrenderer.Interface, _ string, vector imagevec
 	}
 	var manifests []byte
 	for _, object := range objects {
-		kind, err := apiutil.GVKForObject(object, scheme)
-		if err != nil {
-			return "", nil, err
-		}
-		object.GetObjectKind().SetGroupVersionKind(kind)
-		manifest, err := yaml.Marshal(object)
+		manifest, err := kubernetesutils.Serialize(object, scheme)
 		if err != nil {
 			return "", nil, err
 		}

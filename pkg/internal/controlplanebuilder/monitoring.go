@@ -1,16 +1,16 @@
 package controlplanebuilder
 
 import (
-	"fmt"
-
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	monitoringutils "github.com/gardener/gardener/pkg/component/observability/monitoring/utils"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -24,18 +24,17 @@ const (
 
 func (c ControlPlane) monitoring() []client.Object {
 	service := &corev1.Service{
-		ObjectMeta: metav1.ObjectMeta{
-			Name: CloudControllerName, Namespace: c.SeedNamespace, Labels: workloadLabels(CloudControllerName),
-			Annotations: map[string]string{
-				"networking.resources.gardener.cloud/from-all-scrape-targets-allowed-ports": fmt.Sprintf(`[{"port":%d,"protocol":"TCP"}]`, cloudControllerPort),
-			},
-		},
+		ObjectMeta: metav1.ObjectMeta{Name: CloudControllerName, Namespace: c.SeedNamespace, Labels: workloadLabels(CloudControllerName)},
 		Spec: corev1.ServiceSpec{
 			ClusterIP: corev1.ClusterIPNone,
 			Selector:  workloadLabels(CloudControllerName),
 			Ports:     []corev1.ServicePort{{Name: metricsPortName, Port: cloudControllerPort, TargetPort: intstr.FromInt32(cloudControllerPort)}},
 		},
 	}
+
+	// It fails only if a port cannot be written as JSON.
+	utilruntime.Must(gardenerutils.InjectNetworkPolicyAnnotationsForScrapeTargets(service,
+		networkingv1.NetworkPolicyPort{Protocol: new(corev1.ProtocolTCP), Port: &service.Spec.Ports[0].TargetPort}))
 
 	endpoint := monitoringv1.Endpoint{
 		Port:                 metricsPortName,
