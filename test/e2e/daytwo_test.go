@@ -17,7 +17,6 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -105,19 +104,7 @@ func TestDeletionBesideANeighbour(t *testing.T) {
 	require.Empty(t, a.inventory())
 	require.Equal(t, theirs, neighbour.inventory())
 	require.Equal(t, theirVMs, neighbour.vms())
-	a.forceDelete()
 	neighbour.delete()
-}
-
-func (s *testShoot) forceDelete() {
-	// Gardener allows it only after certain errors.
-	require.NoError(s, land.Garden.Delete(s.Context(), s.shoot))
-	eventually(s.T, func(t require.TestingT) {
-		require.NoError(t, land.Garden.Status().Patch(s.Context(), s.shoot, client.RawPatch(types.MergePatchType,
-			[]byte(`{"status": {"lastErrors": [{"description": "stuck", "codes": ["ERR_INFRA_DEPENDENCIES"]}]}}`))))
-		patch(t, land.Garden, s.shoot, "metadata: {annotations: {"+v1beta1constants.AnnotationConfirmationForceDeletion+`: "true"}}`)
-	})
-	s.awaitGone()
 }
 
 func (s *testShoot) bastion(cidr string) *extensionsv1alpha1.Bastion {

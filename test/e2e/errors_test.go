@@ -33,6 +33,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 	require.NoError(t, land.Garden.Delete(t.Context(), s.shoot))
 	s.awaitError(gardencorev1beta1.ErrorInfraUnauthorized, "let the shoot's credentials")
 	patch(t, land.Provider, binding, "subjects: [{kind: ServiceAccount, name: gardener}]")
+	s.retry()
 	s.awaitGone()
 	get[multusv1.NetworkAttachmentDefinition](t, land.Provider, s.name, s.technicalID()+"-b")
 }
@@ -79,4 +80,13 @@ func TestAWorkerWithBadInput(t *testing.T) {
 	t.Log("deletion needs neither a valid config nor a provider status")
 	edit(func(worker *extensionsv1alpha1.Worker) { worker.Spec.InfrastructureProviderStatus = nil })
 	s.delete()
+}
+
+func TestForceDeletionWithoutPermissions(t *testing.T) {
+	s := newShoot(t, "forced")
+	s.reconcile(fixture.Case{Pool: "minimum: 0"})
+	left := s.inventory()
+	patch(t, land.Provider, get[rbacv1.RoleBinding](t, land.Provider, s.name, "gardener"), "subjects: []")
+	s.forceDelete(gardencorev1beta1.ErrorInfraUnauthorized, "let the shoot's credentials")
+	require.Equal(t, left, s.inventory())
 }

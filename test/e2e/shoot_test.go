@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
@@ -68,6 +69,8 @@ func (s *testShoot) apply(c fixture.Case) {
 	shoot.Annotations = map[string]string{v1beta1constants.GardenerOperation: v1beta1constants.GardenerOperationReconcile}
 	if s.shoot == nil {
 		shoot.Annotations = nil
+	} else if extensionscontroller.IsShootFailed(s.shoot) {
+		shoot.Annotations[v1beta1constants.GardenerOperation] = v1beta1constants.ShootOperationRetry
 	}
 	require.NoError(s, kubectlApply(s.T, profile))
 	// Gardener's admission reads the profile and the binding from caches.
@@ -144,10 +147,27 @@ func (s *testShoot) awaitError(code gardencorev1beta1.ErrorCode, text string) {
 	s.Helper()
 	eventually(s.T, func(t require.TestingT) {
 		s.shoot = get[gardencorev1beta1.Shoot](t, land.Garden, project, s.name)
+		require.Equal(t, s.shoot.Generation, s.shoot.Status.ObservedGeneration)
 		require.NotEmpty(t, s.shoot.Status.LastErrors, s.shoot.Status.LastOperation)
 		require.Contains(t, s.shoot.Status.LastErrors[0].Description, text)
 		require.Equal(t, []gardencorev1beta1.ErrorCode{code}, s.shoot.Status.LastErrors[0].Codes)
 	})
+}
+
+// retry does what the owner of a failed shoot must, once the cause is gone.
+func (s *testShoot) retry() {
+	s.Helper()
+	require.True(s, extensionscontroller.IsShootFailed(s.shoot), s.shoot.Status.LastOperation)
+	patch(s, land.Garden, s.shoot, "metadata: {annotations: {"+v1beta1constants.GardenerOperation+": "+v1beta1constants.ShootOperationRetry+"}}")
+}
+
+// forceDelete deletes the shoot, and forces that as soon as Gardener allows it: after an error with one of certain codes.
+func (s *testShoot) forceDelete(code gardencorev1beta1.ErrorCode, text string) {
+	s.Helper()
+	require.NoError(s, land.Garden.Delete(s.Context(), s.shoot))
+	s.awaitError(code, text)
+	patch(s, land.Garden, s.shoot, "metadata: {annotations: {"+v1beta1constants.AnnotationConfirmationForceDeletion+`: "true"}}`)
+	s.awaitGone()
 }
 
 // delete deletes the shoot, and requires that it has left nothing by the time it is gone.

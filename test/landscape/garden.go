@@ -2,6 +2,7 @@ package landscape
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -55,7 +56,7 @@ func (l *Landscape) AddCredentials(ctx context.Context, namespace, name string, 
 }
 
 // AwaitShoot waits until the Shoot's present generation is reconciled, and calls observe whenever its operation
-// changes. An error from observe ends the wait.
+// changes. An error from observe ends the wait, as does one that Gardener does not retry.
 func (l *Landscape) AwaitShoot(ctx context.Context, shoot *gardencorev1beta1.Shoot, observe func(gardencorev1beta1.LastOperation) error) error {
 	var seen string
 	return wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(ctx context.Context) (bool, error) {
@@ -73,6 +74,9 @@ func (l *Landscape) AwaitShoot(ctx context.Context, shoot *gardencorev1beta1.Sho
 			if err := observe(*last); err != nil {
 				return false, err
 			}
+		}
+		if last.State == gardencorev1beta1.LastOperationStateFailed {
+			return false, fmt.Errorf("shoot %s has failed: %s %v", shoot.Name, last.Description, shoot.Status.LastErrors[0].Codes)
 		}
 		return last.State == gardencorev1beta1.LastOperationStateSucceeded, nil
 	})

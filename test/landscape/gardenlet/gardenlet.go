@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	gardenletfeatures "github.com/gardener/gardener/pkg/gardenlet/features"
 	"k8s.io/client-go/util/workqueue"
@@ -71,12 +72,16 @@ func (g *Gardenlet) Reconcile(ctx context.Context, request reconcile.Request) (r
 	if err := g.Garden.Get(ctx, request.NamespacedName, shoot); err != nil {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
+	// A failed Shoot waits for a change, or for the annotation that asks for a retry.
+	if extensionscontroller.IsShootFailed(shoot) && shoot.Status.ObservedGeneration == shoot.Generation {
+		return reconcile.Result{}, nil
+	}
 	op := &operation{Gardenlet: g, shoot: shoot, plane: g.ControlPlane(shoot)}
 	op.plane.mutex.Lock()
 	defer op.plane.mutex.Unlock()
 
 	err := op.run(ctx)
-	if errors.Is(err, errSuperseded) {
+	if errors.Is(err, errSuperseded) || errors.Is(err, errFailed) {
 		return reconcile.Result{}, nil
 	}
 	if err != nil && ctx.Err() == nil {

@@ -1,6 +1,7 @@
 package gardenlet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ import (
 
 // errSuperseded ends an operation whose Shoot has changed since it began.
 var errSuperseded = errors.New("the Shoot has changed")
+
+// errFailed ends an operation at an error that Gardener does not retry.
+var errFailed = errors.New("the Shoot has failed")
 
 // operation is one pass over a Shoot.
 type operation struct {
@@ -125,7 +129,7 @@ func (o *operation) report(ctx context.Context, state gardencorev1beta1.LastOper
 	status.UID, status.ObservedGeneration = o.shoot.UID, o.shoot.Generation
 	status.LastOperation = &gardencorev1beta1.LastOperation{Type: o.kind, State: state, Description: description, LastUpdateTime: metav1.Now()}
 	status.LastErrors = nil
-	if state == gardencorev1beta1.LastOperationStateError {
+	if state == gardencorev1beta1.LastOperationStateError || state == gardencorev1beta1.LastOperationStateFailed {
 		status.LastErrors = []gardencorev1beta1.LastError{{Description: description, Codes: errorCodes}}
 	}
 	return o.Garden.Status().Patch(ctx, o.shoot.DeepCopy(), patch)
@@ -150,10 +154,20 @@ func (o *operation) await(ctx context.Context, object extensionsv1alpha1.Object,
 		status := object.GetExtensionStatus()
 		if failure := status.GetLastError(); failure != nil && status.GetObservedGeneration() == object.GetGeneration() &&
 			status.GetLastOperation().State == gardencorev1beta1.LastOperationStateError && failure.Description != o.shoot.Status.LastOperation.Description {
-			return false, o.report(ctx, gardencorev1beta1.LastOperationStateError, failure.Description, failure.Codes...)
+			return false, o.reportError(ctx, failure)
 		}
 		return done(object), nil
 	})
+}
+
+// reportError fails the Shoot at a code that Gardener does not retry, which also stops the extension's own retries.
+// gardenlet gives such an error half a minute to pass, and this stand-in does not.
+func (o *operation) reportError(ctx context.Context, failure *gardencorev1beta1.LastError) error {
+	if !v1beta1helper.HasNonRetryableErrorCode(*failure) {
+		return o.report(ctx, gardencorev1beta1.LastOperationStateError, failure.Description, failure.Codes...)
+	}
+	err := o.report(ctx, gardencorev1beta1.LastOperationStateFailed, failure.Description, failure.Codes...)
+	return cmp.Or(err, o.plane.Seed.AddShoot(ctx, o.shoot, o.profile), errFailed)
 }
 
 // namespace is the shoot's namespace in the seed.
