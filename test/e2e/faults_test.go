@@ -39,7 +39,7 @@ var (
 // The test runs alone, because it kills the extension that all shoots share. A seed fixes the order of
 // the faults and the pauses between the kills; which request meets which fault depends on timing.
 func TestFaults(t *testing.T) {
-	t.Cleanup(killAtRandom(rand.New(rand.NewPCG(*firstFaultSeed, 0)), 90*time.Second, land.Seed.Extension))
+	t.Cleanup(killAtRandom(rand.New(rand.NewPCG(*firstFaultSeed, 0)), 30*time.Second, land.Seed.Extension))
 	for seed := *firstFaultSeed; seed < *firstFaultSeed+*faultSeeds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { liveThroughFaults(t, seed) })
 	}
@@ -55,7 +55,8 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: "minimum: 2, maxSurge: 4, machine: {type: small}"}
 	s.apply(c)
 	eventually(t, func(t require.TestingT) { require.NotEmpty(t, s.machines()); require.NotNil(t, s.plane().Driver) })
-	stopKilling := killAtRandom(rand.New(rand.NewPCG(seed, 2)), 20*time.Second, s.plane().Driver)
+	driver := s.plane().Driver
+	stopKilling := killAtRandom(rand.New(rand.NewPCG(seed, 2)), 20*time.Second, driver)
 	defer stopKilling()
 	s.await()
 	healthy := s.requireConverged(2)
@@ -71,6 +72,11 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 
 	statuses, err := land.Seed.Kubectl(t.Context(), nil, "get", "infrastructures,controlplanes,workers,machines,machineclasses,events", "-n", s.technicalID(), "-o", "yaml")
 	require.NoError(t, err)
+	// Where the machine is fast, both still get their kill while the shoot lives.
+	eventually(t, func(t require.TestingT) {
+		require.Positive(t, driver.Kills(), "kills of the driver")
+		require.Positive(t, land.Seed.Extension.Kills(), "kills of the extension")
+	})
 	s.delete()
 	requireUntouched()
 	s.requireNoSecretIn(statuses)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -21,6 +22,8 @@ type Process struct {
 
 	mutex   sync.Mutex
 	running *os.Process
+	// kills counts the runs that Crash has ended.
+	kills atomic.Int32
 }
 
 // Start runs a program until Stop or Close. It inherits no environment, so no kubeconfig of the user's reaches it.
@@ -68,9 +71,14 @@ func (p *Process) Stop() {
 func (p *Process) Crash() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.running != nil {
-		_ = p.running.Kill()
+	if p.running != nil && p.running.Kill() == nil {
+		p.kills.Add(1)
 	}
+}
+
+// Kills returns how often Crash has met the program running.
+func (p *Process) Kills() int {
+	return int(p.kills.Load())
 }
 
 // Tethered wraps a program so that the kernel ends it when this process dies without cleaning up, as on a test's
