@@ -12,7 +12,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
-// GetMachineStatus says whether the Machine has its VM. MCM asks before it creates one.
+// GetMachineStatus reports whether the Machine has its VM. MCM asks before it creates one.
 func (d *Driver) GetMachineStatus(ctx context.Context, request *mcmdriver.GetMachineStatusRequest) (*mcmdriver.GetMachineStatusResponse, error) {
 	_, scope, err := d.open(ctx, request.MachineClass, request.Secret)
 	if err != nil {

@@ -58,7 +58,7 @@ func (s *survey) checkFreeAddresses(ctx context.Context) {
 	}
 }
 
-// shortfall says whether there is too little room, and for what.
+// shortfall reports whether there is too little room, and for what.
 func shortfall(room, minimum, peak int64) (Severity, string, bool) {
 	if room < minimum {
 		return Error, fmt.Sprintf("the minimum of %d", minimum), true

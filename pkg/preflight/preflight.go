@@ -111,7 +111,7 @@ func Certain(ctx context.Context, api *provider.Client, subject Subject) field.E
 	return errs
 }
 
-// checkReferences says whether KubeVirt and CDI are installed; without them, nothing else is worth checking.
+// checkReferences reports whether KubeVirt and CDI are installed; without them, nothing else is worth checking.
 func (s *survey) checkReferences(ctx context.Context) bool {
 	installed := func(product string, list client.ObjectList) bool {
 		found, err := false, s.err
@@ -146,7 +146,7 @@ func (s *survey) report(severity Severity, check string, path *field.Path, remed
 	}
 }
 
-// readable says whether a read has succeeded, and reports one that was not allowed as unchecked.
+// readable reports whether a read has succeeded, and reports one that was not allowed as unchecked.
 func (s *survey) readable(err error, check string, path *field.Path, what string) bool {
 	if errorclass.Of(err) == errorclass.Unauthorized {
 		s.report(Unchecked, check, path, "grant the read access in example/provider-cluster, or check it by hand", "the credentials may not see %s", what)
@@ -156,7 +156,7 @@ func (s *survey) readable(err error, check string, path *field.Path, what string
 	return err == nil
 }
 
-// need reads an object that the shoot refers to, and reports it if it is missing. It says whether into is filled.
+// need reads an object that the shoot refers to, and reports it if it is missing. It reports whether into is filled.
 func (s *survey) need(ctx context.Context, severity Severity, check string, path *field.Path, what string, key client.ObjectKey, into client.Object) bool {
 	if s.err != nil {
 		return false
@@ -169,7 +169,7 @@ func (s *survey) need(ctx context.Context, severity Severity, check string, path
 	return found
 }
 
-// browse lists objects of any owner, and says whether into is filled.
+// browse lists objects of any owner, and reports whether into is filled.
 func (s *survey) browse(ctx context.Context, check string, path *field.Path, what string, into client.ObjectList, options client.ListOptions) bool {
 	if s.err != nil {
 		return false

@@ -130,7 +130,7 @@ func (b *addressBook) pick(pool netconfig.AddressPool, holder Holder, avoid sets
 	})
 }
 
-// record notes how a claim went, and says whether the address is the holder's.
+// record notes how a claim went, and reports whether the address is the holder's.
 func (b *addressBook) record(holder Holder, address netip.Addr, created bool, load func() (map[netip.Addr]Holder, error)) (bool, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()

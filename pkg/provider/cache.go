@@ -76,7 +76,7 @@ func (c *Cache) List(ctx context.Context, into client.ObjectList) error {
 	return c.read(ctx, kindOf(into), func(ctx context.Context) error { return c.cache.List(ctx, into, client.UnsafeDisableDeepCopy) })
 }
 
-// Get reads one of the shoot's objects from memory, and says whether it is there.
+// Get reads one of the shoot's objects from memory, and reports whether it is there.
 func (c *Cache) Get(ctx context.Context, name string, into client.Object) (found bool, err error) {
 	err = c.read(ctx, kindOf(into), func(ctx context.Context) error {
 		err := c.cache.Get(ctx, client.ObjectKey{Namespace: c.scope.Namespace(), Name: name}, into)
@@ -86,7 +86,7 @@ func (c *Cache) Get(ctx context.Context, name string, into client.Object) (found
 	return found, err
 }
 
-// IsCurrent says whether the watches have been working lately.
+// IsCurrent reports whether the watches have been working lately.
 func (c *Cache) IsCurrent() bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -120,7 +120,7 @@ func (c *Cache) notify() {
 	c.onEvent()
 }
 
-// await calls done at every event, until it says so, fails, or ctx ends.
+// await calls done at every event, until it returns true, fails, or ctx ends.
 func (c *Cache) await(ctx context.Context, done func() (bool, error)) error {
 	for {
 		c.mutex.Lock()

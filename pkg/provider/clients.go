@@ -137,7 +137,7 @@ func (c *Client) Namespace() string {
 	return c.Credentials.Namespace
 }
 
-// Browse lists objects whoever owns them, to look at and never to change. It says whether their kind is installed.
+// Browse lists objects whoever owns them, to look at and never to change. It reports whether their kind is installed.
 func (c *Client) Browse(ctx context.Context, into client.ObjectList, options client.ListOptions) (bool, error) {
 	err := c.api.List(ctx, into, &options)
 	if apierrors.IsNotFound(err) {
@@ -153,7 +153,7 @@ func (c *Client) May(ctx context.Context, action authorizationv1.ResourceAttribu
 	return review.Status.Allowed, c.classify(err, "create", kindOf(review), client.ObjectKey{})
 }
 
-// Read gets an object that is not ours but that a Shoot refers to, and says whether it exists.
+// Read gets an object that is not ours but that a Shoot refers to, and reports whether it exists.
 func (c *Client) Read(ctx context.Context, key client.ObjectKey, into client.Object) (bool, error) {
 	err := c.api.Get(ctx, key, into)
 	if apierrors.IsNotFound(err) {

@@ -44,7 +44,7 @@ func (s *Scope) removeMachineParts(ctx context.Context, name string, kinds ...ki
 	return nil
 }
 
-// HasMachine says whether RemoveMachine can go by the cache: it works, and holds the VM or has seen to its deletion.
+// HasMachine reports whether RemoveMachine can go by the cache: it works, and holds the VM or has seen to its deletion.
 func (c *Cache) HasMachine(ctx context.Context, name string) bool {
 	if !c.IsCurrent() {
 		return false
@@ -149,7 +149,7 @@ func (s *Scope) stillDeleting(objects []string) error {
 		"if that lasts, look at their finalizers and their hosts", len(objects), s.Namespace(), strings.Join(objects[:min(len(objects), 5)], ", "))
 }
 
-// Poll calls done until it says so, fails, or ctx ends. It starts fast, as most waits are short, and then spares the server.
+// Poll calls done until it returns true, fails, or ctx ends. It starts fast, as most waits are short, and then spares the server.
 func Poll(ctx context.Context, done func() (bool, error)) error {
 	delay := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Cap: 3 * time.Second, Steps: math.MaxInt32}.DelayFunc()
 	return delay.Until(ctx, true, true, func(context.Context) (bool, error) { return done() })

@@ -19,7 +19,7 @@ type Scope struct {
 	Owner v1alpha1.Owner
 }
 
-// Get reads one of the shoot's objects, and says whether it exists. Another's object of that name is a NameClash.
+// Get reads one of the shoot's objects, and reports whether it exists. Another's object of that name is a NameClash.
 func (s *Scope) Get(ctx context.Context, name string, into client.Object) (bool, error) {
 	found, err := s.Read(ctx, client.ObjectKey{Namespace: s.Namespace(), Name: name}, into)
 	if found && !naming.Owns(s.Owner, into) {

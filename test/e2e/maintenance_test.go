@@ -58,8 +58,8 @@ func (s *testShoot) drain(host string) (await func()) {
 func (s *testShoot) awaitEvent(reason, text string) {
 	s.Helper()
 	eventually(s.T, func(t require.TestingT) {
-		said := list[eventsv1.EventList](t, land.Seed, client.InNamespace(s.technicalID())).Items
-		require.True(t, slices.ContainsFunc(said, func(e eventsv1.Event) bool { return e.Reason == reason && strings.Contains(e.Note, text) }), "no event %s with %q", reason, text)
+		events := list[eventsv1.EventList](t, land.Seed, client.InNamespace(s.technicalID())).Items
+		require.True(t, slices.ContainsFunc(events, func(e eventsv1.Event) bool { return e.Reason == reason && strings.Contains(e.Note, text) }), "no event %s with %q", reason, text)
 	})
 }
 

@@ -74,7 +74,7 @@ func (m *Manager) connect(ctx context.Context) error {
 	return nil
 }
 
-// Serves says whether the connection, which may be nil, is that of the scope's shoot and credentials.
+// Serves reports whether the connection, which may be nil, is that of the scope's shoot and credentials.
 func (c *Connection) Serves(scope *provider.Scope) bool {
 	return c != nil && c.Credentials == scope.Credentials && c.Owner == scope.Owner
 }

@@ -16,7 +16,7 @@ const (
 	standbyInterval = 5 * time.Second
 )
 
-// isLeading says whether this process holds MCM's lease right now.
+// isLeading reports whether this process holds MCM's lease right now.
 func isLeading(ctx context.Context, seedReader client.Reader, namespace, identity string) (bool, error) {
 	if identity == "" {
 		return true, nil

@@ -30,7 +30,7 @@ type poolCount struct {
 	wanted, running, leaving int
 }
 
-// take says whether the machine may be deleted now and, if so, counts it as gone.
+// take reports whether the machine may be deleted now and, if so, counts it as gone.
 func (b *budget) take(ctx context.Context, name string, class *v1alpha1.MachineProviderSpec) (bool, error) {
 	if b.machines == nil {
 		if err := b.load(ctx); err != nil {

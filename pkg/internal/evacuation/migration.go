@@ -19,7 +19,7 @@ import (
 // migrationTime includes the wait in KubeVirt's queue, which lets a host start only two migrations at a time.
 const migrationTime = 30 * time.Minute
 
-// migrationWatch says whether to watch migrations. That needs an optional grant, so it starts only once there is one.
+// migrationWatch reports whether to watch migrations. That needs an optional grant, so it starts only once there is one.
 type migrationWatch struct {
 	// listedBy is the connection that has looked for migrations from before a restart, or under other credentials.
 	listedBy *drivermanager.Connection

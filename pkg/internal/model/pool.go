@@ -143,7 +143,7 @@ func (p *Pool) Peak() int64 {
 	return peak
 }
 
-// HasTopology says whether a CPU config replaces the machine type's number of CPUs.
+// HasTopology reports whether a CPU config replaces the machine type's number of CPUs.
 func HasTopology(cpu *kubevirtv1.CPU) bool {
 	return cpu != nil && cpu.Sockets|cpu.Cores|cpu.Threads != 0
 }

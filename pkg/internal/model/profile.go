@@ -59,12 +59,12 @@ func (t MachineType) Requests() corev1.ResourceList {
 	return overlay(t.Size(), t.Extension.Requests)
 }
 
-// HasInstancetype says whether an instancetype sizes the VMs. Only the provider cluster knows what else it sets.
+// HasInstancetype reports whether an instancetype sizes the VMs. Only the provider cluster knows what else it sets.
 func (t MachineType) HasInstancetype() bool {
 	return t.Extension.Instancetype != nil
 }
 
-// IsARM says whether the VMs are arm64 ones.
+// IsARM reports whether the VMs are arm64 ones.
 func (t MachineType) IsARM() bool {
 	return t.Arch == v1beta1constants.ArchitectureARM64
 }

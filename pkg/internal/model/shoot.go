@@ -42,7 +42,7 @@ func NewShoot(shoot *gardencorev1beta1.Shoot, providerNamespace string, networks
 	return resolved
 }
 
-// HasStorage says whether a shoot gets the CSI driver.
+// HasStorage reports whether a shoot gets the CSI driver.
 func HasStorage(config *v1alpha1.ControlPlaneConfig) bool {
 	return config.Storage == nil || ptr.Deref(config.Storage.Enabled, true)
 }

@@ -71,7 +71,7 @@ func OwnerLabels(owner v1alpha1.Owner, more ...map[string]string) map[string]str
 	return all
 }
 
-// Owns says whether the object carries both of the owner's labels.
+// Owns reports whether the object carries both of the owner's labels.
 func Owns(owner v1alpha1.Owner, object metav1.Object) bool {
 	return object.GetLabels()[LabelCluster] == owner.TechnicalID && object.GetLabels()[LabelShootUID] == owner.ShootUID
 }

@@ -74,7 +74,7 @@ func (p AddressPool) Size() int64 {
 	return size.Int64()
 }
 
-// Contains says whether the pool hands out the address.
+// Contains reports whether the pool hands out the address.
 func (p AddressPool) Contains(address netip.Addr) bool {
 	return p.addresses.Contains(address)
 }

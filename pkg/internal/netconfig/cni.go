@@ -30,14 +30,14 @@ type CNIPlugin struct {
 // AnnotationResourceName tells KubeVirt which of a host's devices a network needs. SR-IOV does not work without it.
 const AnnotationResourceName = "k8s.v1.cni.cncf.io/resourceName"
 
-// GivesAddresses says whether the CNI assigns an address to the launcher pod, which KubeVirt hands on to the guest.
+// GivesAddresses reports whether the CNI assigns an address to the launcher pod, which KubeVirt hands on to the guest.
 func (c CNIConfig) GivesAddresses() bool {
 	return slices.ContainsFunc(slices.Concat(c.Plugins, []CNIPlugin{c.CNIPlugin}), func(plugin CNIPlugin) bool {
 		return plugin.IPAM.Type != "" || len(plugin.Subnets) > len(`""`)
 	})
 }
 
-// AddressesMove says whether a guest on a network with this CNI configuration keeps its address when it migrates.
+// AddressesMove reports whether a guest on a network with this CNI configuration keeps its address when it migrates.
 // An empty configuration is in a file on the hosts, and so unknown.
 func AddressesMove(cniConfig string) bool {
 	config, err := ParseCNIConfig(cniConfig)

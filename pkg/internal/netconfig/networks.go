@@ -49,7 +49,7 @@ func AddressingOf(attachment v1alpha1.Attachment) v1alpha1.Addressing {
 	return addressing
 }
 
-// IsSecondaryDHCP says whether a guest asks for an address on a network whose routes and name servers it must ignore.
+// IsSecondaryDHCP reports whether a guest asks for an address on a network whose routes and name servers it must ignore.
 func IsSecondaryDHCP(network v1alpha1.NetworkStatus) bool {
 	return !network.Default && AddressingOf(network.Attachment).Type == v1alpha1.AddressingDHCP
 }
@@ -93,7 +93,7 @@ func DefaultDNSPolicy(networks []v1alpha1.NetworkStatus) corev1.DNSPolicy {
 	return corev1.DNSClusterFirst
 }
 
-// SafeToMigrate says whether all of a VM's addresses move with it. KubeVirt does not check that.
+// SafeToMigrate reports whether all of a VM's addresses move with it. KubeVirt does not check that.
 func SafeToMigrate(networks []v1alpha1.NetworkStatus) bool {
 	return NodeNetwork(networks) != nil && !slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
 }

@@ -78,7 +78,7 @@ func (b Bastion) isOpenToAll(families []corev1.IPFamily) bool {
 	return len(open) > 0 && open.HasAll(families...)
 }
 
-// OnPodNetwork says whether the bastion needs its Policy and Service. On another network, it is reached directly.
+// OnPodNetwork reports whether the bastion needs its Policy and Service. On another network, it is reached directly.
 func (b Bastion) OnPodNetwork() bool {
 	return len(b.Class.Networks) == 0
 }

@@ -135,7 +135,7 @@ func (o *operation) report(ctx context.Context, state gardencorev1beta1.LastOper
 	return o.Garden.Status().Patch(ctx, o.shoot.DeepCopy(), patch)
 }
 
-// await polls an extension resource until done says so, and meanwhile shows its errors on the Shoot.
+// await polls an extension resource until done returns true, and meanwhile shows its errors on the Shoot.
 // A missing resource reaches done as nil.
 func (o *operation) await(ctx context.Context, object extensionsv1alpha1.Object, done func(extensionsv1alpha1.Object) bool) error {
 	return wait.PollUntilContextCancel(ctx, 500*time.Millisecond, false, func(ctx context.Context) (bool, error) {

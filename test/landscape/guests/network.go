@@ -18,7 +18,7 @@ type Link struct {
 	MAC string
 	// Address is the guest's, with the length of its subnet.
 	Address netip.Prefix
-	// DHCP says whether a server offers Address, with the router, the name server and SearchDomains.
+	// DHCP reports whether a server offers Address, with the router, the name server and SearchDomains.
 	DHCP          bool
 	SearchDomains []string
 }

@@ -22,7 +22,7 @@ type Request struct {
 	Code    int32
 }
 
-// IsWrite says whether the request asked for a change.
+// IsWrite reports whether the request asked for a change.
 func (r Request) IsWrite() bool {
 	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb)
 }

@@ -87,7 +87,7 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 	return reconcile.Result{}, client.IgnoreAlreadyExists(s.client.Create(ctx, persistentVolume(claim, host)))
 }
 
-// transfer says whether the volume's content is there. A clone waits for its source, for ever if need be.
+// transfer reports whether the volume's content is there. A clone waits for its source, for ever if need be.
 func (s *Simulator) transfer(ctx context.Context, volume *cdiv1beta1.DataVolume) (bool, reconcile.Result) {
 	fail := func(message string) (bool, reconcile.Result) {
 		result, _ := stall(volume, cdiv1beta1.DataVolumeRunning, reasonImportError, message)

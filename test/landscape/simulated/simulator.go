@@ -97,7 +97,7 @@ func (s *Simulator) HoldVolumes(namespace string) (release func()) {
 	return func() { s.heldVolumes.Delete(namespace) }
 }
 
-// find reads an object from the cache, and says whether it exists.
+// find reads an object from the cache, and reports whether it exists.
 func (s *Simulator) find(ctx context.Context, namespace, name string, into client.Object) bool {
 	return s.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, into) == nil
 }

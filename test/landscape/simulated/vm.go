@@ -42,7 +42,7 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 	var result reconcile.Result
 	switch {
 	case hasInstance:
-		mirror(vm, instance)
+		copyConditions(vm, instance)
 	case halted:
 		vm.Status = kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped}
 	default:
@@ -145,8 +145,8 @@ func (s *Simulator) resolveDataSource(ctx context.Context, spec *cdiv1beta1.Data
 	return nil
 }
 
-// mirror copies the instance's conditions to its VM.
-func mirror(vm *kubevirtv1.VirtualMachine, instance *kubevirtv1.VirtualMachineInstance) {
+// copyConditions copies the instance's conditions to its VM.
+func copyConditions(vm *kubevirtv1.VirtualMachine, instance *kubevirtv1.VirtualMachineInstance) {
 	vm.Status = kubevirtv1.VirtualMachineStatus{Created: true, Ready: instance.IsRunning(), PrintableStatus: kubevirtv1.VirtualMachineStatusStarting}
 	for _, condition := range instance.Status.Conditions {
 		vm.Status.Conditions = append(vm.Status.Conditions, kubevirtv1.VirtualMachineCondition{
