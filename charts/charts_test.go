@@ -17,7 +17,8 @@ import (
 func render(t *testing.T, valuesYAML string) (string, error) {
 	var values map[string]any
 	require.NoError(t, yaml.Unmarshal([]byte(valuesYAML), &values))
-	rendered, err := chartrenderer.NewWithServerVersion(&version.Info{}).RenderEmbeddedFS(charts.FS, charts.Extension, "release", "namespace", values)
+	rendered, err := chartrenderer.NewWithServerVersion(&version.Info{}).RenderEmbeddedFS(charts.FS,
+		charts.Extension, "release", "namespace", values)
 	if err != nil {
 		return "", err
 	}
@@ -25,7 +26,8 @@ func render(t *testing.T, valuesYAML string) (string, error) {
 }
 
 func TestValues(t *testing.T) {
-	manifests, err := render(t, "gardener: {version: v1.155.2, clusterTypes: {selfHostedShootCluster: true}, shoot: {name: root}}\nusablePorts: [1, 2]")
+	manifests, err := render(t,
+		"gardener: {version: v1.155.2, clusterTypes: {selfHostedShootCluster: true}, shoot: {name: root}}\nusablePorts: [1, 2]")
 	require.NoError(t, err)
 	require.Contains(t, manifests, "--self-hosted-shoot-cluster=true")
 
@@ -43,7 +45,8 @@ func TestEveryShootVersionHasItsImages(t *testing.T) {
 	vector, err := charts.ImageVector()
 	require.NoError(t, err)
 	for shootVersion, provisioner := range map[string]string{"1.33.5": "v5.3.0", "1.34.0": "v6.3.0", "1.37.1": "v6.3.0"} {
-		images, err := imagevectorutils.FindImages(vector, desired.ControlPlaneImages(), imagevectorutils.TargetVersion(shootVersion))
+		images, err := imagevectorutils.FindImages(vector,
+			desired.ControlPlaneImages(), imagevectorutils.TargetVersion(shootVersion))
 		require.NoError(t, err)
 		require.Equal(t, provisioner, *images["csi-provisioner"].Tag)
 	}

@@ -92,7 +92,8 @@ func run(ctx context.Context, o *options) error {
 	managerOptions.Scheme, managerOptions.LeaderElectionConfig = gardenerkubernetes.GardenScheme, runtimeConfig
 	managerOptions.Cache.DefaultTransform = cache.TransformStripManagedFields()
 	managerOptions.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{
-		&corev1.Namespace{}, &admissionregistrationv1.ValidatingWebhookConfiguration{}, &admissionregistrationv1.MutatingWebhookConfiguration{},
+		&corev1.Namespace{}, &admissionregistrationv1.ValidatingWebhookConfiguration{},
+		&admissionregistrationv1.MutatingWebhookConfiguration{},
 	}}
 	mgr, err := manager.New(gardenConfig, managerOptions)
 	if err != nil {

@@ -60,7 +60,8 @@ func run(ctx context.Context, options *options) error {
 	logf.SetLogger(managerOptions.Logger)
 
 	managerOptions.Scheme = runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(extensionscontroller.AddToScheme, machinev1alpha1.AddToScheme, vpav1.AddToScheme, druidv1alpha1.AddToScheme)
+	schemeBuilder := runtime.NewSchemeBuilder(extensionscontroller.AddToScheme,
+		machinev1alpha1.AddToScheme, vpav1.AddToScheme, druidv1alpha1.AddToScheme)
 	if err := schemeBuilder.AddToScheme(managerOptions.Scheme); err != nil {
 		return err
 	}

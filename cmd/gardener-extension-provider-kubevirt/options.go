@@ -81,7 +81,8 @@ func newOptions() *options {
 			}),
 		))
 	// The webhooks' options bring the general ones with them.
-	o.all.Register(&o.rest, &o.manager, &o.reconciler, &o.config, extensionscmd.PrefixOption("heartbeat-", &o.heartbeat), o.controllers, o.webhooks)
+	o.all.Register(&o.rest, &o.manager, &o.reconciler, &o.config,
+		extensionscmd.PrefixOption("heartbeat-", &o.heartbeat), o.controllers, o.webhooks)
 	return o
 }
 
@@ -95,7 +96,9 @@ func (o *options) complete() (err error) {
 }
 
 // controller registers a controller's flags, and returns its switch.
-func (o *options) controller(name string, add func(context.Context, manager.Manager, controller.Options) error) extensionscmd.NameToAddToManagerFunc {
+func (o *options) controller(
+	name string, add func(context.Context, manager.Manager, controller.Options) error,
+) extensionscmd.NameToAddToManagerFunc {
 	flags := &extensionscmd.ControllerOptions{MaxConcurrentReconciles: defaultWorkers}
 	o.all.Register(extensionscmd.PrefixOption(name+"-", flags))
 	return extensionscmd.Switch(name, func(ctx context.Context, mgr manager.Manager) error {

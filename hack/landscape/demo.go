@@ -81,7 +81,8 @@ func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	started := time.Now()
 	return d.AwaitShoot(ctx, shoot, func(operation gardencorev1beta1.LastOperation) error {
 		// Without a code, it is Gardener's own wait for the nodes, which a guest in software emulation can outlast.
-		if operation.State == gardencorev1beta1.LastOperationStateError && !(d.hasRealGuests() && strings.Contains(operation.Description, "machine deployments")) {
+		if operation.State == gardencorev1beta1.LastOperationStateError && !(d.hasRealGuests() &&
+			strings.Contains(operation.Description, "machine deployments")) {
 			return fmt.Errorf("shoot %s: %s %v", shoot.Name, operation.Description, shoot.Status.LastErrors[0].Codes)
 		}
 		fmt.Printf("%4.0fs  %s: %s\n", time.Since(started).Seconds(), shoot.Name, operation.Description)
@@ -92,7 +93,8 @@ func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	// Gardener's Worker is ready a moment before MCM has labelled the last node.
 	if err := local.Await(ctx, time.Minute, func() error {
-		unlabelled, err := d.Gardenlet.ControlPlane(shoot).Shoot.Kubectl(ctx, nil, "get", "nodes", "-o", "name", "-l", "!"+corev1.LabelTopologyZone)
+		unlabelled, err := d.Gardenlet.ControlPlane(shoot).Shoot.Kubectl(ctx, nil,
+			"get", "nodes", "-o", "name", "-l", "!"+corev1.LabelTopologyZone)
 		if unlabelled != "" {
 			return fmt.Errorf("%s has no zone yet", unlabelled)
 		}
@@ -112,11 +114,23 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 		filter                   []string
 	}{
 		{"Tenant networks", "network-attachment-definitions", "CREATED:.metadata.creationTimestamp", d.Provider.Cluster, owned},
-		{"Disks", "datavolumes", "CLASS:.spec.storage.storageClassName,SIZE:.spec.storage.resources.requests.storage,PHASE:.status.phase,CLONE OF:.spec.source.pvc.name", d.Provider.Cluster, owned},
-		{"Virtual machines", "virtualmachineinstances", "PHASE:.status.phase,HOST:.status.nodeName,NETWORKS:.spec.networks[*].multus.networkName", d.Provider.Cluster, owned},
-		{"Nodes", "nodes", `READY:.status.conditions[?(@.type=="Ready")].status,ZONE:.metadata.labels.topology\.kubernetes\.io/zone,CPU:.status.capacity.cpu,MEMORY:.status.capacity.memory,ADDRESS:.status.addresses[0].address`, d.Gardenlet.ControlPlane(shoot).Shoot, nil},
+		{
+			"Disks", "datavolumes",
+			"CLASS:.spec.storage.storageClassName,SIZE:.spec.storage.resources.requests.storage,PHASE:.status.phase,CLONE " +
+				"OF:.spec.source.pvc.name", d.Provider.Cluster, owned,
+		},
+		{
+			"Virtual machines", "virtualmachineinstances",
+			"PHASE:.status.phase,HOST:.status.nodeName,NETWORKS:.spec.networks[*].multus.networkName", d.Provider.Cluster, owned,
+		},
+		{
+			"Nodes", "nodes",
+			`READY:.status.conditions[?(@.type=="Ready")].status,ZONE:.metadata.labels.topology\.kubernetes\.io/zone,CPU:.status.capacity.cpu,MEMORY:.status.capacity.memory,ADDRESS:.status.addresses[0].address`, d.Gardenlet.ControlPlane(shoot).Shoot, nil,
+		},
 	} {
-		output, err := table.cluster.Kubectl(ctx, nil, append([]string{"get", table.resource, "-o", "custom-columns=NAME:.metadata.name," + table.columns}, table.filter...)...)
+		output, err := table.cluster.Kubectl(ctx, nil, append([]string{
+			"get", table.resource, "-o", "custom-columns=NAME:.metadata.name," + table.columns,
+		}, table.filter...)...)
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,9 @@ func main() {
 func run(target pusher, output string) error {
 	if target.registry == "" {
 		unpublished := func(name string) (string, error) { return exampleRegistry + "/" + name + ":unpublished", nil }
-		return writeRegistrations(output, unpublished, func(chart string) (string, error) { return unpublished("charts/" + chart) })
+		return writeRegistrations(output, unpublished, func(chart string) (string, error) {
+			return unpublished("charts/" + chart)
+		})
 	}
 	if err := writeRegistrations(output, target.pushImage, target.pushChart); err != nil {
 		return err

@@ -55,7 +55,8 @@ func (p pusher) pushChart(chart string) (string, error) {
 		return "", err
 	}
 	// The tag is the release's, not the chart's version. With a fixed time, an equal chart has an equal digest.
-	pushed, err := helm.Push(archive, tag.String(), helmregistry.PushOptStrictMode(false), helmregistry.PushOptCreationTime("1970-01-01T00:00:00Z"))
+	pushed, err := helm.Push(archive, tag.String(), helmregistry.PushOptStrictMode(false),
+		helmregistry.PushOptCreationTime("1970-01-01T00:00:00Z"))
 	if err != nil {
 		return "", fmt.Errorf("cannot push %s: %w", tag, err)
 	}
@@ -72,7 +73,8 @@ func packChart(chart string) ([]byte, error) {
 			return err
 		}
 		content, err := charts.FS.ReadFile(path)
-		if err := errors.Join(err, packed.WriteHeader(&tar.Header{Name: path, Mode: 0o644, Size: int64(len(content))})); err != nil {
+		if err := errors.Join(err,
+			packed.WriteHeader(&tar.Header{Name: path, Mode: 0o644, Size: int64(len(content))})); err != nil {
 			return err
 		}
 		_, err = packed.Write(content)

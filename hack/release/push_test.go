@@ -37,7 +37,8 @@ func TestMakePush(t *testing.T) {
 	require.NoError(t, crane.Push(base, host+"/base"))
 
 	output, err := exec.CommandContext(t.Context(), "make", "-C", "../..", "push",
-		"REGISTRY="+host+"/gardener", "BASE_IMAGE="+host+"/base", "PLATFORMS=linux/"+goruntime.GOARCH, "DIST="+dist).CombinedOutput()
+		"REGISTRY="+host+"/gardener", "BASE_IMAGE="+host+"/base",
+		"PLATFORMS=linux/"+goruntime.GOARCH, "DIST="+dist).CombinedOutput()
 	require.NoError(t, err, string(output))
 	written, err := os.ReadFile(filepath.Join(dist, "extension.yaml"))
 	require.NoError(t, err)

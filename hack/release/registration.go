@@ -48,13 +48,17 @@ func writeRegistrations(dir string, image, chart publisher) error {
 		return reference
 	}
 	helm := func(name string) operatorv1alpha1.DeploymentSpec {
-		return operatorv1alpha1.DeploymentSpec{Helm: &operatorv1alpha1.ExtensionHelm{OCIRepository: &gardencorev1.OCIRepository{Ref: new(publish(chart, name))}}}
+		return operatorv1alpha1.DeploymentSpec{
+			Helm: &operatorv1alpha1.ExtensionHelm{OCIRepository: &gardencorev1.OCIRepository{Ref: new(publish(chart, name))}},
+		}
 	}
 	var values extensionValues
 	values.Images.Extension = publish(image, "gardener-extension-provider-kubevirt")
 	values.Images.Driver = publish(image, "machine-controller-manager-provider-kubevirt")
 	deployment := &operatorv1alpha1.Deployment{
-		ExtensionDeployment: &operatorv1alpha1.ExtensionDeploymentSpec{DeploymentSpec: helm(charts.Extension), Values: asJSON(values)},
+		ExtensionDeployment: &operatorv1alpha1.ExtensionDeploymentSpec{
+			DeploymentSpec: helm(charts.Extension), Values: asJSON(values),
+		},
 		AdmissionDeployment: &operatorv1alpha1.AdmissionDeploymentSpec{
 			RuntimeCluster: new(helm(charts.AdmissionRuntime)),
 			VirtualCluster: new(helm(charts.AdmissionVirtualGarden)),
@@ -67,10 +71,15 @@ func writeRegistrations(dir string, image, chart publisher) error {
 	}
 
 	var resources []gardencorev1beta1.ControllerResource
-	for _, kind := range []string{extensionsv1alpha1.InfrastructureResource, extensionsv1alpha1.WorkerResource, extensionsv1alpha1.ControlPlaneResource, extensionsv1alpha1.BastionResource} {
+	for _, kind := range []string{
+		extensionsv1alpha1.InfrastructureResource, extensionsv1alpha1.WorkerResource,
+		extensionsv1alpha1.ControlPlaneResource, extensionsv1alpha1.BastionResource,
+	} {
 		resources = append(resources, gardencorev1beta1.ControllerResource{Kind: kind, Type: kubevirt.Type})
 	}
-	named := metav1.ObjectMeta{Name: kubevirt.ExtensionName, Annotations: map[string]string{v1beta1constants.AnnotationPodSecurityEnforce: "restricted"}}
+	named := metav1.ObjectMeta{
+		Name: kubevirt.ExtensionName, Annotations: map[string]string{v1beta1constants.AnnotationPodSecurityEnforce: "restricted"},
+	}
 	return errors.Join(
 		write(filepath.Join(dir, "extension.yaml"), &operatorv1alpha1.Extension{
 			TypeMeta:   metav1.TypeMeta{APIVersion: operatorv1alpha1.SchemeGroupVersion.String(), Kind: "Extension"},
@@ -82,11 +91,15 @@ func writeRegistrations(dir string, image, chart publisher) error {
 			ObjectMeta: metav1.ObjectMeta{Name: named.Name},
 			Helm:       &gardencorev1.HelmControllerDeployment{RawChart: archive, Values: asJSON(values)},
 		}, &gardencorev1beta1.ControllerRegistration{
-			TypeMeta:   metav1.TypeMeta{APIVersion: gardencorev1beta1.SchemeGroupVersion.String(), Kind: "ControllerRegistration"},
+			TypeMeta: metav1.TypeMeta{
+				APIVersion: gardencorev1beta1.SchemeGroupVersion.String(), Kind: "ControllerRegistration",
+			},
 			ObjectMeta: named,
 			Spec: gardencorev1beta1.ControllerRegistrationSpec{
-				Resources:  resources,
-				Deployment: &gardencorev1beta1.ControllerRegistrationDeployment{DeploymentRefs: []gardencorev1beta1.DeploymentRef{{Name: named.Name}}},
+				Resources: resources,
+				Deployment: &gardencorev1beta1.ControllerRegistrationDeployment{
+					DeploymentRefs: []gardencorev1beta1.DeploymentRef{{Name: named.Name}},
+				},
 			},
 		}),
 	)

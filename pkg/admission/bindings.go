@@ -42,7 +42,9 @@ func referenceKey(reference corev1.ObjectReference, binding metav1.ObjectMeta) c
 	return client.ObjectKey{Namespace: cmp.Or(reference.Namespace, binding.Namespace), Name: reference.Name}
 }
 
-func (g garden) validateReference(ctx context.Context, path *field.Path, reference corev1.ObjectReference, binding metav1.ObjectMeta) error {
+func (g garden) validateReference(
+	ctx context.Context, path *field.Path, reference corev1.ObjectReference, binding metav1.ObjectMeta,
+) error {
 	key := referenceKey(reference, binding)
 	var err error
 	switch reference.Kind {
@@ -53,7 +55,8 @@ func (g garden) validateReference(ctx context.Context, path *field.Path, referen
 	case identityCredentials.name:
 		err = identityCredentials.read(ctx, g.live, key, &securityv1alpha1.WorkloadIdentity{})
 	default:
-		return field.NotSupported(path.Child("kind"), reference.Kind, []string{secretCredentials.name, internalSecretCredentials.name, identityCredentials.name})
+		return field.NotSupported(path.Child("kind"), reference.Kind,
+			[]string{secretCredentials.name, internalSecretCredentials.name, identityCredentials.name})
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %s %s: %w", path, reference.Kind, key, err)

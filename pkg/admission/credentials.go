@@ -50,7 +50,8 @@ var (
 			return identity.Spec.TargetSystem.ProviderConfig
 		},
 		func(identity *securityv1alpha1.WorkloadIdentity) (credentials.Credentials, field.ErrorList) {
-			return credentials.ParseWorkloadIdentity(identity.Spec.TargetSystem.ProviderConfig, credentials.WorkloadIdentityPath())
+			return credentials.ParseWorkloadIdentity(identity.Spec.TargetSystem.ProviderConfig,
+				credentials.WorkloadIdentityPath())
 		},
 	}
 )
@@ -77,7 +78,8 @@ func validateCredentials[E any, T interface {
 		if err != nil || living == 0 {
 			return err
 		}
-		return fmt.Errorf("the provider namespace cannot change from %s to %s, as shoots have their VMs there (%d of them); make new credentials for new shoots",
+		return fmt.Errorf("the provider namespace cannot change from %s to %s, "+
+			"as shoots have their VMs there (%d of them); make new credentials for new shoots",
 			before.Namespace, creds.Namespace, living)
 	}
 }
@@ -114,7 +116,8 @@ func (g garden) countLivingShoots(ctx context.Context, kind string, creds client
 		}
 		for _, shoot := range shoots.Items {
 			last := shoot.Status.LastOperation
-			cameUp := last != nil && (last.Type != gardencorev1beta1.LastOperationTypeCreate || last.State == gardencorev1beta1.LastOperationStateSucceeded)
+			cameUp := last != nil && (last.Type != gardencorev1beta1.LastOperationTypeCreate ||
+				last.State == gardencorev1beta1.LastOperationStateSucceeded)
 			if cameUp && (slices.Contains(viaCredentialsBinding[namespace], ptr.Deref(shoot.Spec.CredentialsBindingName, "")) ||
 				slices.Contains(viaSecretBinding[namespace], ptr.Deref(shoot.Spec.SecretBindingName, ""))) {
 				living++

@@ -27,7 +27,9 @@ func validateCloudProfile(_ context.Context, profile, old *gardencorev1beta1.Clo
 	return errorclass.Invalid(errs)
 }
 
-func (g garden) validateNamespacedCloudProfile(ctx context.Context, profile, old *gardencorev1beta1.NamespacedCloudProfile) error {
+func (g garden) validateNamespacedCloudProfile(
+	ctx context.Context, profile, old *gardencorev1beta1.NamespacedCloudProfile,
+) error {
 	if old != nil && equality.Semantic.DeepEqual(profile.Spec, old.Spec) {
 		return nil
 	}
@@ -52,7 +54,8 @@ type profileMerger struct{}
 
 func (profileMerger) Mutate(_ context.Context, object, _ client.Object) error {
 	profile := object.(*gardencorev1beta1.NamespacedCloudProfile)
-	if profile.DeletionTimestamp != nil || profile.Spec.ProviderConfig == nil || profile.Status.ObservedGeneration != profile.Generation {
+	if profile.DeletionTimestamp != nil || profile.Spec.ProviderConfig == nil ||
+		profile.Status.ObservedGeneration != profile.Generation {
 		return nil
 	}
 	own, ownErr := decode.Stored[v1alpha1.CloudProfileConfig](profile.Spec.ProviderConfig)

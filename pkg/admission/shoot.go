@@ -19,7 +19,8 @@ import (
 const unknownNamespace = "(provider namespace)"
 
 func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1.Shoot) error {
-	if shoot.Spec.Provider.Type != naming.Type || v1beta1helper.IsWorkerless(shoot) || old != nil && equality.Semantic.DeepEqual(shoot.Spec, old.Spec) {
+	if shoot.Spec.Provider.Type != naming.Type || v1beta1helper.IsWorkerless(shoot) ||
+		old != nil && equality.Semantic.DeepEqual(shoot.Spec, old.Spec) {
 		return nil
 	}
 	cloudProfile, err := gardenerutils.GetCloudProfile(ctx, g.profiles, shoot)

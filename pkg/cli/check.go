@@ -31,8 +31,10 @@ is reported as unchecked.`,
 		Args: cobra.NoArgs,
 	}
 	paths, output := filesFlag(command, "filename", "f", "the manifests"), outputFlag(command, "text")
-	kubeconfig := command.Flags().String("kubeconfig", "", "the shoot's kubeconfig for the provider cluster (default: its credentials among the manifests)")
-	failOn := choiceFlag(command, "fail-on", "", "the lightest finding that gives exit code 1", string(preflight.Unchecked), severities)
+	kubeconfig := command.Flags().String("kubeconfig", "",
+		"the shoot's kubeconfig for the provider cluster (default: its credentials among the manifests)")
+	failOn := choiceFlag(command, "fail-on", "", "the lightest finding that gives exit code 1",
+		string(preflight.Unchecked), severities)
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		given, err := readKubeconfig(*kubeconfig)
@@ -99,7 +101,8 @@ func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) 
 		results, err := preflight.Check(ctx, api, preflight.Subject{Shoot: s.stored, Resolved: s.resolved, Profile: s.profile})
 		if err != nil {
 			results = append(results, preflight.Finding{
-				Severity: preflight.Error, Check: "access", Field: field.NewPath("spec", "credentialsBindingName"), Message: err.Error(), Remedy: "then check again, as nothing further was checked",
+				Severity: preflight.Error, Check: "access", Field: field.NewPath("spec", "credentialsBindingName"),
+				Message: err.Error(), Remedy: "then check again, as nothing further was checked",
 			})
 		}
 		for _, result := range results {

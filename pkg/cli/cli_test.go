@@ -86,12 +86,16 @@ func TestFindingsNameFileLineObjectAndField(t *testing.T) {
 func TestSecretsAreCredentialsByKeyOrBinding(t *testing.T) {
 	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: kubevirt, namespace: garden-dev}\n"
 	require.Equal(t, cli.ExitFine, run(secret+"stringData: {password: a}", "validate", "-f", "-").code)
-	require.Contains(t, run(secret+"stringData: {kubeconfig: a}", "validate", "-f", "-").stdout, "stringData.kubeconfig: Invalid value: not a kubeconfig")
-	require.Contains(t, run(secret+"---\n"+example(t, "credentials.yaml"), "validate", "-f", "-").stdout, "data.kubeconfig: Required")
+	require.Contains(t, run(secret+"stringData: {kubeconfig: a}", "validate", "-f", "-").stdout,
+		"stringData.kubeconfig: Invalid value: not a kubeconfig")
+	require.Contains(t, run(secret+"---\n"+example(t, "credentials.yaml"), "validate", "-f", "-").stdout,
+		"data.kubeconfig: Required")
 }
 
 func TestRenderGivesEachZoneAVM(t *testing.T) {
-	rendered := run(manifests(t, fixture.Case{Pool: "minimum: 3, zones: [north-a, north-b]", MorePools: []string{"name: spare, minimum: 0"}}), "render", "-f", "-")
+	rendered := run(manifests(t, fixture.Case{
+		Pool: "minimum: 3, zones: [north-a, north-b]", MorePools: []string{"name: spare, minimum: 0"},
+	}), "render", "-f", "-")
 	require.Equal(t, 4, strings.Count(rendered.stdout, "kind: VirtualMachine\n"), rendered.stderr)
 	require.NotContains(t, rendered.stdout, machinebuilder.UserDataKey)
 }

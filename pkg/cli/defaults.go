@@ -24,11 +24,14 @@ func applyDefaults(stored, old *gardencorev1beta1.Shoot, profile *gardencorev1be
 
 	previous := ptr.Deref(old, gardencorev1beta1.Shoot{})
 	kubernetes := &stored.Spec.Kubernetes
-	kubernetes.Version = completeVersion(cmp.Or(kubernetes.Version, previous.Spec.Kubernetes.Version), profile.Kubernetes.Versions)
+	kubernetes.Version = completeVersion(cmp.Or(kubernetes.Version, previous.Spec.Kubernetes.Version),
+		profile.Kubernetes.Versions)
 	for i := range stored.Spec.Provider.Workers {
 		pool := &stored.Spec.Provider.Workers[i]
-		if machineType := v1beta1helper.FindMachineTypeByName(profile.MachineTypes, pool.Machine.Type); machineType != nil && pool.Machine.Architecture == nil {
-			pool.Machine.Architecture = new(cmp.Or(machineType.GetArchitecture(profile.MachineCapabilities), v1beta1constants.ArchitectureAMD64))
+		if machineType := v1beta1helper.FindMachineTypeByName(profile.MachineTypes, pool.Machine.Type); machineType != nil &&
+			pool.Machine.Architecture == nil {
+			pool.Machine.Architecture = new(cmp.Or(machineType.GetArchitecture(profile.MachineCapabilities),
+				v1beta1constants.ArchitectureAMD64))
 		}
 		defaultImage(&pool.Machine, findPool(&previous, pool.Name).Machine.Image, profile)
 	}
@@ -52,7 +55,9 @@ func findPool(stored *gardencorev1beta1.Shoot, name string) gardencorev1beta1.Wo
 }
 
 // defaultImage keeps the image that the pool has, or else picks the latest that suits the machine.
-func defaultImage(machine *gardencorev1beta1.Machine, old *gardencorev1beta1.ShootMachineImage, profile *gardencorev1beta1.CloudProfileSpec) {
+func defaultImage(
+	machine *gardencorev1beta1.Machine, old *gardencorev1beta1.ShootMachineImage, profile *gardencorev1beta1.CloudProfileSpec,
+) {
 	image := ptr.Deref(cmp.Or(machine.Image, old), gardencorev1beta1.ShootMachineImage{})
 	if old != nil && old.Name == image.Name && ptr.Deref(image.Version, "") == "" {
 		image.Version = old.Version
@@ -60,7 +65,8 @@ func defaultImage(machine *gardencorev1beta1.Machine, old *gardencorev1beta1.Sho
 	for _, candidate := range profile.MachineImages {
 		var versions []gardencorev1beta1.ExpirableVersion
 		for _, version := range candidate.Versions {
-			if v1beta1helper.ArchitectureSupportedByImageVersion(version, ptr.Deref(machine.Architecture, ""), profile.MachineCapabilities) {
+			if v1beta1helper.ArchitectureSupportedByImageVersion(version,
+				ptr.Deref(machine.Architecture, ""), profile.MachineCapabilities) {
 				versions = append(versions, version.ExpirableVersion)
 			}
 		}

@@ -13,7 +13,8 @@ import (
 
 // filesFlag adds a required flag that takes manifests.
 func filesFlag(command *cobra.Command, name, shorthand, what string) *[]string {
-	paths := command.Flags().StringArrayP(name, shorthand, nil, what+": a file, a folder or - for standard input; can be repeated")
+	paths := command.Flags().StringArrayP(name, shorthand, nil,
+		what+": a file, a folder or - for standard input; can be repeated")
 	utilruntime.Must(errors.Join(command.MarkFlagRequired(name), command.MarkFlagFilename(name, "yaml", "yml", "json")))
 	return paths
 }
@@ -34,7 +35,8 @@ func outputFlag(command *cobra.Command, defaultFormat string) *choice {
 func choiceFlag(command *cobra.Command, name, shorthand, usage, defaultValue string, allowed []string) *choice {
 	value := &choice{value: defaultValue, allowed: allowed}
 	command.Flags().VarP(value, name, shorthand, usage+": "+strings.Join(allowed, " or "))
-	utilruntime.Must(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+	utilruntime.Must(command.RegisterFlagCompletionFunc(name,
+		cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
 	return value
 }
 
@@ -57,7 +59,8 @@ type namespace string
 
 func namespaceFlag(command *cobra.Command) *namespace {
 	value := new(namespace)
-	command.Flags().Var(value, "provider-namespace", `the namespace in the provider cluster (default: that of the Shoot's credentials if they are given, else "default")`)
+	command.Flags().Var(value, "provider-namespace",
+		`the namespace in the provider cluster (default: that of the Shoot's credentials if they are given, else "default")`)
 	return value
 }
 

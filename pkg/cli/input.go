@@ -54,7 +54,11 @@ func readInput(command *cobra.Command, paths []string) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{profiles: map[types.NamespacedName]model.Profile{}, bindings: map[string]string{}, credentials: map[string]credentials.Credentials{}}
+	in := &input{
+		profiles:    map[types.NamespacedName]model.Profile{},
+		bindings:    map[string]string{},
+		credentials: map[string]credentials.Credentials{},
+	}
 	// Each kind comes after those that it refers to.
 	for _, kind := range []struct {
 		name, version string
@@ -116,7 +120,9 @@ func isOurs(providerType string) bool {
 func (in *input) readCloudProfile(object *manifest.Object) {
 	cloudProfile, errs := decodeObject[gardencorev1beta1.CloudProfile](object)
 	if !isOurs(cloudProfile.Spec.Type) {
-		in.profiles[types.NamespacedName{Name: object.Name}] = model.Profile{Spec: &cloudProfile.Spec, Config: &v1alpha1.CloudProfileConfig{}}
+		in.profiles[types.NamespacedName{Name: object.Name}] = model.Profile{
+			Spec: &cloudProfile.Spec, Config: &v1alpha1.CloudProfileConfig{},
+		}
 		return
 	}
 	gardencorev1beta1.SetObjectDefaults_CloudProfile(cloudProfile)
@@ -129,7 +135,8 @@ func (in *input) readNamespacedCloudProfile(object *manifest.Object) {
 	namespaced, errs := decodeObject[gardencorev1beta1.NamespacedCloudProfile](object)
 	parent, found := in.profiles[types.NamespacedName{Name: namespaced.Spec.Parent.Name}]
 	if !found {
-		in.record(object, errs, field.ErrorList{missingProfile(field.NewPath("spec", "parent", "name"), namespaced.Spec.Parent.Name)})
+		in.record(object, errs,
+			field.ErrorList{missingProfile(field.NewPath("spec", "parent", "name"), namespaced.Spec.Parent.Name)})
 	} else if isOurs(parent.Spec.Type) {
 		gardencorev1beta1.SetObjectDefaults_NamespacedCloudProfile(namespaced)
 		profile, profileErrs := validation.NamespacedCloudProfile(namespaced, parent)
@@ -151,7 +158,8 @@ func (in *input) readBinding(object *manifest.Object) {
 	}](object)
 	if reference := cmp.Or(binding.CredentialsRef, binding.SecretRef); isOurs(binding.Provider.Type) {
 		target := identity(cmp.Or(reference.Kind, "Secret"), cmp.Or(reference.Namespace, object.Namespace), reference.Name)
-		in.bindings[identity(object.Kind, object.Namespace, object.Name)], in.credentials[target] = target, credentials.Credentials{}
+		in.bindings[identity(object.Kind, object.Namespace,
+			object.Name)], in.credentials[target] = target, credentials.Credentials{}
 	}
 }
 
@@ -167,7 +175,8 @@ func (in *input) readSecret(object *manifest.Object) {
 	if _, hasKubeconfig := data[credentials.KubeconfigKey]; !bound && !hasKubeconfig {
 		return
 	}
-	creds, credentialsErrs := credentials.ParseKubeconfig(data[credentials.KubeconfigKey], field.NewPath(key, credentials.KubeconfigKey))
+	creds, credentialsErrs := credentials.ParseKubeconfig(data[credentials.KubeconfigKey],
+		field.NewPath(key, credentials.KubeconfigKey))
 	in.credentials[id] = creds
 	in.record(object, errs, credentialsErrs)
 }

@@ -30,17 +30,20 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 	require.NoError(t, err)
 	anchored := strings.Replace(shoot, "volume: {type: standard, size: 40Gi}", "volume: &root {type: fast, size: 40Gi}", 1)
 	anchored = strings.Replace(anchored, "volume: {type: standard, size: 40Gi}", "volume: {<<: *root, type: standard}", 1)
-	fromServer := strings.Replace(shoot, "metadata:\n", "metadata:\n  creationTimestamp: 2026-01-02T03:04:05Z\n  resourceVersion: \"7\"\n  managedFields: []\n", 1) +
-		"status: {gardener: {id: a, name: b, version: c}, hibernated: false, technicalID: shoot--dev--demo, fromANewerGardener: 1}\n"
+	fromServer := strings.Replace(shoot, "metadata:\n",
+		"metadata:\n  creationTimestamp: 2026-01-02T03:04:05Z\n  resourceVersion: \"7\"\n  managedFields: []\n", 1) +
+		"status: {gardener: {id: a, name: b, version: c}, hibernated: false, technicalID: shoot--dev--demo, " +
+		"fromANewerGardener: 1}\n"
 
 	expected := run(clean, "render", "-f", "-")
 	require.Equal(t, cli.ExitFine, expected.code, expected.stderr)
 	for name, variant := range map[string]string{
-		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
-		"byte-order mark":   "\ufeff" + clean,
-		"UTF-16":            utf16,
-		"empty documents":   "---\n# nothing\n---\n" + shoot + "--- # next\n\n---\n" + profile + "---\n...\n",
-		"other kinds":       clean + "---\n{apiVersion: v1, kind: ConfigMap, data: {1: 2026-01-01}}\n---\n[a, list]\n---\nvalues: only\n",
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"byte-order mark": "\ufeff" + clean,
+		"UTF-16":          utf16,
+		"empty documents": "---\n# nothing\n---\n" + shoot + "--- # next\n\n---\n" + profile + "---\n...\n",
+		"other kinds": clean +
+			"---\n{apiVersion: v1, kind: ConfigMap, data: {1: 2026-01-01}}\n---\n[a, list]\n---\nvalues: only\n",
 		"the same twice":    clean + "---\n" + profile,
 		"yes for true":      strings.Replace(clean, "default: true", "default: yes", 1),
 		"anchors":           profile + "---\n" + strings.Replace(anchored, "&root {type: fast,", "&root {type: standard,", 1),
@@ -65,12 +68,23 @@ func TestAmbiguousFilesAreNamed(t *testing.T) {
 		input, message string
 		code           int
 	}{
-		{edited("  region: north\n", "  region: north\n  region: south\n"), `:10: mapping key "region" already defined at line 9`, cli.ExitUsage},
+		{
+			edited("  region: north\n", "  region: north\n  region: south\n"),
+			`:10: mapping key "region" already defined at line 9`, cli.ExitUsage,
+		},
 		{edited("  region: north\n", "\tregion: north\n"), "(standard input):8: found a tab", cli.ExitUsage},
 		{edited("region: north", "region: {{ region }}"), ":9: a key must be text", cli.ExitUsage},
 		{bomb, "excessive aliasing", cli.ExitUsage},
-		{edited("version: 1.34.3", "version: 1.34"), ":10: Shoot garden-dev/demo: spec.kubernetes.version: Invalid value: must be text, but is an unquoted number", cli.ExitFindings},
-		{strings.Replace(profile, "version: 24.4.1, sourceURL", "version: 24.4, sourceURL", 1), "providerConfig.machineImages[0].versions[0].version: Invalid value: must be text, but is an unquoted number", cli.ExitFindings},
+		{
+			edited("version: 1.34.3", "version: 1.34"),
+			":10: Shoot garden-dev/demo: spec.kubernetes.version: Invalid value: must be text, but is an unquoted number",
+			cli.ExitFindings,
+		},
+		{
+			strings.Replace(profile, "version: 24.4.1, sourceURL", "version: 24.4, sourceURL", 1),
+			"providerConfig.machineImages[0].versions[0].version: Invalid value: must be text, but is an unquoted number",
+			cli.ExitFindings,
+		},
 		{edited("minimum: 2", "minimun: 2"), "spec.provider.workers[0].minimun: Forbidden: unknown field", cli.ExitFindings},
 		{edited("name: demo", "name: Démo"), `metadata.name: Invalid value: "Démo"`, cli.ExitFindings},
 		{edited("name: demo", `name: ""`), `metadata.name: Invalid value: ""`, cli.ExitFindings},

@@ -41,7 +41,8 @@ A profile that only one side has serves both. The exit code is 0 whatever the pl
 		Example: "  kubectl get shoot demo -o yaml | gardener-kubevirt plan --from - --to shoot.yaml --to cloudprofile.yaml",
 		Args:    cobra.NoArgs,
 	}
-	fromPaths, toPaths := filesFlag(command, "from", "", "the manifests as they are"), filesFlag(command, "to", "", "the manifests as they will be")
+	fromPaths, toPaths := filesFlag(command, "from", "", "the manifests as they are"),
+		filesFlag(command, "to", "", "the manifests as they will be")
 	providerNamespace, output := namespaceFlag(command), outputFlag(command, "text")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if slices.Contains(*fromPaths, "-") && slices.Contains(*toPaths, "-") {
@@ -65,7 +66,8 @@ A profile that only one side has serves both. The exit code is 0 whatever the pl
 		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "SHOOT\tPOOL\tACTION\tWHY")
 		for _, p := range plans {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.Shoot, p.Name, p.Action, cmp.Or(strings.Join(p.Reasons, "; "), "nothing that replaces machines changes"))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.Shoot, p.Name, p.Action,
+				cmp.Or(strings.Join(p.Reasons, "; "), "nothing that replaces machines changes"))
 		}
 		return table.Flush()
 	}
@@ -117,7 +119,8 @@ func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
 	for _, after := range to.shoots {
 		before := unmatched[after.String()]
 		// A file may leave the namespace to kubectl.
-		if only := from.shoots; before == nil && len(only) == 1 && only[0].Name == after.Name && (only[0].Namespace == "" || after.Namespace == "") {
+		if only := from.shoots; before == nil && len(only) == 1 && only[0].Name == after.Name && (only[0].Namespace == "" ||
+			after.Namespace == "") {
 			before = only[0]
 		}
 		compare(before, after)
@@ -143,7 +146,8 @@ func (s *shoot) refusals(old *shoot) field.ErrorList {
 	if old == nil {
 		return s.errs
 	}
-	return append(validation.ShootUpdate(s.stored, old.stored, s.profile, s.resolved.Namespace), setNodeAgentNames(s.resolved, s.stored)...)
+	return append(validation.ShootUpdate(s.stored, old.stored, s.profile, s.resolved.Namespace),
+		setNodeAgentNames(s.resolved, s.stored)...)
 }
 
 // planShoot takes nil for a Shoot that does not exist on one side.

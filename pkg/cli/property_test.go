@@ -18,8 +18,10 @@ import (
 
 // words are the values at which rules and arithmetic are likely to turn.
 var words = []string{
-	"", "0", "-1", "1", "2Mi", "1Gi", "4Gi", "500m", "1e30", "9223372036854775807", "root-disk", "data", "a", "b", "virtio", "sata", "None", "Static", "DHCP", "SRIOV",
-	"10.244.0.0/24", "10.244.0.10", "10.244.0.99", "::/0", "fd00::/64", "fd00::10", `{"type": "bridge"}`, "null", "standard", "ubuntu", "24.4.0", "https://example.com/a",
+	"", "0", "-1", "1", "2Mi", "1Gi", "4Gi", "500m", "1e30", "9223372036854775807",
+	"root-disk", "data", "a", "b", "virtio", "sata", "None", "Static", "DHCP", "SRIOV",
+	"10.244.0.0/24", "10.244.0.10", "10.244.0.99", "::/0", "fd00::/64", "fd00::10",
+	`{"type": "bridge"}`, "null", "standard", "ubuntu", "24.4.0", "https://example.com/a",
 }
 
 // arbitrary draws JSON in the shape of a Go type: mostly sparse, so that enough of it is valid to reach the builders.
@@ -32,7 +34,10 @@ func arbitrary(t *rapid.T, shape reflect.Type) any {
 	case shape.Kind() == reflect.Bool:
 		return rapid.Bool().Draw(t, "flag")
 	case shape.Kind() == reflect.Slice:
-		return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) any { rapid.Bool().Draw(t, ""); return arbitrary(t, shape.Elem()) }), 0, 2).Draw(t, "list")
+		return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) any {
+			rapid.Bool().Draw(t, "")
+			return arbitrary(t, shape.Elem())
+		}), 0, 2).Draw(t, "list")
 	case shape.Kind() == reflect.Map:
 		return map[string]any{rapid.SampledFrom(words).Draw(t, "key"): arbitrary(t, shape.Elem())}
 	case shape.Kind() == reflect.Struct:
@@ -61,7 +66,9 @@ func TestNoConfigPanics(t *testing.T) {
 		},
 		"networks": func(t *rapid.T) fixture.Case { return fixture.Case{Networks: fieldsOf[v1alpha1.NetworksConfig](t)} },
 		"network": func(t *rapid.T) fixture.Case {
-			return fixture.Case{Networks: `tenantNetworks: [{name: a, config: '{"type": "a"}', ` + fieldsOf[v1alpha1.Attachment](t) + "}]"}
+			return fixture.Case{
+				Networks: `tenantNetworks: [{name: a, config: '{"type": "a"}', ` + fieldsOf[v1alpha1.Attachment](t) + "}]",
+			}
 		},
 		"control plane": func(t *rapid.T) fixture.Case {
 			return fixture.Case{ControlPlane: fieldsOf[v1alpha1.ControlPlaneConfig](t)}

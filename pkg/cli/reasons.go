@@ -19,7 +19,8 @@ import (
 
 // rollingOperations are the annotations with which a Shoot's owner starts a rotation that replaces all nodes.
 var rollingOperations = []string{
-	v1beta1constants.OperationRotateCredentialsStart, v1beta1constants.OperationRotateCAStart, v1beta1constants.OperationRotateServiceAccountKeyStart,
+	v1beta1constants.OperationRotateCredentialsStart, v1beta1constants.OperationRotateCAStart,
+	v1beta1constants.OperationRotateServiceAccountKeyStart,
 }
 
 // rollReasons says why a pool's machines are replaced; nothing if they are kept. The verdict is that of the hash
@@ -54,7 +55,9 @@ func rollReasons(old, updated *shoot, poolName string) ([]string, error) {
 	return reasons, nil
 }
 
-var gardenerTraitNames = []string{"the Kubernetes minor version", "the machine type", "the image", "the root volume", "the container runtime"}
+var gardenerTraitNames = []string{
+	"the Kubernetes minor version", "the machine type", "the image", "the root volume", "the container runtime",
+}
 
 func describe(s *shoot, poolName string) (string, []poolbuilder.Trait, error) {
 	spec := findPool(s.stored, poolName)

@@ -28,7 +28,8 @@ least one VM per zone. Machine names and what follows from them are examples, an
 		Example: "  gardener-kubevirt render -f cloudprofile.yaml -f shoot.yaml --provider-namespace tenant",
 		Args:    cobra.NoArgs,
 	}
-	paths, providerNamespace, output := filesFlag(command, "filename", "f", "the manifests"), namespaceFlag(command), outputFlag(command, "yaml")
+	paths, providerNamespace, output := filesFlag(command, "filename", "f",
+		"the manifests"), namespaceFlag(command), outputFlag(command, "yaml")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		in, err := readInput(command, *paths)
 		if err != nil {
@@ -92,7 +93,9 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	free := netconfig.AddressPools(s.resolved.Networks)
 	for _, zone := range zones {
 		for i := int32(0); i < max(zone.Deployment.Minimum, 1) && err == nil; i++ {
-			machine := machinebuilder.Machine{Class: zone.Spec, Namespace: s.resolved.Namespace, Name: fmt.Sprintf("%s-%05d", zone.Deployment.ClassName, i+1)}
+			machine := machinebuilder.Machine{
+				Class: zone.Spec, Namespace: s.resolved.Namespace, Name: fmt.Sprintf("%s-%05d", zone.Deployment.ClassName, i+1),
+			}
 			err = renderMachine(machine, free, emit)
 		}
 	}

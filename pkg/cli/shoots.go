@@ -79,13 +79,15 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 		previous, stored.Status, providerNamespace = old.stored, old.stored.Status, old.resolved.Namespace
 	}
 	applyDefaults(stored, previous, s.profile.Spec)
-	s.resolved, s.errs = validation.Shoot(stored, s.profile, cmp.Or(providerNamespace, s.credentials.Namespace, metav1.NamespaceDefault))
+	s.resolved, s.errs = validation.Shoot(stored, s.profile,
+		cmp.Or(providerNamespace, s.credentials.Namespace, metav1.NamespaceDefault))
 	s.errs = append(s.errs, setNodeAgentNames(s.resolved, stored)...)
 	return s
 }
 
 func (in *input) credentialsOf(stored *gardencorev1beta1.Shoot) credentials.Credentials {
-	binding := identity("SecretBinding", stored.Namespace, ptr.Deref(stored.Spec.SecretBindingName, "")) //nolint:staticcheck // still served
+	binding := identity("SecretBinding", stored.Namespace,
+		ptr.Deref(stored.Spec.SecretBindingName, "")) //nolint:staticcheck // still served
 	if name := stored.Spec.CredentialsBindingName; name != nil {
 		binding = identity("CredentialsBinding", stored.Namespace, *name)
 	}
@@ -130,8 +132,10 @@ func setNodeAgentNames(resolved *model.Shoot, stored *gardencorev1beta1.Shoot) (
 		if names[pool.Name] != nil {
 			errs = append(errs, field.Duplicate(model.WorkersPath().Index(i).Child("name"), pool.Name))
 		}
-		names[pool.Name] = new(operatingsystemconfig.Key(version, ptr.Deref(stored.Status.Credentials, gardencorev1beta1.ShootCredentials{}).Rotation, &pool,
-			v1beta1helper.IsNodeLocalDNSEnabled(stored.Spec.SystemComponents), poolKubelet(stored, pool), stored.Spec.Kubernetes.KubeProxy))
+		names[pool.Name] = new(operatingsystemconfig.Key(version,
+			ptr.Deref(stored.Status.Credentials, gardencorev1beta1.ShootCredentials{}).Rotation, &pool,
+			v1beta1helper.IsNodeLocalDNSEnabled(stored.Spec.SystemComponents),
+			poolKubelet(stored, pool), stored.Spec.Kubernetes.KubeProxy))
 	}
 	for _, pool := range resolved.Pools {
 		pool.NodeAgentSecretName = names[pool.Name]

@@ -33,7 +33,8 @@ A Shoot needs its profile among the manifests. Gardener's own rules for these ob
 			return err
 		}
 		if in.count == 0 {
-			fmt.Fprintln(command.OutOrStdout(), "Nothing to validate: no CloudProfile, Shoot or credentials of provider type", naming.Type)
+			fmt.Fprintln(command.OutOrStdout(),
+				"Nothing to validate: no CloudProfile, Shoot or credentials of provider type", naming.Type)
 		} else {
 			fmt.Fprintf(command.OutOrStdout(), "No findings; objects validated: %d\n", in.count)
 		}

@@ -65,7 +65,9 @@ func NodeAddresses(instance *kubevirtv1.VirtualMachineInstance) []netip.Addr {
 }
 
 // EndpointSlices is [networkbuilder.EndpointSlices].
-func EndpointSlices(service *corev1.Service, instances []kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner) []*discoveryv1.EndpointSlice {
+func EndpointSlices(
+	service *corev1.Service, instances []kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner,
+) []*discoveryv1.EndpointSlice {
 	return networkbuilder.EndpointSlices(service, instances, owner)
 }
 
@@ -80,12 +82,16 @@ func MigrationName(vmName string) string {
 }
 
 // Migration is [machinebuilder.Migration].
-func Migration(instance *kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner, deadline time.Time) *kubevirtv1.VirtualMachineInstanceMigration {
+func Migration(
+	instance *kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner, deadline time.Time,
+) *kubevirtv1.VirtualMachineInstanceMigration {
 	return machinebuilder.Migration(instance, owner, deadline)
 }
 
 // TenantNetworks is [networkbuilder.TenantNetworks].
-func TenantNetworks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, namespace string) []*multusv1.NetworkAttachmentDefinition {
+func TenantNetworks(
+	config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, namespace string,
+) []*multusv1.NetworkAttachmentDefinition {
 	return networkbuilder.TenantNetworks(config, owner, namespace)
 }
 

@@ -20,13 +20,16 @@ import (
 )
 
 func staticNetwork(start, end string) string {
-	return fmt.Sprintf(`tenantNetworks: [{name: a, config: '{"type": "bridge"}', addressing: {type: Static, subnet: 10.9.0.0/24, ranges: [{start: %s, end: %s}]}}]`, start, end)
+	return fmt.Sprintf(
+		`tenantNetworks: [{name: a, config: '{"type": "bridge"}', addressing: {type: Static, subnet: 10.9.0.0/24, ranges: [{start: %s, end: %s}]}}]`, start, end)
 }
 
 func TestShootsInOneNamespaceShareAddresses(t *testing.T) {
 	const size = 24
 	r := newRig(t, fixture.Case{Networks: staticNetwork("10.9.0.1", "10.9.0.24")})
-	shoots := []*rig{r, r.asOwner(v1alpha1.Owner{TechnicalID: "b", ShootUID: "b"}), r.asOwner(v1alpha1.Owner{TechnicalID: "c", ShootUID: "c"})}
+	shoots := []*rig{
+		r, r.asOwner(v1alpha1.Owner{TechnicalID: "b", ShootUID: "b"}), r.asOwner(v1alpha1.Owner{TechnicalID: "c", ShootUID: "c"}),
+	}
 	var group errgroup.Group
 	for i := range size {
 		group.Go(func() error { return shoots[i%len(shoots)].create(fmt.Sprint("vm-", i)) })

@@ -28,7 +28,8 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(evacuation.AddToManager(mgr), startup.AddToManager(mgr), endpoints.AddToManager(mgr), machinemetrics.AddToManager(mgr)); err != nil {
+	if err := errors.Join(evacuation.AddToManager(mgr), startup.AddToManager(mgr),
+		endpoints.AddToManager(mgr), machinemetrics.AddToManager(mgr)); err != nil {
 		return err
 	}
 	d.controllers.Store(mgr)

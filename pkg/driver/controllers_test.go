@@ -40,7 +40,8 @@ var installSeedCRDs = sync.OnceValue(func() error {
 		err = machinev1alpha1.AddToScheme(seedScheme)
 	}
 	if err == nil {
-		_, err = envtest.InstallCRDs(cluster.Config, envtest.CRDInstallOptions{Paths: []string{filepath.Join(strings.TrimSpace(string(dir)), "kubernetes", "crds")}})
+		_, err = envtest.InstallCRDs(cluster.Config,
+			envtest.CRDInstallOptions{Paths: []string{filepath.Join(strings.TrimSpace(string(dir)), "kubernetes", "crds")}})
 	}
 	return errors.Join(err, clientgoscheme.AddToScheme(seedScheme))
 })
@@ -63,7 +64,9 @@ func supervise(t *testing.T, c fixture.Case) supervised {
 	r.seed = client.NewNamespacedClient(seed, r.namespace)
 	secret := r.secret.DeepCopy()
 	secret.Name = v1beta1constants.SecretNameCloudProvider
-	for _, object := range []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: r.namespace}}, secret, r.class()} {
+	for _, object := range []client.Object{
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: r.namespace}}, secret, r.class(),
+	} {
 		require.NoError(t, r.seed.Create(t.Context(), object))
 	}
 	stopped := make(chan error)
@@ -88,8 +91,10 @@ func (r supervised) addMachine(name string) *machinev1alpha1.Machine {
 // evict does to a VM's pod what kubectl drain does, which KubeVirt refuses.
 func (r supervised) evict(name string) {
 	var pods corev1.PodList
-	require.NoError(r, cluster.List(r.Context(), &pods, client.InNamespace(r.tenant.Namespace), client.MatchingLabels{naming.LabelMachine: name}))
-	require.True(r, apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), &pods.Items[0], &policyv1.Eviction{})))
+	require.NoError(r, cluster.List(r.Context(), &pods, client.InNamespace(r.tenant.Namespace),
+		client.MatchingLabels{naming.LabelMachine: name}))
+	require.True(r,
+		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), &pods.Items[0], &policyv1.Eviction{})))
 }
 
 func (r supervised) awaitMachineDeleted(name string) {
@@ -152,7 +157,8 @@ func TestASlowGuestCostsNoRequests(t *testing.T) {
 	var requests atomic.Int32
 	r.proxy.Set(func(request *http.Request) faults.Fault {
 		// The metrics count the claims by the clock, and without naming a machine.
-		if query := request.URL.Query(); query.Get("watch") == "" && !strings.Contains(query.Get("labelSelector"), naming.LabelAddress) {
+		if query := request.URL.Query(); query.Get("watch") == "" &&
+			!strings.Contains(query.Get("labelSelector"), naming.LabelAddress) {
 			requests.Add(1)
 		}
 		return faults.None

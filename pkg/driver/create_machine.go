@@ -12,11 +12,15 @@ import (
 )
 
 // CreateMachine creates the VM last, so that a VM which exists has all that it needs.
-func (d *Driver) CreateMachine(ctx context.Context, request *mcmdriver.CreateMachineRequest) (*mcmdriver.CreateMachineResponse, error) {
+func (d *Driver) CreateMachine(
+	ctx context.Context, request *mcmdriver.CreateMachineRequest,
+) (*mcmdriver.CreateMachineResponse, error) {
 	if err := d.create(ctx, request); err != nil {
 		return nil, translate(err)
 	}
-	return &mcmdriver.CreateMachineResponse{ProviderID: naming.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
+	return &mcmdriver.CreateMachineResponse{
+		ProviderID: naming.ProviderID(request.Machine.Name), NodeName: request.Machine.Name,
+	}, nil
 }
 
 func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineRequest) error {
@@ -26,13 +30,18 @@ func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineReq
 	}
 	userData := request.Secret.Data[naming.ClassUserDataKey]
 	if spec.VM == nil || spec.VM.Template == nil || len(userData) == 0 {
-		return errorclass.Errorf(errorclass.InvalidInput, "MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
+		return errorclass.Errorf(errorclass.InvalidInput,
+			"MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
 	}
 	machine := machinebuilder.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
 	return scope.CreateMachine(provider.WithReason(ctx, "Machine "+machine.Name+" is new"), machine, spec.Networks, userData)
 }
 
 // InitializeMachine has nothing to add: a VM is complete when it is created.
-func (d *Driver) InitializeMachine(_ context.Context, request *mcmdriver.InitializeMachineRequest) (*mcmdriver.InitializeMachineResponse, error) {
-	return &mcmdriver.InitializeMachineResponse{ProviderID: naming.ProviderID(request.Machine.Name), NodeName: request.Machine.Name}, nil
+func (d *Driver) InitializeMachine(
+	_ context.Context, request *mcmdriver.InitializeMachineRequest,
+) (*mcmdriver.InitializeMachineResponse, error) {
+	return &mcmdriver.InitializeMachineResponse{
+		ProviderID: naming.ProviderID(request.Machine.Name), NodeName: request.Machine.Name,
+	}, nil
 }

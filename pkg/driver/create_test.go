@@ -26,7 +26,8 @@ func TestMachineLifeCycle(t *testing.T) {
 	name := strings.Repeat("n", 62) // the longest that Gardener makes
 	r.requireCode(r.status(name), codes.NotFound, name)
 
-	created, err := r.driver.CreateMachine(t.Context(), &mcmdriver.CreateMachineRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
+	created, err := r.driver.CreateMachine(t.Context(),
+		&mcmdriver.CreateMachineRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
 	require.NoError(t, err)
 	require.Equal(t, &mcmdriver.CreateMachineResponse{ProviderID: "kubevirt://" + name, NodeName: name}, created)
 	initialized, err := r.driver.InitializeMachine(t.Context(), &mcmdriver.InitializeMachineRequest{Machine: machine(name)})
@@ -66,7 +67,9 @@ func TestCreationCutOffAfterAnyWrite(t *testing.T) {
 			require.Len(t, listed, 1, "a half-made machine must be visible to MCM's collector of orphans")
 			require.NoError(t, r.create("vm"))
 			require.NoError(t, r.create("vm"))
-			require.ElementsMatch(t, []string{"VirtualMachine vm", "Secret vm-cloud-init", "Lease address-10-244-20-10", "Lease address-10-9-0-1"}, r.objects("VirtualMachine", "Secret", "Lease"))
+			require.ElementsMatch(t, []string{
+				"VirtualMachine vm", "Secret vm-cloud-init", "Lease address-10-244-20-10", "Lease address-10-9-0-1",
+			}, r.objects("VirtualMachine", "Secret", "Lease"))
 		})
 	}
 }
@@ -81,7 +84,8 @@ func TestCreationLeavesAnExistingMachineAlone(t *testing.T) {
 	require.NoError(t, r.create("vm"))
 
 	vm, secret := &kubevirtv1.VirtualMachine{}, &corev1.Secret{}
-	require.NoError(t, errors.Join(cluster.Get(t.Context(), r.key("vm"), vm), cluster.Get(t.Context(), r.key("vm-cloud-init"), secret)))
+	require.NoError(t,
+		errors.Join(cluster.Get(t.Context(), r.key("vm"), vm), cluster.Get(t.Context(), r.key("vm-cloud-init"), secret)))
 	require.EqualValues(t, 1, vm.Generation)
 	require.Equal(t, first, secret.Data[machinebuilder.UserDataKey])
 }
@@ -133,7 +137,11 @@ func withoutKubeVirt(request *http.Request) faults.Fault {
 
 func TestVolumeIDs(t *testing.T) {
 	volume := func(driver, handle string) *corev1.PersistentVolumeSpec {
-		return &corev1.PersistentVolumeSpec{PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: handle}}}
+		return &corev1.PersistentVolumeSpec{
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: driver, VolumeHandle: handle},
+			},
+		}
 	}
 	response, err := newRig(t, fixture.Case{}).driver.GetVolumeIDs(t.Context(), &mcmdriver.GetVolumeIDsRequest{
 		PVSpecs: []*corev1.PersistentVolumeSpec{volume("csi.kubevirt.io", "pvc-1"), volume("nfs.csi.k8s.io", "share"), {}},

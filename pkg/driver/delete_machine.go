@@ -18,7 +18,9 @@ const shutdownWait = 2 * time.Minute
 
 // DeleteMachine returns once the guest has stopped. Of the Machine it uses only the name, as MCM's collector of
 // orphans gives no more.
-func (d *Driver) DeleteMachine(ctx context.Context, request *mcmdriver.DeleteMachineRequest) (*mcmdriver.DeleteMachineResponse, error) {
+func (d *Driver) DeleteMachine(
+	ctx context.Context, request *mcmdriver.DeleteMachineRequest,
+) (*mcmdriver.DeleteMachineResponse, error) {
 	ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "Machine "+request.Machine.Name+" is deleted"), shutdownWait)
 	defer cancel()
 

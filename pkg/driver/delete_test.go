@@ -44,7 +44,8 @@ func TestDeletionOfWhatIsMissing(t *testing.T) {
 	r.requireCode(r.delete("vm"), codes.Unavailable, "reachable")
 
 	r.always(faults.None)
-	require.NoError(t, cluster.Delete(t.Context(), &rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "gardener"}}))
+	require.NoError(t, cluster.Delete(t.Context(),
+		&rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "gardener"}}))
 	r.eventually(func(t require.TestingT) { require.ErrorContains(t, r.delete("vm"), "is forbidden") })
 	r.requireCode(r.delete("vm"), codes.PermissionDenied, "let the shoot's credentials list virtualmachineinstances.kubevirt.io")
 

@@ -34,7 +34,9 @@ func New(providers *provider.Clients) *Driver {
 }
 
 // open returns a class's spec, and its owner's view of the provider cluster.
-func (d *Driver) open(ctx context.Context, class *machinev1alpha1.MachineClass, secret *corev1.Secret) (*v1alpha1.MachineProviderSpec, *provider.Scope, error) {
+func (d *Driver) open(
+	ctx context.Context, class *machinev1alpha1.MachineClass, secret *corev1.Secret,
+) (*v1alpha1.MachineProviderSpec, *provider.Scope, error) {
 	spec, err := machinebuilder.ClassSpec(class)
 	if err != nil {
 		return nil, nil, err

@@ -13,7 +13,9 @@ import (
 )
 
 // GetMachineStatus reports whether the Machine has its VM. MCM asks before it creates one.
-func (d *Driver) GetMachineStatus(ctx context.Context, request *mcmdriver.GetMachineStatusRequest) (*mcmdriver.GetMachineStatusResponse, error) {
+func (d *Driver) GetMachineStatus(
+	ctx context.Context, request *mcmdriver.GetMachineStatusRequest,
+) (*mcmdriver.GetMachineStatusResponse, error) {
 	_, scope, err := d.open(ctx, request.MachineClass, request.Secret)
 	if err != nil {
 		return nil, translate(err)

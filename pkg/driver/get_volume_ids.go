@@ -9,7 +9,9 @@ import (
 )
 
 // GetVolumeIDs returns the volumes whose detachment a drain should wait for.
-func (d *Driver) GetVolumeIDs(_ context.Context, request *mcmdriver.GetVolumeIDsRequest) (*mcmdriver.GetVolumeIDsResponse, error) {
+func (d *Driver) GetVolumeIDs(
+	_ context.Context, request *mcmdriver.GetVolumeIDsRequest,
+) (*mcmdriver.GetVolumeIDsResponse, error) {
 	response := &mcmdriver.GetVolumeIDsResponse{}
 	for _, volume := range request.PVSpecs {
 		if volume.CSI != nil && volume.CSI.Driver == naming.CSIDriverName {

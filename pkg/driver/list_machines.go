@@ -10,7 +10,9 @@ import (
 
 // ListMachines lists all of the shoot's machines, whatever their class, and also those that are only half made.
 // MCM deletes the ones that have no Machine, so nothing leaks when a class goes or a creation is given up.
-func (d *Driver) ListMachines(ctx context.Context, request *mcmdriver.ListMachinesRequest) (*mcmdriver.ListMachinesResponse, error) {
+func (d *Driver) ListMachines(
+	ctx context.Context, request *mcmdriver.ListMachinesRequest,
+) (*mcmdriver.ListMachinesResponse, error) {
 	_, scope, err := d.open(ctx, request.MachineClass, request.Secret)
 	if err != nil {
 		return nil, translate(err)

@@ -66,7 +66,9 @@ func newRig(t *testing.T, c fixture.Case) *rig {
 	// Without a Worker, nothing fills the image cache.
 	c.Worker = "disablePreAllocatedDataVolumes: true, " + c.Worker
 	r := &rig{T: t, proxy: proxy, tenant: tenant, spec: c.Zone(t).Spec}
-	r.secret = &corev1.Secret{Data: map[string][]byte{credentials.KubeconfigKey: kubeconfig, naming.ClassUserDataKey: []byte("#!/bin/sh\n")}}
+	r.secret = &corev1.Secret{
+		Data: map[string][]byte{credentials.KubeconfigKey: kubeconfig, naming.ClassUserDataKey: []byte("#!/bin/sh\n")},
+	}
 	r.restart()
 	return r
 }
@@ -88,7 +90,9 @@ func (r *rig) asOwner(owner v1alpha1.Owner) *rig {
 func (r *rig) class() *machinev1alpha1.MachineClass {
 	raw, err := json.Marshal(r.spec)
 	require.NoError(r, err)
-	return &machinev1alpha1.MachineClass{ObjectMeta: metav1.ObjectMeta{Name: "class"}, ProviderSpec: runtime.RawExtension{Raw: raw}}
+	return &machinev1alpha1.MachineClass{
+		ObjectMeta: metav1.ObjectMeta{Name: "class"}, ProviderSpec: runtime.RawExtension{Raw: raw},
+	}
 }
 
 func machine(name string) *machinev1alpha1.Machine {
@@ -96,19 +100,22 @@ func machine(name string) *machinev1alpha1.Machine {
 }
 
 func (r *rig) create(name string) error {
-	_, err := r.driver.CreateMachine(r.Context(), &mcmdriver.CreateMachineRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
+	_, err := r.driver.CreateMachine(r.Context(),
+		&mcmdriver.CreateMachineRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
 	return err
 }
 
 func (r *rig) status(name string) error {
-	_, err := r.driver.GetMachineStatus(r.Context(), &mcmdriver.GetMachineStatusRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
+	_, err := r.driver.GetMachineStatus(r.Context(),
+		&mcmdriver.GetMachineStatusRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
 	return err
 }
 
 func (r *rig) deleteWithin(timeout time.Duration, name string) error {
 	ctx, cancel := context.WithTimeout(r.Context(), timeout)
 	defer cancel()
-	_, err := r.driver.DeleteMachine(ctx, &mcmdriver.DeleteMachineRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
+	_, err := r.driver.DeleteMachine(ctx,
+		&mcmdriver.DeleteMachineRequest{Machine: machine(name), MachineClass: r.class(), Secret: r.secret})
 	return err
 }
 
@@ -141,7 +148,9 @@ func (r *rig) key(name string) client.ObjectKey {
 func (r *rig) objects(kinds ...string) []string {
 	all, err := cluster.Inventory(r.Context(), r.tenant.Namespace, nil)
 	require.NoError(r, err)
-	return slices.DeleteFunc(all, func(object string) bool { return len(kinds) > 0 && !slices.Contains(kinds, strings.Fields(object)[0]) })
+	return slices.DeleteFunc(all, func(object string) bool {
+		return len(kinds) > 0 && !slices.Contains(kinds, strings.Fields(object)[0])
+	})
 }
 
 func (r *rig) eventually(check func(require.TestingT)) {

@@ -47,7 +47,8 @@ func TestAnothersVMIsLeftAlone(t *testing.T) {
 
 func TestAnothersSecretIsLeftAlone(t *testing.T) {
 	r := newRig(t, fixture.Case{})
-	require.NoError(t, cluster.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "vm-cloud-init"}}))
+	require.NoError(t, cluster.Create(t.Context(),
+		&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "vm-cloud-init"}}))
 	r.requireCode(r.create("vm"), codes.AlreadyExists, "has no owner labels")
 	require.Equal(t, []string{"Secret vm-cloud-init"}, r.objects())
 }
@@ -69,7 +70,9 @@ func TestCredentialsMustLeadHome(t *testing.T) {
 	require.NoError(t, cluster.Get(t.Context(), client.ObjectKey{Name: r.tenant.Namespace}, namespace))
 
 	// The rig's proxy is the same cluster under another URL.
-	r.spec.Location = v1alpha1.Location{Server: cluster.Config.Host, Namespace: namespace.Name, NamespaceUID: string(namespace.UID)}
+	r.spec.Location = v1alpha1.Location{
+		Server: cluster.Config.Host, Namespace: namespace.Name, NamespaceUID: string(namespace.UID),
+	}
 	require.NoError(t, r.create("vm"))
 
 	for _, home := range []v1alpha1.Location{

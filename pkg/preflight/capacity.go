@@ -37,15 +37,21 @@ func (s *survey) shares() []share {
 	var shares []share
 	for _, zone := range zones {
 		deployment, name := zone.Deployment, zone.NodeTemplate.Zone
-		surge, _ := intstr.GetScaledValueFromIntOrPercent(deployment.Strategy.RollingUpdate.MaxSurge, int(deployment.Maximum), true) // validated
-		shares = append(shares, share{zone.Pool, paths[zone.Pool], name, s.instanceSpec(zone.Pool, name), int64(deployment.Minimum), int64(deployment.Maximum) + int64(surge)})
+		surge, _ := intstr.GetScaledValueFromIntOrPercent(deployment.Strategy.RollingUpdate.MaxSurge,
+			int(deployment.Maximum), true) // validated
+		shares = append(shares, share{
+			zone.Pool, paths[zone.Pool], name, s.instanceSpec(zone.Pool, name),
+			int64(deployment.Minimum), int64(deployment.Maximum) + int64(surge),
+		})
 	}
 	return shares
 }
 
 func (s *survey) checkCapacity(ctx context.Context) {
 	var nodes corev1.NodeList
-	seen := s.browse(ctx, "hosts", model.WorkersPath(), "the hosts: their zones, architectures, CPU models, page sizes, devices, free room and overlay network", &nodes, client.ListOptions{})
+	seen := s.browse(ctx, "hosts", model.WorkersPath(),
+		"the hosts: their zones, architectures, CPU models, page sizes, devices, free room and overlay network",
+		&nodes, client.ListOptions{})
 	s.checkPodNetwork(ctx, nodes.Items)
 	shares := s.shares()
 	s.checkQuotas(ctx, shares)
@@ -60,7 +66,8 @@ func (s *survey) checkCapacity(ctx context.Context) {
 	shares = slices.DeleteFunc(shares, func(part share) bool {
 		_, unmet := suitable(hosts, part.instance)
 		if unmet != "" {
-			s.report(Error, "hosts", part.path, "change the pool or its machine type, or add such a host", "for pool %s in zone %s, no host is left that %s", part.pool.Name, part.zone, unmet)
+			s.report(Error, "hosts", part.path, "change the pool or its machine type, or add such a host",
+				"for pool %s in zone %s, no host is left that %s", part.pool.Name, part.zone, unmet)
 		}
 		return unmet != ""
 	})
@@ -72,7 +79,9 @@ func (s *survey) checkCapacity(ctx context.Context) {
 // checkRoom places all minimums first, as one pool's growth must not hide that another cannot start.
 func (s *survey) checkRoom(hosts []*host, shares []share) {
 	placed, scarce := make([]int64, len(shares)), make([]corev1.ResourceName, len(shares))
-	for _, wanted := range []func(share) int64{func(part share) int64 { return part.minimum }, func(part share) int64 { return part.peak }} {
+	for _, wanted := range []func(share) int64{func(part share) int64 {
+		return part.minimum
+	}, func(part share) int64 { return part.peak }} {
 		for i, part := range shares {
 			candidates, _ := suitable(hosts, part.instance)
 			var more int64
@@ -83,7 +92,8 @@ func (s *survey) checkRoom(hosts []*host, shares []share) {
 	for i, part := range shares {
 		if severity, needed, short := shortfall(placed[i], part.minimum, part.peak); short {
 			s.report(severity, "capacity", part.path, "free or add hosts, or shrink the pool",
-				"in zone %s, the hosts' free %s has room for %d VMs of pool %s, too few for %s", part.zone, scarce[i], placed[i], part.pool.Name, needed)
+				"in zone %s, the hosts' free %s has room for %d VMs of pool %s, too few for %s",
+				part.zone, scarce[i], placed[i], part.pool.Name, needed)
 		}
 	}
 }
@@ -95,7 +105,8 @@ func (s *survey) subtractOthers(ctx context.Context, hosts []*host) bool {
 	var vms kubevirtv1.VirtualMachineList
 	unfinished := client.ListOptions{FieldSelector: fields.ParseSelectorOrDie("status.phase!=Succeeded,status.phase!=Failed")}
 	if !s.browse(ctx, "capacity", model.WorkersPath(), "the pods on the hosts, and so their free room", &pods, unfinished) ||
-		!s.browse(ctx, "capacity", model.WorkersPath(), "the VMs that are about to take room on the hosts", &vms, client.ListOptions{}) {
+		!s.browse(ctx, "capacity", model.WorkersPath(),
+			"the VMs that are about to take room on the hosts", &vms, client.ListOptions{}) {
 		return false
 	}
 	byName := map[string]*host{}
@@ -106,7 +117,8 @@ func (s *survey) subtractOthers(ctx context.Context, hosts []*host) bool {
 	for i := range pods.Items {
 		pod := &pods.Items[i]
 		if h := byName[pod.Spec.NodeName]; h != nil && !s.isOwn(pod) {
-			h.free = quota.Subtract(h.free, quota.Add(resourcehelpers.PodRequests(pod, resourcehelpers.PodResourcesOptions{}), corev1.ResourceList{corev1.ResourcePods: one()}))
+			h.free = quota.Subtract(h.free, quota.Add(resourcehelpers.PodRequests(pod, resourcehelpers.PodResourcesOptions{}),
+				corev1.ResourceList{corev1.ResourcePods: one()}))
 			onHosts.Insert(client.ObjectKey{Namespace: pod.Namespace, Name: pod.Annotations[kubevirtv1.DomainAnnotation]})
 		}
 	}
@@ -132,7 +144,8 @@ func (s *survey) instanceOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) 
 	instance := &vm.Spec.Template.Spec
 	if matcher := vm.Spec.Instancetype; matcher != nil && s.err == nil {
 		key, object, spec := instancetypeTarget(matcher.Kind, vm.Namespace, matcher.Name)
-		if found, err := s.api.Read(ctx, key, object); s.readable(err, "capacity", model.WorkersPath(), "the size of VM "+client.ObjectKeyFromObject(vm).String()) && found {
+		if found, err := s.api.Read(ctx, key, object); s.readable(err, "capacity",
+			model.WorkersPath(), "the size of VM "+client.ObjectKeyFromObject(vm).String()) && found {
 			applyInstancetype(instance, *spec)
 		}
 	}

@@ -31,7 +31,9 @@ func demandOf(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceLi
 	if cpu.IsolateEmulatorThread {
 		milliCPUs += 1000
 	}
-	demand := corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(milliCPUs, resource.DecimalSI), corev1.ResourcePods: one()}
+	demand := corev1.ResourceList{
+		corev1.ResourceCPU: *resource.NewMilliQuantity(milliCPUs, resource.DecimalSI), corev1.ResourcePods: one(),
+	}
 
 	reserved := cmp.Or(domain.Resources.Requests.Memory().Value(), guest.Value())
 	overhead := reserved/512 + (280+8*cpus)*mebibyte

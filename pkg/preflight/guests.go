@@ -17,8 +17,10 @@ func (s *survey) checkGuests() {
 		domain, path := s.instanceSpec(pool, pool.Zones[0]).Domain, path.Child("providerConfig")
 		reserved := domain.Resources.Requests.Memory()
 		if domain.CPU.DedicatedCPUPlacement && !reserved.IsZero() && domain.Memory.Guest.Cmp(*reserved) > 0 {
-			s.report(Warning, check, path.Child("cpu", "dedicatedCpuPlacement"), "use a machine type that reserves all of its memory",
-				"pinning limits the VM's memory to the %s that it reserves, so it is killed before its guest has used %s", reserved, domain.Memory.Guest)
+			s.report(Warning, check, path.Child("cpu", "dedicatedCpuPlacement"),
+				"use a machine type that reserves all of its memory",
+				"pinning limits the VM's memory to the %s that it reserves, so it is killed before its guest has used %s",
+				reserved, domain.Memory.Guest)
 		}
 		if len(ptr.Deref(pool.Config.DNSConfig, corev1.PodDNSConfig{}).Options) > 0 {
 			s.report(Warning, check, path.Child("dnsConfig", "options"), "set them in the image",
@@ -26,7 +28,8 @@ func (s *survey) checkGuests() {
 		}
 		if pool.Image.UserDataFormat == v1alpha1.Ignition && slices.ContainsFunc(s.Resolved.Networks, netconfig.IsSecondaryDHCP) {
 			s.report(Warning, check, netconfig.InfrastructurePath(), "make sure that they offer no router, or use another image",
-				"the image of pool %s gets no network data, so it takes a default route and name servers from every DHCP network", pool.Name)
+				"the image of pool %s gets no network data, so it takes a default route and name servers from every DHCP network",
+				pool.Name)
 		}
 		for i, disk := range pool.Disks {
 			claims, known := s.claimProperties[disk.StorageClass]

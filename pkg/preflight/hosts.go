@@ -36,7 +36,10 @@ func requirementsOf(instance *kubevirtv1.VirtualMachineInstanceSpec) []requireme
 		{"is schedulable for KubeVirt", func(host *corev1.Node) bool {
 			return !host.Spec.Unschedulable && hasLabel(kubevirtv1.NodeSchedulable)(host)
 		}},
-		{"has the topology labels of that region and zone", func(host *corev1.Node) bool { matches, _ := placement.Match(host); return matches }},
+		{"has the topology labels of that region and zone", func(host *corev1.Node) bool {
+			matches, _ := placement.Match(host)
+			return matches
+		}},
 		{"is " + instance.Architecture, func(host *corev1.Node) bool {
 			return instance.Architecture == "" || host.Labels[corev1.LabelArchStable] == instance.Architecture
 		}},
@@ -45,7 +48,8 @@ func requirementsOf(instance *kubevirtv1.VirtualMachineInstanceSpec) []requireme
 		}},
 		{"has only tolerated taints", func(host *corev1.Node) bool {
 			repels := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
-			_, found := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), host.Spec.Taints, instance.Tolerations, repels, false)
+			_, found := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(),
+				host.Spec.Taints, instance.Tolerations, repels, false)
 			return !found
 		}},
 	}
@@ -57,14 +61,22 @@ func requirementsOf(instance *kubevirtv1.VirtualMachineInstanceSpec) []requireme
 	add(!slices.Contains([]string{"", kubevirtv1.CPUModeHostModel, kubevirtv1.CPUModeHostPassthrough}, cpu.Model),
 		"offers the CPU model "+cpu.Model, hasLabel(kubevirtv1.CPUModelLabel+cpu.Model))
 	for _, feature := range cpu.Features {
-		add(cmp.Or(feature.Policy, "require") == "require", "offers the CPU feature "+feature.Name, hasLabel(kubevirtv1.CPUFeatureLabel+feature.Name))
+		add(cmp.Or(feature.Policy, "require") == "require", "offers the CPU feature "+feature.Name,
+			hasLabel(kubevirtv1.CPUFeatureLabel+feature.Name))
 	}
 	// KubeVirt v1.8 has renamed the label.
 	add(cpu.DedicatedCPUPlacement, "can pin CPUs", hasLabel("cpumanager", "kubevirt.io/cpumanager"))
-	add(cpu.Realtime != nil, "can run realtime guests", func(host *corev1.Node) bool { return metav1.HasLabel(host.ObjectMeta, kubevirtv1.RealtimeLabel) })
-	add(instance.Domain.LaunchSecurity != nil, "offers SEV", func(host *corev1.Node) bool { return metav1.HasLabel(host.ObjectMeta, kubevirtv1.SEVLabel) })
+	add(cpu.Realtime != nil, "can run realtime guests", func(host *corev1.Node) bool {
+		return metav1.HasLabel(host.ObjectMeta, kubevirtv1.RealtimeLabel)
+	})
+	add(instance.Domain.LaunchSecurity != nil, "offers SEV", func(host *corev1.Node) bool {
+		return metav1.HasLabel(host.ObjectMeta, kubevirtv1.SEVLabel)
+	})
 	for _, name := range slices.Sorted(maps.Keys(demandOf(instance))) {
-		add(true, "has "+string(name), func(host *corev1.Node) bool { amount := host.Status.Allocatable[name]; return !amount.IsZero() })
+		add(true, "has "+string(name), func(host *corev1.Node) bool {
+			amount := host.Status.Allocatable[name]
+			return !amount.IsZero()
+		})
 	}
 	return requirements
 }

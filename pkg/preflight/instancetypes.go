@@ -38,10 +38,12 @@ func (s *survey) checkInstancetype(ctx context.Context, pool *model.Pool, path *
 	if machineType.CPU.CmpInt64(int64(spec.CPU.Guest)) != 0 || !machineType.Memory.Equal(spec.Memory.Guest) || gpusDiffer {
 		s.report(Warning, check, path, "make them equal in the CloudProfile: the autoscaler goes by the machine type",
 			"instancetype %s has %d CPUs, %s and %d GPUs, but machine type %s has %s, %s and %s",
-			reference.Name, spec.CPU.Guest, &spec.Memory.Guest, len(spec.GPUs), machineType.Name, &machineType.CPU, &machineType.Memory, &machineType.GPU)
+			reference.Name, spec.CPU.Guest, &spec.Memory.Guest, len(spec.GPUs),
+			machineType.Name, &machineType.CPU, &machineType.Memory, &machineType.GPU)
 	}
 	if both := setByBoth(poolbuilder.VMTemplate(s.Resolved, pool, "").Template.Spec, *spec); len(both) > 0 {
-		s.report(Error, check, path, "set each in one place only", "KubeVirt refuses a VM that sets what its instancetype %s sets too: %s", reference.Name, strings.Join(both, ", "))
+		s.report(Error, check, path, "set each in one place only",
+			"KubeVirt refuses a VM that sets what its instancetype %s sets too: %s", reference.Name, strings.Join(both, ", "))
 	}
 }
 
@@ -57,7 +59,9 @@ func instancetypeTarget(kind, namespace, name string) (client.ObjectKey, client.
 }
 
 // setByBoth returns KubeVirt's conflicts that depend on the instancetype's content. Equal values conflict too.
-func setByBoth(instance kubevirtv1.VirtualMachineInstanceSpec, instancetype instancetypev1beta1.VirtualMachineInstancetypeSpec) []string {
+func setByBoth(
+	instance kubevirtv1.VirtualMachineInstanceSpec, instancetype instancetypev1beta1.VirtualMachineInstancetypeSpec,
+) []string {
 	domain := instance.Domain
 	cpu, memory := ptr.Deref(domain.CPU, kubevirtv1.CPU{}), ptr.Deref(domain.Memory, kubevirtv1.Memory{})
 	conflicts := map[string]bool{
@@ -95,11 +99,13 @@ func (s *survey) checkPreference(ctx context.Context, pool *model.Pool, path *fi
 
 	domain := s.instanceSpec(pool, "").Domain
 	if required := spec.Requirements.Memory; required != nil && domain.Memory.Guest.Cmp(required.Guest) < 0 {
-		s.report(Error, check, path, "use a larger machine type", "preference %s requires %s of memory, but the guest has %s", reference.Name, &required.Guest, domain.Memory.Guest)
+		s.report(Error, check, path, "use a larger machine type", "preference %s requires %s of memory, but the guest has %s",
+			reference.Name, &required.Guest, domain.Memory.Guest)
 	}
 	if required := spec.Requirements.CPU; required != nil {
 		// Without an instancetype, KubeVirt counts only the preferred part of the topology.
-		cpu, topology := domain.CPU, ptr.Deref(ptr.Deref(spec.CPU, instancetypev1beta1.CPUPreferences{}).PreferredCPUTopology, instancetypev1beta1.Sockets)
+		cpu, topology := domain.CPU, ptr.Deref(ptr.Deref(spec.CPU, instancetypev1beta1.CPUPreferences{}).PreferredCPUTopology,
+			instancetypev1beta1.Sockets)
 		unit := strings.ToLower(strings.TrimPrefix(string(topology), "prefer"))
 		count, single := map[string]uint32{"sockets": cpu.Sockets, "cores": cpu.Cores, "threads": cpu.Threads}[unit]
 		if !single || pool.Type.HasInstancetype() {
@@ -127,13 +133,16 @@ func (s *survey) instanceSpec(pool *model.Pool, zone string) *kubevirtv1.Virtual
 	return instance
 }
 
-func applyInstancetype(instance *kubevirtv1.VirtualMachineInstanceSpec, instancetype instancetypev1beta1.VirtualMachineInstancetypeSpec) {
+func applyInstancetype(
+	instance *kubevirtv1.VirtualMachineInstanceSpec, instancetype instancetypev1beta1.VirtualMachineInstancetypeSpec,
+) {
 	domain := &instance.Domain
 	domain.CPU, domain.Memory = cmp.Or(domain.CPU, &kubevirtv1.CPU{}), cmp.Or(domain.Memory, &kubevirtv1.Memory{})
 	domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads = instancetype.CPU.Guest, 1, 1
 	domain.CPU.Model = ptr.Deref(instancetype.CPU.Model, domain.CPU.Model)
 	domain.CPU.DedicatedCPUPlacement = ptr.Deref(instancetype.CPU.DedicatedCPUPlacement, domain.CPU.DedicatedCPUPlacement)
-	domain.Memory.Guest, domain.Memory.Hugepages = &instancetype.Memory.Guest, cmp.Or(instancetype.Memory.Hugepages, domain.Memory.Hugepages)
+	domain.Memory.Guest, domain.Memory.Hugepages = &instancetype.Memory.Guest,
+		cmp.Or(instancetype.Memory.Hugepages, domain.Memory.Hugepages)
 	reserved := instancetype.Memory.Guest.Value() / 100 * int64(100-instancetype.Memory.OvercommitPercent)
 	if instancetype.Memory.OvercommitPercent > 0 {
 		domain.Resources.Requests = corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(reserved, resource.BinarySI)}

@@ -43,7 +43,8 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 		return
 	}
 	if len(list.Items) == 0 {
-		s.report(Error, "installed", providerPath, "finish its installation", "KubeVirt's operator has no KubeVirt resource to act on")
+		s.report(Error, "installed", providerPath, "finish its installation",
+			"KubeVirt's operator has no KubeVirt resource to act on")
 		return
 	}
 	var installed installation
@@ -51,23 +52,30 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 	if s.err = runtime.DefaultUnstructuredConverter.FromUnstructured(content, &installed.KubeVirt); s.err != nil {
 		return
 	}
-	installed.disabledGates, _, _ = unstructured.NestedStringSlice(content, "spec", "configuration", "developerConfiguration", "disabledFeatureGates")
-	installed.reservationEnabled, _, _ = unstructured.NestedBool(content, "spec", "configuration", "persistentReservationConfiguration", "enabled")
+	installed.disabledGates, _, _ = unstructured.NestedStringSlice(content,
+		"spec", "configuration", "developerConfiguration", "disabledFeatureGates")
+	installed.reservationEnabled, _, _ = unstructured.NestedBool(content, "spec",
+		"configuration", "persistentReservationConfiguration", "enabled")
 	var err error
 	if installed.version, err = utilversion.ParseGeneric(installed.Status.ObservedKubeVirtVersion); err != nil {
 		installed.version = oldestKubeVirt
-		s.report(Unchecked, check, providerPath, "make sure that it is at least v"+oldestKubeVirt.String(), "KubeVirt's version %q cannot be read", installed.Status.ObservedKubeVirtVersion)
+		s.report(Unchecked, check, providerPath, "make sure that it is at least v"+oldestKubeVirt.String(),
+			"KubeVirt's version %q cannot be read", installed.Status.ObservedKubeVirtVersion)
 	} else if installed.version.LessThan(oldestKubeVirt) {
-		s.report(Warning, check, providerPath, "upgrade it", "KubeVirt is at v%s, and may refuse VMs that are written for v%s", installed.version, oldestKubeVirt)
+		s.report(Warning, check, providerPath, "upgrade it",
+			"KubeVirt is at v%s, and may refuse VMs that are written for v%s", installed.version, oldestKubeVirt)
 	}
 
 	network := ptr.Deref(installed.Spec.Configuration.NetworkConfiguration, kubevirtv1.NetworkConfiguration{})
 	if netconfig.NodeNetwork(s.Resolved.Networks) == nil && !ptr.Deref(network.PermitBridgeInterfaceOnPodNetwork, true) {
-		s.report(Error, check, netconfig.InfrastructurePath(), "set network.permitBridgeInterfaceOnPodNetwork in the KubeVirt resource, or mark a network as default",
+		s.report(Error, check, netconfig.InfrastructurePath(),
+			"set network.permitBridgeInterfaceOnPodNetwork in the KubeVirt resource, or mark a network as default",
 			"KubeVirt does not permit bridged interfaces on the pod network")
 	}
-	if model.HasStorage(s.Resolved.ControlPlane) && !installed.has("HotplugVolumes") && !installed.hasBeta("DeclarativeHotplugVolumes") {
-		s.report(Warning, "feature-gate", providerPath.Child("controlPlaneConfig"), "enable the feature gate DeclarativeHotplugVolumes or HotplugVolumes",
+	if model.HasStorage(s.Resolved.ControlPlane) && !installed.has("HotplugVolumes") &&
+		!installed.hasBeta("DeclarativeHotplugVolumes") {
+		s.report(Warning, "feature-gate", providerPath.Child("controlPlaneConfig"),
+			"enable the feature gate DeclarativeHotplugVolumes or HotplugVolumes",
 			"persistent volumes cannot be attached to VMs")
 	}
 	for pool, path := range s.pools() {
@@ -88,21 +96,29 @@ func (i installation) hasBeta(gate string) bool {
 func (s *survey) checkGates(installed installation, pool *model.Pool, path *field.Path) {
 	instance := s.instanceSpec(pool, pool.Zones[0])
 	domain := instance.Domain
-	reserves := slices.ContainsFunc(domain.Devices.Disks, func(disk kubevirtv1.Disk) bool { return disk.LUN != nil && disk.LUN.Reservation })
+	reserves := slices.ContainsFunc(domain.Devices.Disks, func(disk kubevirtv1.Disk) bool {
+		return disk.LUN != nil && disk.LUN.Reservation
+	})
 	for _, gate := range []struct {
 		name, feature   string
 		needed, enabled bool
 	}{
 		{"HostDevices", "host devices", len(domain.Devices.HostDevices) > 0, installed.has("HostDevices")},
-		{"ExperimentalIgnitionSupport", "an IgnitionQEMU image", pool.Image.UserDataFormat == v1alpha1.IgnitionQEMU, installed.has("ExperimentalIgnitionSupport")},
+		{
+			"ExperimentalIgnitionSupport", "an IgnitionQEMU image",
+			pool.Image.UserDataFormat == v1alpha1.IgnitionQEMU, installed.has("ExperimentalIgnitionSupport"),
+		},
 		{"CPUManager", "dedicated CPUs", domain.CPU.DedicatedCPUPlacement, installed.has("CPUManager")},
 		{"WorkloadEncryptionSEV", "SEV", domain.LaunchSecurity != nil, installed.hasBeta("WorkloadEncryptionSEV")},
-		{"PersistentReservation", "a LUN reservation", reserves, installed.has("PersistentReservation") || installed.reservationEnabled},
-		{"MultiArchitecture", "another architecture than KubeVirt's own", instance.Architecture != cmp.Or(installed.Status.DefaultArchitecture, instance.Architecture),
+		{"PersistentReservation", "a LUN reservation", reserves, installed.has("PersistentReservation") ||
+			installed.reservationEnabled},
+		{"MultiArchitecture", "another architecture than KubeVirt's own",
+			instance.Architecture != cmp.Or(installed.Status.DefaultArchitecture, instance.Architecture),
 			installed.has("MultiArchitecture") || installed.version.AtLeast(multiArchKubeVirt)},
 	} {
 		if gate.needed && !gate.enabled {
-			s.report(Error, "feature-gate", path, "add it to developerConfiguration.featureGates in the KubeVirt resource", "pool %s uses %s, but the feature gate %s is off", pool.Name, gate.feature, gate.name)
+			s.report(Error, "feature-gate", path, "add it to developerConfiguration.featureGates in the KubeVirt resource",
+				"pool %s uses %s, but the feature gate %s is off", pool.Name, gate.feature, gate.name)
 		}
 	}
 }
@@ -123,6 +139,7 @@ func (s *survey) checkPermittedDevices(permitted *kubevirtv1.PermittedHostDevice
 		missing.Delete(device.ResourceName)
 	}
 	for _, name := range sets.List(missing) {
-		s.report(Error, "permitted-devices", path, "add it to permittedHostDevices in the KubeVirt resource", "KubeVirt does not permit the device %s", name)
+		s.report(Error, "permitted-devices", path, "add it to permittedHostDevices in the KubeVirt resource",
+			"KubeVirt does not permit the device %s", name)
 	}
 }

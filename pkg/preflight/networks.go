@@ -14,7 +14,8 @@ func (s *survey) checkSharedNetworks(ctx context.Context) {
 	const check = "shared-network"
 	attachments := netconfig.Attachments(s.Resolved.Infrastructure)
 	for i, network := range s.Resolved.Infrastructure.Networks.SharedNetworks {
-		key, path, definition := netconfig.SharedNetworkRef(network, s.api.Namespace()), attachments[i].Path, &multusv1.NetworkAttachmentDefinition{}
+		key, path, definition := netconfig.SharedNetworkRef(network, s.api.Namespace()),
+			attachments[i].Path, &multusv1.NetworkAttachmentDefinition{}
 		if !s.need(ctx, Error, check, path, "NetworkAttachmentDefinition", key, definition) {
 			continue
 		}
@@ -22,10 +23,13 @@ func (s *survey) checkSharedNetworks(ctx context.Context) {
 			s.addressing = append(s.addressing, key.String())
 		}
 		if network.Binding == v1alpha1.BindingSRIOV && definition.Annotations[netconfig.AnnotationResourceName] == "" {
-			s.report(Error, check, path.Child("binding"), "use Bridge, or a network that is made for SR-IOV", "%s lacks the annotation %s, which SRIOV needs", key, netconfig.AnnotationResourceName)
+			s.report(Error, check, path.Child("binding"), "use Bridge, or a network that is made for SR-IOV",
+				"%s lacks the annotation %s, which SRIOV needs", key, netconfig.AnnotationResourceName)
 		}
-		if cni, _ := netconfig.ParseCNIConfig(definition.Spec.Config); cni.GivesAddresses() && netconfig.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic {
-			s.report(Error, check, path.Child("addressing"), "use DHCP, or a network without ipam", "%s hands out addresses itself, and KubeVirt would report those in place of the static ones", key)
+		if cni, _ := netconfig.ParseCNIConfig(definition.Spec.Config); cni.GivesAddresses() &&
+			netconfig.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic {
+			s.report(Error, check, path.Child("addressing"), "use DHCP, or a network without ipam",
+				"%s hands out addresses itself, and KubeVirt would report those in place of the static ones", key)
 		}
 	}
 }
@@ -53,7 +57,8 @@ func (s *survey) checkFreeAddresses(ctx context.Context) {
 			}
 		}
 		if severity, needed, short := shortfall(free, minimum, s.Resolved.Peak()); short {
-			s.report(severity, check, netconfig.InfrastructurePath(), "widen its addressing.ranges", "other shoots leave %d static addresses on network %s, too few for %s", free, pool.Network, needed)
+			s.report(severity, check, netconfig.InfrastructurePath(), "widen its addressing.ranges",
+				"other shoots leave %d static addresses on network %s, too few for %s", free, pool.Network, needed)
 		}
 	}
 }

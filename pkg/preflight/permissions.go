@@ -64,12 +64,14 @@ const applyOptionalGrant = "apply that part of example/provider-cluster/optional
 
 func (s *survey) checkPermissions(ctx context.Context) {
 	if missing := s.missing(ctx, RequiredPermissions()...); missing != "" {
-		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml", "in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
+		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml",
+			"in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
 	}
 	if model.HasStorage(s.Resolved.ControlPlane) {
 		volumes := Permission{Resource: "persistentvolumes", Verbs: []string{"get"}, ClusterWide: true}
 		if missing := s.missing(ctx, namespaced("", "persistentvolumeclaims", "patch"), volumes); missing != "" {
-			s.report(Warning, "permissions", credentialsPath, applyOptionalGrant, "persistent volumes cannot be expanded, as the credentials may not %s", missing)
+			s.report(Warning, "permissions", credentialsPath, applyOptionalGrant,
+				"persistent volumes cannot be expanded, as the credentials may not %s", missing)
 		}
 	}
 }
@@ -82,16 +84,21 @@ func (s *survey) checkMigration(ctx context.Context) {
 			continue
 		}
 		path := path.Child("providerConfig", "hostMaintenance")
-		if missing := s.missing(ctx, namespaced(kubevirtGroup, "virtualmachineinstancemigrations", "get list watch create delete")); missing != "" {
-			s.report(Warning, check, path, applyOptionalGrant, "VMs are replaced instead of migrated, as the credentials may not %s", missing)
+		if missing := s.missing(ctx,
+			namespaced(kubevirtGroup, "virtualmachineinstancemigrations", "get list watch create delete")); missing != "" {
+			s.report(Warning, check, path, applyOptionalGrant,
+				"VMs are replaced instead of migrated, as the credentials may not %s", missing)
 		}
 		for _, disk := range pool.Disks {
-			if claims, known := s.claimProperties[disk.StorageClass]; known && !slices.Contains(claims.AccessModes, corev1.ReadWriteMany) {
-				s.report(Warning, check, path, "use a volume type with ReadWriteMany", "VMs are replaced instead of migrated, as the disk %s cannot be on two hosts at once", disk.Name)
+			if claims, known := s.claimProperties[disk.StorageClass]; known &&
+				!slices.Contains(claims.AccessModes, corev1.ReadWriteMany) {
+				s.report(Warning, check, path, "use a volume type with ReadWriteMany",
+					"VMs are replaced instead of migrated, as the disk %s cannot be on two hosts at once", disk.Name)
 			}
 		}
 		for _, network := range s.addressing {
-			s.report(Warning, check, path, "use a network whose CNI has no ipam", "VMs are replaced instead of migrated, as their addresses on %s may not move with them", network)
+			s.report(Warning, check, path, "use a network whose CNI has no ipam",
+				"VMs are replaced instead of migrated, as their addresses on %s may not move with them", network)
 		}
 	}
 }

@@ -31,11 +31,14 @@ func (s *survey) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
 		podRanges = append(podRanges, host.Spec.PodCIDRs...)
 	}
 	if len(podRanges) == 0 {
-		s.report(Unchecked, check, path, "compare it by hand with the shoot's nodes, pods and services", "the provider cluster's pod range is not to be seen on its Nodes")
+		s.report(Unchecked, check, path, "compare it by hand with the shoot's nodes, pods and services",
+			"the provider cluster's pod range is not to be seen on its Nodes")
 	}
 	var services networkingv1.ServiceCIDRList
-	if s.browse(ctx, check, path, "the provider cluster's service range", &services, client.ListOptions{}) && len(services.Items) == 0 {
-		s.report(Unchecked, check, path, "compare it by hand with the shoot's pods and services", "the provider cluster does not publish its service range")
+	if s.browse(ctx, check, path, "the provider cluster's service range", &services, client.ListOptions{}) &&
+		len(services.Items) == 0 {
+		s.report(Unchecked, check, path, "compare it by hand with the shoot's pods and services",
+			"the provider cluster does not publish its service range")
 	}
 	for _, ranges := range services.Items {
 		serviceRanges = append(serviceRanges, ranges.Spec.CIDRs...)
@@ -46,7 +49,8 @@ func (s *survey) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
 		for i, ranges := range [][]string{podRanges, serviceRanges} {
 			if other, found := findPrefix(ranges, own.Prefix.Overlaps); found {
 				s.report(Error, check, own.Path, "give the shoot another range, or a node network of its own",
-					"the shoot's range %s overlaps the provider cluster's %s range %s", own.Prefix, []string{"pod", "service"}[i], other)
+					"the shoot's range %s overlaps the provider cluster's %s range %s",
+					own.Prefix, []string{"pod", "service"}[i], other)
 			}
 		}
 	}
@@ -54,7 +58,8 @@ func (s *survey) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
 	if other, found := findPrefix(podRanges, func(pods netip.Prefix) bool {
 		return pods.Addr().Is4() && (pods.Bits() < nodes.Bits() || !nodes.Contains(pods.Addr()))
 	}); found {
-		s.report(Error, check, path.Child("nodes"), "set it to the provider cluster's whole pod range", "%s does not cover the provider cluster's pod range %s, from which VMs get their addresses", nodes, other)
+		s.report(Error, check, path.Child("nodes"), "set it to the provider cluster's whole pod range",
+			"%s does not cover the provider cluster's pod range %s, from which VMs get their addresses", nodes, other)
 	}
 	s.checkOverlay(hosts, networking)
 }
@@ -85,7 +90,8 @@ func (s *survey) checkOverlay(hosts []corev1.Node, networking gardencorev1beta1.
 	_ = json.Unmarshal(ptr.Deref(networking.ProviderConfig, runtime.RawExtension{}).Raw, &config) // theirs to validate
 	path := field.NewPath("spec", "networking", "providerConfig")
 	if !ptr.Deref(config.Overlay.Enabled, true) {
-		s.report(Warning, "overlay", path, "enable the overlay", "the provider's pod network does not route the shoot's pod addresses between VMs")
+		s.report(Warning, "overlay", path, "enable the overlay",
+			"the provider's pod network does not route the shoot's pod addresses between VMs")
 		return
 	}
 
@@ -95,11 +101,14 @@ func (s *survey) checkOverlay(hosts []corev1.Node, networking gardencorev1beta1.
 			plugin = mark.plugin
 		}
 	}
-	if slices.ContainsFunc(hosts[0].Status.Conditions, func(condition corev1.NodeCondition) bool { return condition.Reason == "CiliumIsUp" }) {
+	if slices.ContainsFunc(hosts[0].Status.Conditions, func(condition corev1.NodeCondition) bool {
+		return condition.Reason == "CiliumIsUp"
+	}) {
 		plugin = "Cilium"
 	}
 	if plugin != "" {
-		s.report(Warning, "overlay", path, `set the shoot's MTU and tunnel port, and let the provider pass the tunnel: see "Overlay in an overlay" in docs/networks.md`,
+		s.report(Warning, "overlay", path,
+			`set the shoot's MTU and tunnel port, and let the provider pass the tunnel: see "Overlay in an overlay" in docs/networks.md`,
 			"the shoot's overlay network runs inside that of the provider cluster's %s", plugin)
 	}
 }

@@ -142,14 +142,16 @@ func (s *survey) checkReferences(ctx context.Context) bool {
 
 func (s *survey) report(severity Severity, check string, path *field.Path, remedy, format string, args ...any) {
 	if s.err == nil { // later, it would rest on what could not be read
-		s.findings = append(s.findings, Finding{Severity: severity, Check: check, Field: path, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+		s.findings = append(s.findings,
+			Finding{Severity: severity, Check: check, Field: path, Message: fmt.Sprintf(format, args...), Remedy: remedy})
 	}
 }
 
 // readable reports whether a read has succeeded, and reports one that was not allowed as unchecked.
 func (s *survey) readable(err error, check string, path *field.Path, what string) bool {
 	if errorclass.Of(err) == errorclass.Unauthorized {
-		s.report(Unchecked, check, path, "grant the read access in example/provider-cluster, or check it by hand", "the credentials may not see %s", what)
+		s.report(Unchecked, check, path, "grant the read access in example/provider-cluster, or check it by hand",
+			"the credentials may not see %s", what)
 	} else {
 		s.err = cmp.Or(s.err, err)
 	}
@@ -157,7 +159,9 @@ func (s *survey) readable(err error, check string, path *field.Path, what string
 }
 
 // need reads an object that the shoot refers to, and reports it if it is missing. It reports whether into is filled.
-func (s *survey) need(ctx context.Context, severity Severity, check string, path *field.Path, what string, key client.ObjectKey, into client.Object) bool {
+func (s *survey) need(
+	ctx context.Context, severity Severity, check string, path *field.Path, what string, key client.ObjectKey, into client.Object,
+) bool {
 	if s.err != nil {
 		return false
 	}
@@ -170,7 +174,9 @@ func (s *survey) need(ctx context.Context, severity Severity, check string, path
 }
 
 // browse lists objects of any owner, and reports whether into is filled.
-func (s *survey) browse(ctx context.Context, check string, path *field.Path, what string, into client.ObjectList, options client.ListOptions) bool {
+func (s *survey) browse(
+	ctx context.Context, check string, path *field.Path, what string, into client.ObjectList, options client.ListOptions,
+) bool {
 	if s.err != nil {
 		return false
 	}
@@ -182,7 +188,9 @@ func (s *survey) browse(ctx context.Context, check string, path *field.Path, wha
 func (s *survey) pools() iter.Seq2[*model.Pool, *field.Path] {
 	return func(yield func(*model.Pool, *field.Path) bool) {
 		for _, pool := range s.Resolved.Pools {
-			index := slices.IndexFunc(s.Shoot.Spec.Provider.Workers, func(worker gardencorev1beta1.Worker) bool { return worker.Name == pool.Name })
+			index := slices.IndexFunc(s.Shoot.Spec.Provider.Workers, func(worker gardencorev1beta1.Worker) bool {
+				return worker.Name == pool.Name
+			})
 			if !yield(pool, model.WorkersPath().Index(index)) {
 				return
 			}

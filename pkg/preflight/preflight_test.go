@@ -78,7 +78,8 @@ func (s scene) check(t *testing.T, tenant providercluster.Tenant) []string {
 		s.ProfileSpec = "volumeTypes: [{name: standard, class: ceph-block}], " + s.ProfileSpec
 	}
 	var stdout, stderr bytes.Buffer
-	code := cli.Run(t.Context(), []string{"check", "-f", "-", "--kubeconfig", path, "-o", "json"}, strings.NewReader(fixture.YAML(t, s.Profile(t), s.Shoot(t))), &stdout, &stderr)
+	code := cli.Run(t.Context(), []string{"check", "-f", "-", "--kubeconfig", path, "-o", "json"},
+		strings.NewReader(fixture.YAML(t, s.Profile(t), s.Shoot(t))), &stdout, &stderr)
 	var report struct {
 		Findings []struct{ Severity, Check, Message, Remedy string }
 	}
@@ -124,7 +125,8 @@ func TestFindings(t *testing.T) {
 	t.Run("no permissions", func(t *testing.T) {
 		require.NoError(t, cluster.DeleteAllOf(t.Context(), &rbacv1.RoleBinding{}, client.InNamespace(alone.Namespace)))
 		require.EventuallyWithT(t, func(collect *assert.CollectT) {
-			assert.Contains(collect, scene{}.check(t, alone)[0], "error permissions: in namespace alone, the credentials may not get/list/watch/create/delete virtualmachines,")
+			assert.Contains(collect, scene{}.check(t, alone)[0],
+				"error permissions: in namespace alone, the credentials may not get/list/watch/create/delete virtualmachines,")
 		}, time.Minute, 100*time.Millisecond)
 	})
 	t.Run("a token that is not accepted", func(t *testing.T) {

@@ -33,7 +33,8 @@ func (s *survey) checkQuotas(ctx context.Context, shares []share) {
 	for i := range vms.Items {
 		switch vm := &vms.Items[i]; {
 		case s.isOwn(vm) && vm.Status.Created:
-			correction = quota.Add(correction, quota.Add(podUsage(s.instanceOf(ctx, vm)), objectUsage(vm.Spec.DataVolumeTemplates)))
+			correction = quota.Add(correction,
+				quota.Add(podUsage(s.instanceOf(ctx, vm)), objectUsage(vm.Spec.DataVolumeTemplates)))
 		case s.isOwn(vm):
 			correction = quota.Add(correction, objectUsage(vm.Spec.DataVolumeTemplates))
 		case isStarting(vm) && !vm.Status.Created:
@@ -48,7 +49,8 @@ func (s *survey) checkQuotas(ctx context.Context, shares []share) {
 
 	for _, limit := range quotas.Items {
 		if len(limit.Spec.Scopes) > 0 || limit.Spec.ScopeSelector != nil {
-			s.report(Unchecked, check, path, "compare it by hand", "the ResourceQuota %s has scopes, which may or may not cover VMs", limit.Name)
+			s.report(Unchecked, check, path, "compare it by hand",
+				"the ResourceQuota %s has scopes, which may or may not cover VMs", limit.Name)
 			continue
 		}
 		s.checkQuota(limit, quota.Add(quota.Subtract(limit.Spec.Hard, limit.Status.Used), correction), shares)
@@ -66,7 +68,8 @@ func (s *survey) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList
 	} {
 		left := free
 		for _, part := range shares {
-			left = take(left, quota.Add(podUsage(part.instance), objectUsage(poolbuilder.VMTemplate(s.Resolved, part.pool, part.zone).DataVolumeTemplates)), level.vms(part))
+			left = take(left, quota.Add(podUsage(part.instance),
+				objectUsage(poolbuilder.VMTemplate(s.Resolved, part.pool, part.zone).DataVolumeTemplates)), level.vms(part))
 		}
 		var short []string
 		for _, name := range slices.Sorted(maps.Keys(limit.Spec.Hard)) {
@@ -96,7 +99,9 @@ func podUsage(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceLi
 }
 
 func objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.ResourceList {
-	usage := corev1.ResourceList{"count/virtualmachines.kubevirt.io": one(), corev1.ResourceSecrets: one(), "count/secrets": one()}
+	usage := corev1.ResourceList{
+		"count/virtualmachines.kubevirt.io": one(), corev1.ResourceSecrets: one(), "count/secrets": one(),
+	}
 	for _, disk := range disks {
 		usage = quota.Add(usage, volumeUsage(disk.Spec.Storage))
 	}
@@ -107,7 +112,8 @@ func volumeUsage(volume *cdiv1beta1.StorageSpec) corev1.ResourceList {
 	usage := corev1.ResourceList{"count/persistentvolumeclaims": one()}
 	ofClass := corev1.ResourceName(ptr.Deref(volume.StorageClassName, "") + ".storageclass.storage.k8s.io/")
 	for _, prefix := range []corev1.ResourceName{"", ofClass} {
-		usage[prefix+corev1.ResourceRequestsStorage], usage[prefix+corev1.ResourcePersistentVolumeClaims] = *volume.Resources.Requests.Storage(), one()
+		usage[prefix+corev1.ResourceRequestsStorage], usage[prefix+
+			corev1.ResourcePersistentVolumeClaims] = *volume.Resources.Requests.Storage(), one()
 	}
 	return usage
 }

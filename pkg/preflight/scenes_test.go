@@ -19,7 +19,10 @@ func machineType(fields string) fixture.Case {
 }
 
 func image(source string) fixture.Case {
-	return fixture.Case{ProfileSpec: "machineImages: [{name: ubuntu, versions: [{version: 24.4.0}]}]", ProfileConfig: "machineImages: [{name: ubuntu, versions: [{version: 24.4.0, " + source + "}]}]"}
+	return fixture.Case{
+		ProfileSpec:   "machineImages: [{name: ubuntu, versions: [{version: 24.4.0}]}]",
+		ProfileConfig: "machineImages: [{name: ubuntu, versions: [{version: 24.4.0, " + source + "}]}]",
+	}
 }
 
 // gpuPool needs one of the two GPUs per VM.
@@ -41,7 +44,8 @@ func instancetype(kind, spec string) string {
 func quotaOf(spec string) string { return object("v1", "ResourceQuota", "spec: {"+spec+"}") }
 
 const (
-	noGates    = "spec: {configuration: {developerConfiguration: {featureGates: [HotplugVolumes]}}}, status: {observedKubeVirtVersion: v1.7.0}"
+	noGates = "spec: {configuration: {developerConfiguration: {featureGates: [HotplugVolumes]}}}, status: " +
+		"{observedKubeVirtVersion: v1.7.0}"
 	noHostLeft = "error hosts: for pool main in zone north-a, no host is left that "
 	// startingVM waits for ever for its image, and then wants a GPU.
 	startingVM = `{apiVersion: kubevirt.io/v1, kind: VirtualMachine, metadata: {name: starting}, spec: {runStrategy: Always,
@@ -52,83 +56,145 @@ const (
 )
 
 var scenes = map[string]scene{
-	"sound":                 {},
-	"sound, and demanding":  shoot(fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "cpu: {dedicatedCpuPlacement: true, model: Skylake-Server}, memory: {hugepages: {pageSize: 1Gi}}"}),
+	"sound": {},
+	"sound, and demanding": shoot(fixture.Case{
+		Networks: fixture.StaticNodeNetwork,
+		Worker:   "cpu: {dedicatedCpuPlacement: true, model: Skylake-Server}, memory: {hugepages: {pageSize: 1Gi}}",
+	}),
 	"sound, with both GPUs": shoot(gpuPool("maximum: 1")),
 	"the Role alone": {roleAlone: true, findings: []string{
-		"warning permissions: persistent volumes cannot be expanded", "unchecked storage-topology", "unchecked hosts", "unchecked address-overlap", "unchecked address-overlap",
+		"warning permissions: persistent volumes cannot be expanded", "unchecked storage-topology",
+		"unchecked hosts", "unchecked address-overlap", "unchecked address-overlap",
 	}},
 
 	"no KubeVirt": {uninstalled: "kubevirt.io", findings: []string{"error installed: KubeVirt"}},
 	"no CDI":      {uninstalled: "cdi.kubevirt.io", findings: []string{"error installed: CDI"}},
-	"no Multus":   {Case: fixture.Case{Networks: fixture.StaticNodeNetwork}, uninstalled: "k8s.cni.cncf.io", findings: []string{"error installed: Multus"}},
+	"no Multus": {
+		Case:        fixture.Case{Networks: fixture.StaticNodeNetwork},
+		uninstalled: "k8s.cni.cncf.io",
+		findings:    []string{"error installed: Multus"},
+	},
 	"old KubeVirt": {kubevirt: "status: {observedKubeVirtVersion: v1.5.2}", findings: []string{
 		"warning kubevirt-config: KubeVirt is at v1.5.2", "warning feature-gate: persistent volumes cannot be attached",
 	}},
-	"unknown version": {kubevirt: strings.Replace(noGates, "v1.7.0", "devel", 1), findings: []string{"unchecked kubevirt-config"}},
-	"no bridge":       {kubevirt: "spec: {configuration: {network: {permitBridgeInterfaceOnPodNetwork: false}}}", findings: []string{"error kubevirt-config: KubeVirt does not permit bridged"}},
-	"gates for the guest": shoot(fixture.Case{Worker: "cpu: {dedicatedCpuPlacement: true}, bootloader: {efi: {secureBoot: false}}, launchSecurity: {sev: {}}, devices: {disks: [{name: root-disk, lun: {reservation: true}}]}"},
-		"error feature-gate: pool main uses dedicated CPUs", "error feature-gate: pool main uses SEV", "error feature-gate: pool main uses a LUN reservation", noHostLeft+"offers SEV").withKubeVirt(noGates),
+	"unknown version": {
+		kubevirt: strings.Replace(noGates, "v1.7.0", "devel", 1), findings: []string{"unchecked kubevirt-config"},
+	},
+	"no bridge": {
+		kubevirt: "spec: {configuration: {network: {permitBridgeInterfaceOnPodNetwork: false}}}",
+		findings: []string{"error kubevirt-config: KubeVirt does not permit bridged"},
+	},
+	"gates for the guest": shoot(fixture.Case{
+		Worker: "cpu: {dedicatedCpuPlacement: true}, bootloader: {efi: {secureBoot: false}}, launchSecurity: {sev: {}}, " +
+			"devices: {disks: [{name: root-disk, lun: {reservation: true}}]}",
+	},
+		"error feature-gate: pool main uses dedicated CPUs", "error feature-gate: pool main uses SEV",
+		"error feature-gate: pool main uses a LUN reservation", noHostLeft+"offers SEV").withKubeVirt(noGates),
 	"the gate for Garden Linux": shoot(image(`sourceURL: "https://example.com/a", userDataFormat: IgnitionQEMU`),
 		"error feature-gate: pool main uses an IgnitionQEMU image, but the feature gate ExperimentalIgnitionSupport is off").withKubeVirt(noGates),
 	"gates for the host": shoot(machineType("hostDevices: [{deviceName: intel.com/qat}]"),
-		"error feature-gate: pool main uses host devices", "error feature-gate: pool main uses another architecture", noHostLeft+"has intel.com/qat").
+		"error feature-gate: pool main uses host devices",
+		"error feature-gate: pool main uses another architecture", noHostLeft+"has intel.com/qat").
 		withKubeVirt(strings.Replace(noGates, "v1.7.0", "v1.7.0, defaultArchitecture: arm64", 1)),
-	"device not permitted": shoot(gpuPool("maximum: 1"), "error permitted-devices").withKubeVirt("spec: {configuration: {permittedHostDevices: {}}}"),
+	"device not permitted": shoot(gpuPool("maximum: 1"),
+		"error permitted-devices").withKubeVirt("spec: {configuration: {permittedHostDevices: {}}}"),
 
-	"no such class": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: absent}, {name: spare, class: gone}]"},
-		"error storage: the provider cluster has no StorageClass absent", "warning storage: the provider cluster has no StorageClass gone"),
-	"no access mode": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: given}]"}, "error storage: CDI knows no access mode").
+	"no such class": shoot(fixture.Case{
+		ProfileSpec: "volumeTypes: [{name: standard, class: absent}, {name: spare, class: gone}]",
+	},
+		"error storage: the provider cluster has no StorageClass absent",
+		"warning storage: the provider cluster has no StorageClass gone"),
+	"no access mode": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: given}]"},
+		"error storage: CDI knows no access mode").
 		with(object("cdi.kubevirt.io/v1beta1", "StorageProfile", "spec: {}")),
-	"a default class that CDI does not know": shoot(fixture.Case{Pool: "volume: {type: null}"}, "error storage: the provider cluster has no StorageClass virt").
+	"a default class that CDI does not know": shoot(fixture.Case{Pool: "volume: {type: null}"},
+		"error storage: the provider cluster has no StorageClass virt").
 		with(`{apiVersion: storage.k8s.io/v1, kind: StorageClass, provisioner: a, metadata: {name: virt, annotations: {storageclass.kubevirt.io/is-default-virt-class: "true"}}}`),
-	"no default class":   {Case: fixture.Case{Pool: "volume: {type: null}"}, uninstalled: "storage.k8s.io", findings: []string{"error storage: a volume has no type"}},
-	"host-local storage": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]"}, "warning storage-topology: volumes of the StorageClass nvme"),
+	"no default class": {
+		Case:        fixture.Case{Pool: "volume: {type: null}"},
+		uninstalled: "storage.k8s.io",
+		findings:    []string{"error storage: a volume has no type"},
+	},
+	"host-local storage": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]"},
+		"warning storage-topology: volumes of the StorageClass nvme"),
 
-	"no login": shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`), "error image: the provider cluster has no Secret granted/login", "error image: the provider cluster has no ConfigMap granted/ca"),
-	"pinned and overcommitted": shoot(fixture.Case{ProfileConfig: machineType("requests: {memory: 4Gi}").ProfileConfig, Worker: "cpu: {dedicatedCpuPlacement: true}"},
+	"no login": shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`),
+		"error image: the provider cluster has no Secret granted/login",
+		"error image: the provider cluster has no ConfigMap granted/ca"),
+	"pinned and overcommitted": shoot(fixture.Case{
+		ProfileConfig: machineType("requests: {memory: 4Gi}").ProfileConfig, Worker: "cpu: {dedicatedCpuPlacement: true}",
+	},
 		"warning guest: pinning limits the VM's memory to the 4Gi"),
-	"resolver options": shoot(fixture.Case{Worker: "dnsConfig: {options: [{name: rotate}]}"}, "warning guest: resolver options do not reach"),
+	"resolver options": shoot(fixture.Case{Worker: "dnsConfig: {options: [{name: rotate}]}"},
+		"warning guest: resolver options do not reach"),
 	"Ignition and a second DHCP network": shoot(fixture.Case{
-		ProfileSpec: image("").ProfileSpec, ProfileConfig: image(`sourceURL: "https://example.com/a", userDataFormat: Ignition`).ProfileConfig,
-		Networks: "sharedNetworks: [{name: storage, namespace: infra}]",
+		ProfileSpec:   image("").ProfileSpec,
+		ProfileConfig: image(`sourceURL: "https://example.com/a", userDataFormat: Ignition`).ProfileConfig,
+		Networks:      "sharedNetworks: [{name: storage, namespace: infra}]",
 	}, "warning guest: the image of pool main gets no network data"),
 	"a LUN on a block volume": shoot(fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"}),
-	"a LUN on a file": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]", Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"},
+	"a LUN on a file": shoot(fixture.Case{
+		ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]", Worker: "devices: {disks: [{name: root-disk, lun: {}}]}",
+	},
 		"warning storage-topology", "error guest: the LUN root-disk would be a file"),
 
-	"no DataSource": shoot(image("dataSource: {name: absent}"), "error image: the provider cluster has no DataSource granted/absent"),
+	"no DataSource": shoot(image("dataSource: {name: absent}"),
+		"error image: the provider cluster has no DataSource granted/absent"),
 	"a DataSource elsewhere": shoot(image("dataSource: {namespace: infra, name: ubuntu}"),
 		"warning image: the DataSource infra/ubuntu is not ready", "unchecked image: KubeVirt clones"),
 
-	"no instancetype": shoot(machineType("instancetype: {name: absent}, preference: {name: absent}"), "error instancetype: the provider cluster has no", "error preference: the provider cluster has no"),
-	"an instancetype at odds": shoot(machineType("instancetype: {kind: VirtualMachineInstancetype, name: given}, hosts: {nodeSelector: {kubernetes.io/arch: amd64}}"),
-		"warning instancetype: instancetype given has 2 CPUs, 8Gi", "error instancetype: KubeVirt refuses a VM that sets what its instancetype given sets too: hosts.nodeSelector").
+	"no instancetype": shoot(machineType("instancetype: {name: absent}, preference: {name: absent}"),
+		"error instancetype: the provider cluster has no", "error preference: the provider cluster has no"),
+	"an instancetype at odds": shoot(machineType(
+		"instancetype: {kind: VirtualMachineInstancetype, name: given}, hosts: {nodeSelector: {kubernetes.io/arch: amd64}}"),
+		"warning instancetype: instancetype given has 2 CPUs, 8Gi",
+		"error instancetype: KubeVirt refuses a VM that sets what its instancetype given sets too: hosts.nodeSelector").
 		with(instancetype("Instancetype", "cpu: {guest: 2}, memory: {guest: 8Gi}, nodeSelector: {kubernetes.io/arch: amd64}")),
-	"a demanding preference": shoot(machineType("preference: {name: given}"), "error preference: preference given requires 16Gi", "error preference: preference given requires 2 sockets").
+	"a demanding preference": shoot(machineType("preference: {name: given}"),
+		"error preference: preference given requires 16Gi", "error preference: preference given requires 2 sockets").
 		with(instancetype("ClusterPreference", "requirements: {cpu: {guest: 2}, memory: {guest: 16Gi}}")),
 
 	"no migration": {
-		Case:      fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]", Networks: "sharedNetworks: [{name: given, default: true}]", Worker: "hostMaintenance: Migrate"},
-		objects:   object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", `spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`),
+		Case: fixture.Case{
+			ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]",
+			Networks:    "sharedNetworks: [{name: given, default: true}]",
+			Worker:      "hostMaintenance: Migrate",
+		},
+		objects: object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition",
+			`spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`),
 		roleAlone: true,
 		findings: []string{
-			"warning permissions", "unchecked storage-topology", "warning migration: VMs are replaced instead of migrated, as the credentials",
-			"warning migration: VMs are replaced instead of migrated, as the disk", "warning migration: VMs are replaced instead of migrated, as their addresses", "unchecked hosts",
+			"warning permissions", "unchecked storage-topology",
+			"warning migration: VMs are replaced instead of migrated, as the credentials",
+			"warning migration: VMs are replaced instead of migrated, as the disk",
+			"warning migration: VMs are replaced instead of migrated, as their addresses", "unchecked hosts",
 		},
 	},
-	"no shared network": shoot(fixture.Case{Networks: "sharedNetworks: [{name: absent}]"}, "error shared-network: the provider cluster has no NetworkAttachmentDefinition granted/absent"),
-	"an unfit shared network": shoot(fixture.Case{Networks: strings.Replace(fixture.StaticNodeNetwork, "name: storage, namespace: infra", "name: given, binding: SRIOV", 1)},
+	"no shared network": shoot(fixture.Case{Networks: "sharedNetworks: [{name: absent}]"},
+		"error shared-network: the provider cluster has no NetworkAttachmentDefinition granted/absent"),
+	"an unfit shared network": shoot(fixture.Case{
+		Networks: strings.Replace(fixture.StaticNodeNetwork, "name: storage, namespace: infra", "name: given, binding: SRIOV", 1),
+	},
 		"error shared-network: granted/given lacks the annotation", "error shared-network: granted/given hands out addresses").
-		with(object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", `spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`)),
-	"addresses that others hold": shoot(fixture.Case{Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.14", 1)}, "warning addresses: other shoots leave 4").
-		with(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: a, labels: {` + naming.LabelAddress + `: "true"}, annotations: {` + naming.AnnotationAddress + `: 10.244.20.11}}}`),
-	"overlapping ranges": shoot(fixture.Case{Spec: "networking: {nodes: 10.250.0.0/16, pods: 10.244.0.0/16, services: 10.0.0.0/16}"},
+		with(object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition",
+			`spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`)),
+	"addresses that others hold": shoot(fixture.Case{
+		Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.14", 1),
+	}, "warning addresses: other shoots leave 4").
+		with(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: a, labels: {` +
+			naming.LabelAddress + `: "true"}, annotations: {` + naming.AnnotationAddress + `: 10.244.20.11}}}`),
+	"overlapping ranges": shoot(fixture.Case{
+		Spec: "networking: {nodes: 10.250.0.0/16, pods: 10.244.0.0/16, services: 10.0.0.0/16}",
+	},
 		"error address-overlap: the shoot's range 10.244.0.0/16 overlaps the provider cluster's pod range 10.244.0.0/17",
 		"error address-overlap: the shoot's range 10.0.0.0/16 overlaps the provider cluster's service range 10.0.0.0/24",
 		"error address-overlap: 10.250.0.0/16 does not cover"),
-	"overlay in an overlay": {host: "metadata: {annotations: {projectcalico.org/IPv4VXLANTunnelAddr: 10.244.0.1}}", findings: []string{"warning overlay: the shoot's overlay network runs inside"}},
-	"no overlay":            shoot(fixture.Case{Spec: "networking: {providerConfig: {overlay: {enabled: false}}}"}, "warning overlay: the provider's pod network does not route"),
+	"overlay in an overlay": {
+		host:     "metadata: {annotations: {projectcalico.org/IPv4VXLANTunnelAddr: 10.244.0.1}}",
+		findings: []string{"warning overlay: the shoot's overlay network runs inside"},
+	},
+	"no overlay": shoot(fixture.Case{Spec: "networking: {providerConfig: {overlay: {enabled: false}}}"},
+		"warning overlay: the provider's pod network does not route"),
 
 	"no host in the zone": shoot(fixture.Case{Spec: "region: south"}, noHostLeft+"has the topology labels"),
 	"no arm64 host": shoot(fixture.Case{
@@ -136,15 +202,26 @@ var scenes = map[string]scene{
 		ProfileConfig: "machineTypes: null, " + image(`architecture: arm64, sourceURL: "https://example.com/a"`).ProfileConfig,
 	}, noHostLeft+"is arm64"),
 	"no host with the label": shoot(machineType("hosts: {nodeSelector: {rack: a}}"), noHostLeft+"has the labels rack=a"),
-	"only a tainted host":    shoot(machineType("hosts: {nodeSelector: {kubernetes.io/hostname: gpu}}"), noHostLeft+"has only tolerated taints"),
-	"no such CPU model":      shoot(fixture.Case{Worker: "cpu: {model: Future}"}, noHostLeft+"offers the CPU model Future"),
-	"no such CPU feature":    shoot(fixture.Case{Worker: "cpu: {features: [{name: amx}]}"}, noHostLeft+"offers the CPU feature amx"),
-	"no such page size":      shoot(fixture.Case{Worker: "memory: {hugepages: {pageSize: 32Mi}}"}, noHostLeft+"has hugepages-32Mi"),
+	"only a tainted host": shoot(machineType("hosts: {nodeSelector: {kubernetes.io/hostname: gpu}}"),
+		noHostLeft+"has only tolerated taints"),
+	"no such CPU model": shoot(fixture.Case{Worker: "cpu: {model: Future}"}, noHostLeft+"offers the CPU model Future"),
+	"no such CPU feature": shoot(fixture.Case{Worker: "cpu: {features: [{name: amx}]}"},
+		noHostLeft+"offers the CPU feature amx"),
+	"no such page size": shoot(fixture.Case{Worker: "memory: {hugepages: {pageSize: 32Mi}}"},
+		noHostLeft+"has hugepages-32Mi"),
 
-	"no room to grow":                        shoot(gpuPool("maximum: 2"), "warning capacity: in zone north-a, the hosts' free nvidia.com/A10 has room for 2 VMs of pool main, too few for the maximum plus surge of 3"),
-	"no room beside a pod and a starting VM": shoot(gpuPool("maximum: 1"), "error capacity: in zone north-a, the hosts' free nvidia.com/A10 has room for 0").with(gpuPod + "," + startingVM),
-	"no CPUs":                                shoot(fixture.Case{Pool: "minimum: 300, maximum: 300"}, "error capacity: in zone north-a, the hosts' free cpu has room for 256"),
-	"no quota to grow":                       shoot(fixture.Case{}, "warning quota: for the pools' maximum plus surge, the ResourceQuota given lacks 4 requests.cpu").with(quotaOf(`hard: {requests.cpu: "16"}`)),
-	"no quota beside a starting VM":          shoot(fixture.Case{}, "error quota: for the pools' minimum, the ResourceQuota given lacks 2 cpu").with(startingVM + "," + quotaOf(`hard: {cpu: "32"}`)),
-	"a scoped quota":                         shoot(fixture.Case{}, "unchecked quota").with(quotaOf(`hard: {pods: "1"}, scopes: [BestEffort]`)),
+	"no room to grow": shoot(gpuPool("maximum: 2"), "warning capacity: in zone north-a, "+
+		"the hosts' free nvidia.com/A10 has room for 2 VMs of pool main, too few for the maximum plus surge of 3"),
+	"no room beside a pod and a starting VM": shoot(gpuPool("maximum: 1"),
+		"error capacity: in zone north-a, the hosts' free nvidia.com/A10 has room for 0").with(gpuPod + "," + startingVM),
+	"no CPUs": shoot(fixture.Case{Pool: "minimum: 300, maximum: 300"},
+		"error capacity: in zone north-a, the hosts' free cpu has room for 256"),
+	"no quota to grow": shoot(fixture.Case{},
+		"warning quota: for the pools' maximum plus surge, the ResourceQuota given lacks 4 requests.cpu").with(
+		quotaOf(`hard: {requests.cpu: "16"}`)),
+	"no quota beside a starting VM": shoot(fixture.Case{},
+		"error quota: for the pools' minimum, the ResourceQuota given lacks 2 cpu").with(
+		startingVM + "," + quotaOf(`hard: {cpu: "32"}`)),
+	"a scoped quota": shoot(fixture.Case{},
+		"unchecked quota").with(quotaOf(`hard: {pods: "1"}, scopes: [BestEffort]`)),
 }

@@ -39,7 +39,8 @@ func (s *survey) checkStorageProfile(ctx context.Context, severity Severity, cla
 	switch {
 	case !s.need(ctx, severity, "storage", path, "StorageClass", client.ObjectKey{Name: class}, profile):
 	case len(profile.Status.ClaimPropertySets) == 0:
-		s.report(severity, "storage", path, "set spec.claimPropertySets in that StorageProfile", "CDI knows no access mode for the StorageClass %s", class)
+		s.report(severity, "storage", path, "set spec.claimPropertySets in that StorageProfile",
+			"CDI knows no access mode for the StorageClass %s", class)
 	default:
 		s.claimProperties[class] = profile.Status.ClaimPropertySets[0]
 	}
@@ -51,7 +52,9 @@ func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
 		return
 	}
 	// CDI prefers the first.
-	for _, annotation := range []string{"storageclass.kubevirt.io/is-default-virt-class", "storageclass.kubernetes.io/is-default-class"} {
+	for _, annotation := range []string{
+		"storageclass.kubevirt.io/is-default-virt-class", "storageclass.kubernetes.io/is-default-class",
+	} {
 		for _, class := range classes.Items {
 			if class.Annotations[annotation] == "true" {
 				s.checkStorageProfile(ctx, Error, class.Name, path)
@@ -62,7 +65,8 @@ func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
 			}
 		}
 	}
-	s.report(Error, "storage", path, "give every volume a type", "a volume has no type, and the provider cluster has no default StorageClass")
+	s.report(Error, "storage", path, "give every volume a type",
+		"a volume has no type, and the provider cluster has no default StorageClass")
 }
 
 // checkVolumeTypes looks at the classes behind the shoot's persistent volumes.
@@ -89,10 +93,12 @@ func (s *survey) checkVolumeTypes(ctx context.Context) {
 		return
 	}
 	for _, class := range all.Items {
-		bound := len(class.AllowedTopologies) > 0 || ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+		bound := len(class.AllowedTopologies) > 0 ||
+			ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
 		if bound && classes.Has(class.Name) {
 			s.report(Warning, "storage-topology", path, "keep persistent volumes on storage that all hosts reach",
-				"volumes of the StorageClass %s seem bound to a zone or host; the CSI driver knows no topology, so a pod may land on a node that cannot attach its volume", class.Name)
+				"volumes of the StorageClass %s seem bound to a zone or host; the CSI driver knows no topology, "+
+					"so a pod may land on a node that cannot attach its volume", class.Name)
 		}
 	}
 }
@@ -101,22 +107,27 @@ func (s *survey) checkImage(ctx context.Context, pool *model.Pool, path *field.P
 	const check = "image"
 	image, namespace := pool.Image, s.api.Namespace()
 	if image.SecretName != "" {
-		s.need(ctx, Error, check, path, "Secret", client.ObjectKey{Namespace: namespace, Name: image.SecretName}, &corev1.Secret{})
+		s.need(ctx, Error, check, path, "Secret",
+			client.ObjectKey{Namespace: namespace, Name: image.SecretName}, &corev1.Secret{})
 	}
 	if image.CertConfigMapName != "" {
-		s.need(ctx, Error, check, path, "ConfigMap", client.ObjectKey{Namespace: namespace, Name: image.CertConfigMapName}, &corev1.ConfigMap{})
+		s.need(ctx, Error, check, path, "ConfigMap",
+			client.ObjectKey{Namespace: namespace, Name: image.CertConfigMapName}, &corev1.ConfigMap{})
 	}
 	if image.DataSource == nil {
 		return
 	}
-	key, from := client.ObjectKey{Namespace: cmp.Or(image.DataSource.Namespace, namespace), Name: image.DataSource.Name}, &cdiv1beta1.DataSource{}
+	key, from := client.ObjectKey{
+		Namespace: cmp.Or(image.DataSource.Namespace, namespace), Name: image.DataSource.Name,
+	}, &cdiv1beta1.DataSource{}
 	if !s.need(ctx, Error, check, path, "DataSource", key, from) {
 		return
 	}
 	if !slices.ContainsFunc(from.Status.Conditions, func(condition cdiv1beta1.DataSourceCondition) bool {
 		return condition.Type == cdiv1beta1.DataSourceReady && condition.Status == corev1.ConditionTrue
 	}) {
-		s.report(Warning, check, path, "look at its conditions; machines wait for it, and may time out", "the DataSource %s is not ready", key)
+		s.report(Warning, check, path, "look at its conditions; machines wait for it, and may time out",
+			"the DataSource %s is not ready", key)
 	}
 	if key.Namespace != namespace {
 		s.report(Unchecked, check, path, "make sure that it may create datavolumes/source there",

@@ -40,7 +40,9 @@ type addressBook struct {
 // Claims returns the claims of all shoots in the namespace: the one place where others' objects are read.
 func (c *Client) Claims(ctx context.Context) (map[netip.Addr]Holder, error) {
 	list := addressClaims.metadataList()
-	if _, err := c.Browse(ctx, list, client.ListOptions{Namespace: c.Namespace(), LabelSelector: labels.SelectorFromSet(labels.Set{naming.LabelAddress: "true"})}); err != nil {
+	if _, err := c.Browse(ctx, list, client.ListOptions{
+		Namespace: c.Namespace(), LabelSelector: labels.SelectorFromSet(labels.Set{naming.LabelAddress: "true"}),
+	}); err != nil {
 		return nil, err
 	}
 	claims := map[netip.Addr]Holder{}
@@ -53,7 +55,9 @@ func (c *Client) Claims(ctx context.Context) (map[netip.Addr]Holder, error) {
 	return claims, nil
 }
 
-func (s *Scope) claimAddresses(ctx context.Context, blueprint Blueprint, machine string, networks []v1alpha1.NetworkStatus) (map[string]netip.Addr, error) {
+func (s *Scope) claimAddresses(
+	ctx context.Context, blueprint Blueprint, machine string, networks []v1alpha1.NetworkStatus,
+) (map[string]netip.Addr, error) {
 	addresses := map[string]netip.Addr{}
 	for _, pool := range netconfig.AddressPools(networks) {
 		address, err := s.claim(ctx, blueprint, pool, Holder{s.Owner, machine, pool.Network})
@@ -75,7 +79,8 @@ func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool netconfig.A
 			return address, err
 		}
 		if !address.IsValid() {
-			return address, errorclass.Errorf(errorclass.NoCapacity, "all %d static addresses of network %s are claimed in namespace %s; widen its addressing.ranges",
+			return address, errorclass.Errorf(errorclass.NoCapacity,
+				"all %d static addresses of network %s are claimed in namespace %s; widen its addressing.ranges",
 				pool.Size(), pool.Network, s.Namespace())
 		}
 		createErr := s.Create(ctx, blueprint.AddressClaim(pool.Network, address))
@@ -87,11 +92,14 @@ func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool netconfig.A
 		}
 		taken.Insert(address)
 	}
-	return netip.Addr{}, errorclass.Errorf(errorclass.Transient, "other shoots keep claiming the free addresses of network %s first; this is retried", pool.Network)
+	return netip.Addr{}, errorclass.Errorf(errorclass.Transient,
+		"other shoots keep claiming the free addresses of network %s first; this is retried", pool.Network)
 }
 
 // propose returns the holder's address if it has one, else a free one, else the zero address.
-func (b *addressBook) propose(pool netconfig.AddressPool, holder Holder, avoid sets.Set[netip.Addr], load func() (map[netip.Addr]Holder, error)) (netip.Addr, error) {
+func (b *addressBook) propose(
+	pool netconfig.AddressPool, holder Holder, avoid sets.Set[netip.Addr], load func() (map[netip.Addr]Holder, error),
+) (netip.Addr, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.proposed == nil {
@@ -131,7 +139,9 @@ func (b *addressBook) pick(pool netconfig.AddressPool, holder Holder, avoid sets
 }
 
 // record notes how a claim went, and reports whether the address is the holder's.
-func (b *addressBook) record(holder Holder, address netip.Addr, created bool, load func() (map[netip.Addr]Holder, error)) (bool, error) {
+func (b *addressBook) record(
+	holder Holder, address netip.Addr, created bool, load func() (map[netip.Addr]Holder, error),
+) (bool, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if created {

@@ -73,7 +73,9 @@ func dropSpecs(object any) (any, error) {
 
 // List reads the shoot's objects from memory. They are shared: the caller must not change what they point to.
 func (c *Cache) List(ctx context.Context, into client.ObjectList) error {
-	return c.read(ctx, kindOf(into), func(ctx context.Context) error { return c.cache.List(ctx, into, client.UnsafeDisableDeepCopy) })
+	return c.read(ctx, kindOf(into), func(ctx context.Context) error {
+		return c.cache.List(ctx, into, client.UnsafeDisableDeepCopy)
+	})
 }
 
 // Get reads one of the shoot's objects from memory, and reports whether it is there.

@@ -74,7 +74,9 @@ func (c *Clients) For(creds credentials.Credentials) (*Client, error) {
 
 // Scope returns a shoot's view of the provider cluster, from the data of its credentials Secret.
 // It refuses credentials that lead elsewhere than to home, unless that is still unset.
-func (c *Clients) Scope(ctx context.Context, secretData map[string][]byte, owner v1alpha1.Owner, home v1alpha1.Location) (*Scope, error) {
+func (c *Clients) Scope(
+	ctx context.Context, secretData map[string][]byte, owner v1alpha1.Owner, home v1alpha1.Location,
+) (*Scope, error) {
 	if err := naming.CheckOwner(owner); err != nil {
 		return nil, err
 	}
@@ -125,8 +127,9 @@ func newHTTPClient(config *rest.Config, timeout time.Duration) (*http.Client, er
 		return nil, err
 	}
 	return &http.Client{
-		Transport: promhttp.InstrumentRoundTripperCounter(requests, promhttp.InstrumentRoundTripperDuration(requestSeconds, transport)),
-		Timeout:   timeout,
+		Transport: promhttp.InstrumentRoundTripperCounter(requests,
+			promhttp.InstrumentRoundTripperDuration(requestSeconds, transport)),
+		Timeout: timeout,
 		// A stranger's server must not be able to send us anywhere else in the seed's network.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("redirects are not followed") },
 	}, nil
@@ -148,7 +151,9 @@ func (c *Client) Browse(ctx context.Context, into client.ObjectList, options cli
 
 // May asks the API server whether the credentials have a permission.
 func (c *Client) May(ctx context.Context, action authorizationv1.ResourceAttributes) (bool, error) {
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &action}}
+	review := &authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &action},
+	}
 	err := c.api.Create(ctx, review)
 	return review.Status.Allowed, c.classify(err, "create", kindOf(review), client.ObjectKey{})
 }

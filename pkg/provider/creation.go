@@ -23,7 +23,9 @@ type Blueprint interface {
 
 // CreateMachine claims a VM's static addresses, creates its boot Secret, and then the VM. It takes up where an earlier
 // attempt was cut off, leaves a VM that exists alone, and takes back what it made for a VM that is refused.
-func (s *Scope) CreateMachine(ctx context.Context, blueprint Blueprint, networks []v1alpha1.NetworkStatus, userData []byte) error {
+func (s *Scope) CreateMachine(
+	ctx context.Context, blueprint Blueprint, networks []v1alpha1.NetworkStatus, userData []byte,
+) error {
 	vm := blueprint.VM()
 	addresses, err := s.claimAddresses(ctx, blueprint, vm.Name, networks)
 	var secret *corev1.Secret

@@ -40,13 +40,15 @@ func (c *Client) diagnose(err error, verb string, kind kind) (errorclass.Class, 
 	case apierrors.IsForbidden(err) && errorclass.IsQuotaRefusal(err.Error()):
 		return errorclass.QuotaExceeded, "raise the ResourceQuota, or ask for less"
 	case apierrors.IsForbidden(err):
-		return errorclass.Unauthorized, fmt.Sprintf("let the shoot's credentials %s %s", verb, schema.GroupResource{Group: kind.Group, Resource: kind.resource})
+		return errorclass.Unauthorized, fmt.Sprintf("let the shoot's credentials %s %s",
+			verb, schema.GroupResource{Group: kind.Group, Resource: kind.resource})
 	case apierrors.IsNotFound(err) && verb != "update":
 		return errorclass.MissingDependency, fmt.Sprintf("check that the namespace exists and that %s is installed", kind.product)
 	case apierrors.IsInvalid(err), apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err):
 		return errorclass.InvalidInput, "change the Shoot or the CloudProfile so that " + kind.product + " accepts it"
 	}
-	return errorclass.Transient, fmt.Sprintf("this is retried; if it lasts, check that %s is healthy and reachable", c.Credentials.Server)
+	return errorclass.Transient, fmt.Sprintf("this is retried; if it lasts, check that %s is healthy and reachable",
+		c.Credentials.Server)
 }
 
 func (s *Scope) clash(object client.Object) error {
@@ -55,5 +57,6 @@ func (s *Scope) clash(object client.Object) error {
 		holder = fmt.Sprintf("belongs to shoot %s (UID %s)", cluster, object.GetLabels()[naming.LabelShootUID])
 	}
 	return errorclass.Errorf(errorclass.NameClash, "%s %s in the provider cluster %s, and is left alone; "+
-		"have its owner remove it, or use another name or provider namespace", kindOf(object).Kind, client.ObjectKeyFromObject(object), holder)
+		"have its owner remove it, or use another name or provider namespace",
+		kindOf(object).Kind, client.ObjectKeyFromObject(object), holder)
 }

@@ -47,10 +47,14 @@ var (
 	virtualMachines = custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachine")
 	instances       = custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachineInstance")
 	dataVolumes     = custom(productCDI, cdiv1beta1.SchemeGroupVersion, "DataVolume")
-	networks        = kind{GroupVersionKind: multusv1.SchemeGroupVersion.WithKind("NetworkAttachmentDefinition"), resource: "network-attachment-definitions", product: productMultus}
-	secrets         = builtin(corev1.SchemeGroupVersion, "Secret", "secrets")
-	services        = builtin(corev1.SchemeGroupVersion, "Service", "services")
-	endpointSlices  = builtin(discoveryv1.SchemeGroupVersion, "EndpointSlice", "endpointslices")
+	networks        = kind{
+		GroupVersionKind: multusv1.SchemeGroupVersion.WithKind("NetworkAttachmentDefinition"),
+		resource:         "network-attachment-definitions",
+		product:          productMultus,
+	}
+	secrets        = builtin(corev1.SchemeGroupVersion, "Secret", "secrets")
+	services       = builtin(corev1.SchemeGroupVersion, "Service", "services")
+	endpointSlices = builtin(discoveryv1.SchemeGroupVersion, "EndpointSlice", "endpointslices")
 
 	addressClaims   = builtin(coordinationv1.SchemeGroupVersion, "Lease", "leases")
 	networkPolicies = builtin(networkingv1.SchemeGroupVersion, "NetworkPolicy", "networkpolicies")
@@ -58,7 +62,8 @@ var (
 	snapshots       = custom(productSnapshots, snapshotv1.SchemeGroupVersion, "VolumeSnapshot")
 
 	allKinds = []kind{
-		virtualMachines, instances, dataVolumes, networks, secrets, services, endpointSlices, addressClaims, networkPolicies, volumeClaims, snapshots,
+		virtualMachines, instances, dataVolumes, networks, secrets, services,
+		endpointSlices, addressClaims, networkPolicies, volumeClaims, snapshots,
 		custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachineInstanceMigration"),
 
 		// These are only looked at.
@@ -96,7 +101,8 @@ func (k kind) global() kind {
 // Scheme knows the types of the provider cluster.
 var Scheme = func() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme, snapshotv1.AddToScheme)
+	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, kubevirtv1.AddToScheme,
+		instancetypev1beta1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme, snapshotv1.AddToScheme)
 	utilruntime.Must(schemeBuilder.AddToScheme(scheme))
 	return scheme
 }()
@@ -111,7 +117,8 @@ var mapper = func() meta.RESTMapper {
 		}
 		version := kind.GroupVersion()
 		mapper.Add(version.WithKind(kind.Kind+"List"), scope) // the cache asks for a list's scope
-		mapper.AddSpecific(kind.GroupVersionKind, version.WithResource(kind.resource), version.WithResource(strings.ToLower(kind.Kind)), scope)
+		mapper.AddSpecific(kind.GroupVersionKind, version.WithResource(kind.resource),
+			version.WithResource(strings.ToLower(kind.Kind)), scope)
 	}
 	return mapper
 }()

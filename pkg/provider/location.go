@@ -15,7 +15,8 @@ func (c *Client) Location(ctx context.Context) (v1alpha1.Location, error) {
 	namespace := &corev1.Namespace{}
 	found, err := c.Read(ctx, client.ObjectKey{Name: c.Namespace()}, namespace)
 	if err == nil && !found {
-		err = errorclass.Errorf(errorclass.MissingDependency, "there is no %s; create it, or correct the shoot's credentials", c.Credentials)
+		err = errorclass.Errorf(errorclass.MissingDependency,
+			"there is no %s; create it, or correct the shoot's credentials", c.Credentials)
 	}
 	return v1alpha1.Location{Server: c.Credentials.Server, Namespace: c.Namespace(), NamespaceUID: string(namespace.UID)}, err
 }
@@ -38,6 +39,7 @@ func (c *Client) checkLocation(ctx context.Context, home v1alpha1.Location) erro
 			return nil
 		}
 	}
-	return errorclass.Errorf(errorclass.InvalidInput, "the shoot's credentials lead to %s, but its VMs are in namespace %s at %s, and cannot be moved; "+
-		"give it credentials for that place again", c.Credentials, home.Namespace, home.Server)
+	return errorclass.Errorf(errorclass.InvalidInput,
+		"the shoot's credentials lead to %s, but its VMs are in namespace %s at %s, and cannot be moved; "+
+			"give it credentials for that place again", c.Credentials, home.Namespace, home.Server)
 }

@@ -18,5 +18,6 @@ func WithReason(ctx context.Context, reason string) context.Context {
 func (s *Scope) logChange(ctx context.Context, message string, object client.Object) {
 	reason, _ := ctx.Value(reasonKey{}).(string)
 	logf.FromContext(ctx).Info(message+" in the provider cluster",
-		"shoot", s.Owner.TechnicalID, "object", kindOf(object).Kind+" "+client.ObjectKeyFromObject(object).String(), "reason", reason)
+		"shoot", s.Owner.TechnicalID, "object",
+		kindOf(object).Kind+" "+client.ObjectKeyFromObject(object).String(), "reason", reason)
 }

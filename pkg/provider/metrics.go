@@ -8,10 +8,12 @@ import (
 
 var (
 	requests = prometheus.NewCounterVec(prometheus.CounterOpts{
-		Namespace: naming.MetricsNamespace, Name: "provider_requests_total", Help: "Requests that provider clusters have answered.",
+		Namespace: naming.MetricsNamespace, Name: "provider_requests_total",
+		Help: "Requests that provider clusters have answered.",
 	}, []string{"method", "code"})
 	requestSeconds = prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Namespace: naming.MetricsNamespace, Name: "provider_request_duration_seconds", Help: "Time until a provider cluster's answer began.",
+		Namespace: naming.MetricsNamespace, Name: "provider_request_duration_seconds",
+		Help: "Time until a provider cluster's answer began.",
 	}, []string{"method"})
 )
 

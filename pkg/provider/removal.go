@@ -22,7 +22,9 @@ var (
 	// machinePartKinds are what a machine has beside its guest.
 	machinePartKinds = []kind{dataVolumes, secrets, addressClaims}
 	// shootKinds are all that a shoot can have beside its guests, with what its cloud controller and CSI driver make.
-	shootKinds = []kind{services, endpointSlices, snapshots, dataVolumes, volumeClaims, secrets, addressClaims, networkPolicies, networks}
+	shootKinds = []kind{
+		services, endpointSlices, snapshots, dataVolumes, volumeClaims, secrets, addressClaims, networkPolicies, networks,
+	}
 )
 
 // RemoveMachine deletes a VM and all that was made for it, and returns once the guest has stopped or ctx ends.
@@ -146,7 +148,8 @@ func (s *Scope) removeAndWait(ctx context.Context, kinds []kind, with map[string
 
 func (s *Scope) stillDeleting(objects []string) error {
 	return errorclass.Errorf(errorclass.Transient, "%d objects in provider namespace %s are still being deleted, among them %s; "+
-		"if that lasts, look at their finalizers and their hosts", len(objects), s.Namespace(), strings.Join(objects[:min(len(objects), 5)], ", "))
+		"if that lasts, look at their finalizers and their hosts", len(objects),
+		s.Namespace(), strings.Join(objects[:min(len(objects), 5)], ", "))
 }
 
 // Poll calls done until it returns true, fails, or ctx ends. It starts fast, as most waits are short, and then spares the server.

@@ -66,7 +66,8 @@ func (s *Scope) Delete(ctx context.Context, object client.Object) error {
 	if object.GetDeletionTimestamp() != nil {
 		return nil
 	}
-	err := s.api.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	err := s.api.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())},
+		client.PropagationPolicy(metav1.DeletePropagationBackground))
 	if err == nil {
 		s.logChange(ctx, "Deleted", object)
 	}

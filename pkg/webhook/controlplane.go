@@ -47,10 +47,13 @@ func ControlPlane(mgr manager.Manager, images imagevectorutils.ImageVector) (*ex
 		Kind:     controlplane.KindShoot,
 		Provider: naming.Type,
 		Types: []extensionswebhook.Type{
-			{Obj: &appsv1.Deployment{}}, {Obj: &vpav1.VerticalPodAutoscaler{}}, {Obj: &extensionsv1alpha1.OperatingSystemConfig{}},
+			{Obj: &appsv1.Deployment{}}, {Obj: &vpav1.VerticalPodAutoscaler{}},
+			{Obj: &extensionsv1alpha1.OperatingSystemConfig{}},
 		},
-		ObjectSelector: &metav1.LabelSelector{MatchLabels: map[string]string{v1beta1constants.LabelExtensionProviderMutatedByControlplaneWebhook: "true"}},
-		Mutator:        &kubeletVolumeMutator{Mutator: generic, seedClient: mgr.GetClient()},
+		ObjectSelector: &metav1.LabelSelector{
+			MatchLabels: map[string]string{v1beta1constants.LabelExtensionProviderMutatedByControlplaneWebhook: "true"},
+		},
+		Mutator: &kubeletVolumeMutator{Mutator: generic, seedClient: mgr.GetClient()},
 	})
 }
 
@@ -59,19 +62,24 @@ type shootEnsurer struct {
 	driverImage string
 }
 
-func (e *shootEnsurer) EnsureMachineControllerManagerDeployment(ctx context.Context, garden gardencontext.GardenContext, deployment, _ *appsv1.Deployment) error {
+func (e *shootEnsurer) EnsureMachineControllerManagerDeployment(
+	ctx context.Context, garden gardencontext.GardenContext, deployment, _ *appsv1.Deployment,
+) error {
 	cluster, err := garden.GetCluster(ctx)
 	if err != nil {
 		return err
 	}
 	// It has no command, so the image's entry point runs.
-	sidecar := machinecontrollermanager.ProviderSidecarContainer(cluster.Shoot, deployment.Namespace, naming.ExtensionName, e.driverImage)
+	sidecar := machinecontrollermanager.ProviderSidecarContainer(cluster.Shoot,
+		deployment.Namespace, naming.ExtensionName, e.driverImage)
 	pod := &deployment.Spec.Template.Spec
 	pod.Containers = extensionswebhook.EnsureContainerWithName(pod.Containers, sidecar)
 	return nil
 }
 
-func (*shootEnsurer) EnsureMachineControllerManagerVPA(_ context.Context, _ gardencontext.GardenContext, autoscaler, _ *vpav1.VerticalPodAutoscaler) error {
+func (*shootEnsurer) EnsureMachineControllerManagerVPA(
+	_ context.Context, _ gardencontext.GardenContext, autoscaler, _ *vpav1.VerticalPodAutoscaler,
+) error {
 	policy := cmp.Or(autoscaler.Spec.ResourcePolicy, &vpav1.PodResourcePolicy{})
 	policy.ContainerPolicies = extensionswebhook.EnsureVPAContainerResourcePolicyWithName(policy.ContainerPolicies,
 		machinecontrollermanager.ProviderSidecarVPAContainerPolicy(naming.ExtensionName))
@@ -79,29 +87,39 @@ func (*shootEnsurer) EnsureMachineControllerManagerVPA(_ context.Context, _ gard
 	return nil
 }
 
-func (*shootEnsurer) EnsureKubeControllerManagerDeployment(_ context.Context, _ gardencontext.GardenContext, deployment, _ *appsv1.Deployment) error {
-	if container := extensionswebhook.ContainerWithName(deployment.Spec.Template.Spec.Containers, v1beta1constants.DeploymentNameKubeControllerManager); container != nil {
+func (*shootEnsurer) EnsureKubeControllerManagerDeployment(
+	_ context.Context, _ gardencontext.GardenContext, deployment, _ *appsv1.Deployment,
+) error {
+	if container := extensionswebhook.ContainerWithName(deployment.Spec.Template.Spec.Containers,
+		v1beta1constants.DeploymentNameKubeControllerManager); container != nil {
 		container.Command = extensionswebhook.EnsureStringWithPrefix(container.Command, cloudProviderFlag, "external")
 	}
 	return nil
 }
 
 // EnsureKubeletServiceUnitOptions sets no --node-ip, so that the Node's address can follow the VM's.
-func (*shootEnsurer) EnsureKubeletServiceUnitOptions(_ context.Context, _ gardencontext.GardenContext, _ *semver.Version, options, _ []*unit.UnitOption) ([]*unit.UnitOption, error) {
+func (*shootEnsurer) EnsureKubeletServiceUnitOptions(
+	_ context.Context, _ gardencontext.GardenContext, _ *semver.Version, options, _ []*unit.UnitOption,
+) ([]*unit.UnitOption, error) {
 	if start := extensionswebhook.UnitOptionWithSectionAndName(options, "Service", "ExecStart"); start != nil {
-		command := extensionswebhook.EnsureStringWithPrefix(extensionswebhook.DeserializeCommandLine(start.Value), cloudProviderFlag, "external")
+		command := extensionswebhook.EnsureStringWithPrefix(extensionswebhook.DeserializeCommandLine(start.Value),
+			cloudProviderFlag, "external")
 		start.Value = extensionswebhook.SerializeCommandLine(command, 1, " \\\n    ")
 	}
 	return extensionswebhook.EnsureUnitOption(options, setHostname()), nil
 }
 
-func (*shootEnsurer) EnsureKubeletConfiguration(_ context.Context, _ gardencontext.GardenContext, _ *semver.Version, config, _ *kubeletv1beta1.KubeletConfiguration) error {
+func (*shootEnsurer) EnsureKubeletConfiguration(
+	_ context.Context, _ gardencontext.GardenContext, _ *semver.Version, config, _ *kubeletv1beta1.KubeletConfiguration,
+) error {
 	config.EnableControllerAttachDetach = new(true)
 	return nil
 }
 
 // EnsureAdditionalProvisionUnits names the host before gardener-node-agent first starts, as that finds its Node by the name.
-func (*shootEnsurer) EnsureAdditionalProvisionUnits(_ context.Context, _ gardencontext.GardenContext, units, _ *[]extensionsv1alpha1.Unit) error {
+func (*shootEnsurer) EnsureAdditionalProvisionUnits(
+	_ context.Context, _ gardencontext.GardenContext, units, _ *[]extensionsv1alpha1.Unit,
+) error {
 	return ensureInitDropIn(*units, "kubevirt-hostname.conf", setHostname())
 }
 

@@ -38,7 +38,8 @@ type kubeletVolumeMutator struct {
 func (m *kubeletVolumeMutator) Mutate(ctx context.Context, object, old client.Object) error {
 	err := m.Mutator.Mutate(ctx, object, old)
 	config, ok := object.(*extensionsv1alpha1.OperatingSystemConfig)
-	if err != nil || !ok || config.DeletionTimestamp != nil || config.Spec.Purpose != extensionsv1alpha1.OperatingSystemConfigPurposeProvision {
+	if err != nil || !ok || config.DeletionTimestamp != nil ||
+		config.Spec.Purpose != extensionsv1alpha1.OperatingSystemConfigPurposeProvision {
 		return err
 	}
 	cluster, err := gardencontext.NewGardenContext(m.seedClient, config).GetCluster(ctx)
@@ -58,7 +59,8 @@ func (m *kubeletVolumeMutator) Mutate(ctx context.Context, object, old client.Ob
 	})
 	// Validation keeps out of a serial whatever means something to systemd.
 	command := kubeletVolumeScriptPath + " " + serial
-	return ensureInitDropIn(config.Spec.Units, "kubevirt-kubelet-volume.conf", unit.NewUnitOption("Service", "ExecStartPre", command))
+	return ensureInitDropIn(config.Spec.Units, "kubevirt-kubelet-volume.conf",
+		unit.NewUnitOption("Service", "ExecStartPre", command))
 }
 
 // kubeletVolumeSerial returns nothing for a pool without such a volume, and for a LUN, which has no serial of ours.
@@ -71,7 +73,8 @@ func kubeletVolumeSerial(shoot *gardencorev1beta1.Shoot, poolName string) (strin
 		if err != nil {
 			return "", err
 		}
-		return model.GuestSerial(model.DiskDevice(*pool.KubeletDataVolumeName, ptr.Deref(config.Devices, v1alpha1.Devices{}).Disks)), nil
+		return model.GuestSerial(model.DiskDevice(*pool.KubeletDataVolumeName,
+			ptr.Deref(config.Devices, v1alpha1.Devices{}).Disks)), nil
 	}
 	return "", nil
 }

@@ -22,11 +22,14 @@ func BenchmarkAdmission(b *testing.B) {
 			land, _ := start(b)
 			c := fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "devices: {rng: {}}"}
 			for i := range pools - 1 {
-				c.MorePools = append(c.MorePools, fmt.Sprintf("name: pool%d, providerConfig: %s", i, fixture.Config(b, "WorkerConfig", c.Worker).Raw))
+				c.MorePools = append(c.MorePools,
+					fmt.Sprintf("name: pool%d, providerConfig: %s", i, fixture.Config(b, "WorkerConfig", c.Worker).Raw))
 			}
 			shoot := c.Shoot(b)
 			for range 500 {
-				require.NoError(b, local.Await(b.Context(), time.Minute, func() error { return land.Garden.Create(b.Context(), shoot.DeepCopy(), client.DryRunAll) }))
+				require.NoError(b, local.Await(b.Context(), time.Minute, func() error {
+					return land.Garden.Create(b.Context(), shoot.DeepCopy(), client.DryRunAll)
+				}))
 			}
 			for _, metric := range scrape(b, land.AdmissionMetrics, "controller_runtime_webhook_latency_seconds") {
 				if strings.HasSuffix(metric.GetLabel()[0].GetValue(), "/validate") {

@@ -97,16 +97,18 @@ func BenchmarkDriverMemory(b *testing.B) {
 	b.ReportMetric(residentMiB(b, plane.DriverAddress), "MiB-1-machine")
 	b.ReportMetric(strippedMiB(b, land, "machine-controller-manager-provider-kubevirt"), "MiB-stripped")
 
-	_, err := land.Seed.Kubectl(b.Context(), nil, "scale", "machinedeployments", "--all", "-n", shoot.Status.TechnicalID, fmt.Sprint("--replicas=", machines))
+	_, err := land.Seed.Kubectl(b.Context(), nil, "scale", "machinedeployments",
+		"--all", "-n", shoot.Status.TechnicalID, fmt.Sprint("--replicas=", machines))
 	require.NoError(b, err)
 	var peak float64
-	require.NoError(b, wait.PollUntilContextTimeout(b.Context(), 3*time.Second, 20*time.Minute, false, func(ctx context.Context) (bool, error) {
-		peak = max(peak, residentMiB(b, plane.DriverAddress))
-		vms := &metav1.PartialObjectMetadataList{}
-		vms.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
-		err := land.Provider.List(ctx, vms, client.InNamespace(tenant.Namespace))
-		return len(vms.Items) >= machines, err
-	}))
+	require.NoError(b,
+		wait.PollUntilContextTimeout(b.Context(), 3*time.Second, 20*time.Minute, false, func(ctx context.Context) (bool, error) {
+			peak = max(peak, residentMiB(b, plane.DriverAddress))
+			vms := &metav1.PartialObjectMetadataList{}
+			vms.SetGroupVersionKind(kubevirtv1.VirtualMachineGroupVersionKind)
+			err := land.Provider.List(ctx, vms, client.InNamespace(tenant.Namespace))
+			return len(vms.Items) >= machines, err
+		}))
 	b.ReportMetric(peak, "MiB-500-machines")
 }
 
@@ -124,7 +126,9 @@ func strippedMiB(b *testing.B, land *landscape.Landscape, program string) float6
 func BenchmarkDeletion(b *testing.B) {
 	const count, shutdown = 20, 30 * time.Second
 	land, tenant := start(b)
-	shoot := createShoot(b, land, fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: fmt.Sprintf("minimum: %[1]d, maximum: %[1]d, machine: {type: small}", count)})
+	shoot := createShoot(b, land, fixture.Case{
+		Networks: fixture.StaticNodeNetwork, Pool: fmt.Sprintf("minimum: %[1]d, maximum: %[1]d, machine: {type: small}", count),
+	})
 	kubectl := func(cluster *local.Cluster, args ...string) string {
 		output, err := cluster.Kubectl(b.Context(), nil, args...)
 		require.NoError(b, err)
@@ -132,7 +136,8 @@ func BenchmarkDeletion(b *testing.B) {
 	}
 	instances := strings.Fields(kubectl(land.Provider.Cluster, "get", "vmi", "-n", tenant.Namespace, "-o", "name"))
 	patchAll := func(patch string) {
-		kubectl(land.Provider.Cluster, append([]string{"patch", "-n", tenant.Namespace, "--type=json", "-p", patch}, instances...)...)
+		kubectl(land.Provider.Cluster,
+			append([]string{"patch", "-n", tenant.Namespace, "--type=json", "-p", patch}, instances...)...)
 	}
 	patchAll(`[{"op": "add", "path": "/metadata/finalizers/0", "value": "example.com/slow"}]`)
 
@@ -142,7 +147,9 @@ func BenchmarkDeletion(b *testing.B) {
 	patchAll(`[{"op": "remove", "path": "/metadata/finalizers/0"}]`)
 	kubectl(land.Seed.Cluster, "wait", "machines", "--all", "-n", shoot.Status.TechnicalID, "--for=delete", "--timeout=5m")
 	// The metrics count the claims now and then, whatever happens to machines; that is in the figure too.
-	made := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool { return !strings.HasPrefix(r.Program, "machine-") })
+	made := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool {
+		return !strings.HasPrefix(r.Program, "machine-")
+	})
 	b.ReportMetric(float64(len(made))/count, "requests/machine")
 }
 
@@ -160,14 +167,18 @@ func creator(b *testing.B, tenant providercluster.Tenant, spec *v1alpha1.Machine
 	raw, err := json.Marshal(spec)
 	require.NoError(b, err)
 	class := &machinev1alpha1.MachineClass{ProviderSpec: runtime.RawExtension{Raw: raw}}
-	secret := &corev1.Secret{Data: map[string][]byte{kubevirt.KubeconfigKey: tenant.Kubeconfig, kubevirt.ClassUserDataKey: userData}}
+	secret := &corev1.Secret{
+		Data: map[string][]byte{kubevirt.KubeconfigKey: tenant.Kubeconfig, kubevirt.ClassUserDataKey: userData},
+	}
 	machineDriver := driver.New(provider.NewClients("driver"))
 	return func(i int) error {
 		machine := &machinev1alpha1.Machine{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("vm-", i)}}
-		if _, err := machineDriver.GetMachineStatus(b.Context(), &mcmdriver.GetMachineStatusRequest{Machine: machine, MachineClass: class, Secret: secret}); err == nil {
+		if _, err := machineDriver.GetMachineStatus(b.Context(),
+			&mcmdriver.GetMachineStatusRequest{Machine: machine, MachineClass: class, Secret: secret}); err == nil {
 			return fmt.Errorf("%s exists already", machine.Name)
 		}
-		_, err := machineDriver.CreateMachine(b.Context(), &mcmdriver.CreateMachineRequest{Machine: machine, MachineClass: class, Secret: secret})
+		_, err := machineDriver.CreateMachine(b.Context(),
+			&mcmdriver.CreateMachineRequest{Machine: machine, MachineClass: class, Secret: secret})
 		return err
 	}
 }

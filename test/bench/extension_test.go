@@ -40,7 +40,8 @@ func BenchmarkExtension(b *testing.B) {
 				return err
 			}
 			return local.Await(ctx, 2*time.Minute, func() error {
-				return errors.Join(seed.Get(ctx, client.ObjectKey{Namespace: shoot.Status.TechnicalID, Name: shoot.Name}, object), health.CheckExtensionObject(object))
+				return errors.Join(seed.Get(ctx, client.ObjectKey{Namespace: shoot.Status.TechnicalID, Name: shoot.Name}, object),
+					health.CheckExtensionObject(object))
 			})
 		}
 		if err := run(seed.Infrastructure(shoot), infrastructure); err != nil {

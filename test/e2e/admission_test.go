@@ -35,18 +35,27 @@ func TestAdmission(t *testing.T) {
 	require.NoError(t, kubectlApply(t, profile))
 
 	t.Log("Shoot, with all findings at once")
-	_, shoot := s.manifests(fixture.Case{Worker: "memory: {hugepages: {pageSize: 3Gi}}", Networks: `tenantNetworks: [{name: a, config: "{}"}]`})
+	_, shoot := s.manifests(fixture.Case{
+		Worker: "memory: {hugepages: {pageSize: 3Gi}}", Networks: `tenantNetworks: [{name: a, config: "{}"}]`,
+	})
 	requireRefused(shoot, "spec.provider.workers[0].providerConfig.memory.hugepages.pageSize", "tenantNetworks[0].config")
 
 	t.Log("Secret, and bindings of one that has no label yet")
-	unsafe := map[string][]byte{kubevirt.KubeconfigKey: bytes.Replace(s.tenant.Kubeconfig, []byte("token:"), []byte("tokenFile:"), 1)}
-	secret := &corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: metav1.ObjectMeta{Namespace: project, Name: s.name}, Data: unsafe}
+	unsafe := map[string][]byte{
+		kubevirt.KubeconfigKey: bytes.Replace(s.tenant.Kubeconfig, []byte("token:"), []byte("tokenFile:"), 1),
+	}
+	secret := &corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: project, Name: s.name},
+		Data:       unsafe,
+	}
 	requireRefused(secret, "data.kubeconfig.users[gardener].tokenFile")
 	secret.Name = "unsafe"
 	require.NoError(t, kubectlApply(t, secret))
 	credentialsBinding, secretBinding := landscape.Bindings(project, secret.Name)
 	for _, binding := range []client.Object{credentialsBinding, secretBinding} {
-		require.ErrorContains(t, land.Garden.Create(t.Context(), binding), "denied the request: data.kubeconfig.users[gardener].tokenFile")
+		require.ErrorContains(t, land.Garden.Create(t.Context(), binding),
+			"denied the request: data.kubeconfig.users[gardener].tokenFile")
 	}
 
 	credentialsBinding.CredentialsRef.Name = s.name
@@ -57,7 +66,8 @@ func TestAdmission(t *testing.T) {
 	namespaced.Spec = fixture.Patch(t, namespaced.Spec, "parent: {kind: CloudProfile, name: admission}, "+
 		"machineImages: [{name: ubuntu, versions: [{version: 26.4.0, architectures: [amd64], cri: [{name: containerd}]}]}]")
 	require.ErrorContains(t, land.Garden.Create(t.Context(), namespaced.DeepCopy()), `"ubuntu 26.4.0": has no source`)
-	namespaced.Spec.ProviderConfig = fixture.Config(t, "CloudProfileConfig", `machineImages: [{name: ubuntu, versions: [{version: 26.4.0, sourceURL: "https://images.example.com/26"}]}]`)
+	namespaced.Spec.ProviderConfig = fixture.Config(t, "CloudProfileConfig",
+		`machineImages: [{name: ubuntu, versions: [{version: 26.4.0, sourceURL: "https://images.example.com/26"}]}]`)
 	require.NoError(t, land.Garden.Create(t.Context(), namespaced))
 	namespacedcloudprofile.MergeCloudProfiles(namespaced, get[gardencorev1beta1.CloudProfile](t, land.Garden, "", s.name))
 	namespaced.Status.ObservedGeneration = namespaced.Generation

@@ -36,18 +36,22 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 	require.NoError(t, err)
 	s := newShootIn(t, "role-alone", tenant)
 	// spec.networking.nodes misses this network on purpose.
-	s.reconcile(fixture.Case{Networks: `tenantNetworks: [{name: nodes, default: true, config: '{"type":"bridge","ipam":{"range":"10.30.0.0/24"}}'}]`})
+	s.reconcile(fixture.Case{
+		Networks: `tenantNetworks: [{name: nodes, default: true, config: '{"type":"bridge","ipam":{"range":"10.30.0.0/24"}}'}]`,
+	})
 	s.awaitNodes(1)
 
 	t.Log("gardener-resource-manager applies every object")
 	eventually(t, func(t require.TestingT) {
 		for _, name := range []string{"seed", "shoot", "shoot-crds", "storageclasses"} {
-			require.NoError(t, health.CheckManagedResourceApplied(get[resourcesv1alpha1.ManagedResource](t, land.Seed, s.technicalID(), "extension-controlplane-"+name)))
+			require.NoError(t, health.CheckManagedResourceApplied(get[resourcesv1alpha1.ManagedResource](t,
+				land.Seed, s.technicalID(), "extension-controlplane-"+name)))
 		}
 	})
 	require.Len(t, list[storagev1.StorageClassList](t, s.plane().Shoot).Items, 2)
 	require.Equal(t, "mirror.example.com/kubevirt-csi-driver:pinned",
-		get[appsv1.DaemonSet](t, s.plane().Shoot, metav1.NamespaceSystem, "csi-driver-node").Spec.Template.Spec.Containers[0].Image)
+		get[appsv1.DaemonSet](t, s.plane().Shoot, metav1.NamespaceSystem,
+			"csi-driver-node").Spec.Template.Spec.Containers[0].Image)
 
 	t.Log("the pods are restricted, and find every file that their flags name")
 	for _, name := range []string{"cloud-controller-manager", "csi-driver-controller", "csi-snapshot-controller"} {
@@ -59,7 +63,8 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 	awaitEndpoints := func() {
 		eventually(t, func(t require.TestingT) {
 			instances, found := s.instances(), list[discoveryv1.EndpointSliceList](t, land.Provider, s.owned()).Items
-			require.True(t, len(instances) == 1 && instances[0].IsRunning() && instances[0].DeletionTimestamp == nil && len(found) == 1)
+			require.True(t, len(instances) == 1 && instances[0].IsRunning() &&
+				instances[0].DeletionTimestamp == nil && len(found) == 1)
 			require.Equal(t, service.Name, found[0].Labels[discoveryv1.LabelServiceName])
 			require.EqualValues(t, 30080, *found[0].Ports[0].Port)
 			require.Len(t, found[0].Endpoints, 1)
@@ -82,8 +87,14 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 }
 
 func requireRunnable(t *testing.T, deployment *appsv1.Deployment) {
-	restricted := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "restricted", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"}}}
-	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: restricted.Name, Name: deployment.Name}, Spec: deployment.Spec.Template.Spec}
+	restricted := &corev1.Namespace{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: "restricted", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
+		},
+	}
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: restricted.Name, Name: deployment.Name}, Spec: deployment.Spec.Template.Spec,
+	}
 	pod.Spec.PriorityClassName = "" // gardenlet brings the class
 	require.NoError(t, land.Seed.CreateMissing(t.Context(), restricted))
 	require.NoError(t, land.Seed.Create(t.Context(), pod.DeepCopy(), client.DryRunAll))
@@ -126,8 +137,15 @@ func (s *testShoot) asTenant() client.Client {
 // loadBalancer creates a Service without a selector, as the cloud controller would.
 func (s *testShoot) loadBalancer(name string) *corev1.Service {
 	service := &corev1.Service{
-		ObjectMeta: metav1.ObjectMeta{Namespace: s.tenant.Namespace, Name: name, Labels: labels.Merge(s.ownerLabels(), labels.Set{kubevirt.LabelCCMCluster: string(s.shoot.UID)})},
-		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeLoadBalancer, Ports: []corev1.ServicePort{{Name: "http", Port: 80, TargetPort: intstr.FromInt32(30080)}}},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: s.tenant.Namespace,
+			Name:      name,
+			Labels:    labels.Merge(s.ownerLabels(), labels.Set{kubevirt.LabelCCMCluster: string(s.shoot.UID)}),
+		},
+		Spec: corev1.ServiceSpec{
+			Type:  corev1.ServiceTypeLoadBalancer,
+			Ports: []corev1.ServicePort{{Name: "http", Port: 80, TargetPort: intstr.FromInt32(30080)}},
+		},
 	}
 	require.NoError(s, s.asTenant().Create(s.Context(), service))
 	return service
@@ -135,7 +153,8 @@ func (s *testShoot) loadBalancer(name string) *corev1.Service {
 
 func TestInstallation(t *testing.T) {
 	t.Parallel()
-	_, err := land.Seed.Kubectl(t.Context(), nil, "create", "--validate=strict", "-f", filepath.Join(land.Root, "example", "extension.yaml"))
+	_, err := land.Seed.Kubectl(t.Context(), nil, "create", "--validate=strict",
+		"-f", filepath.Join(land.Root, "example", "extension.yaml"))
 	require.NoError(t, err)
 	eventually(t, func(t require.TestingT) {
 		for _, lease := range []string{"gardener-extension-heartbeat", "provider-kubevirt-leader-election"} {

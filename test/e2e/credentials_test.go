@@ -37,7 +37,8 @@ func TestCredentialsRotate(t *testing.T) {
 
 	t.Log("a new service account voids the old token")
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "gardener"}}
-	require.NoError(t, errors.Join(land.Provider.Delete(t.Context(), account.DeepCopy()), land.Provider.Create(t.Context(), account)))
+	require.NoError(t,
+		errors.Join(land.Provider.Delete(t.Context(), account.DeepCopy()), land.Provider.Create(t.Context(), account)))
 	rotated, err := land.Provider.NewCredentials(t.Context(), s.name)
 	require.NoError(t, err)
 	require.NoError(t, setKubeconfig(rotated.Kubeconfig))
@@ -78,12 +79,15 @@ func TestWorkloadIdentity(t *testing.T) {
 	identity := &securityv1alpha1.WorkloadIdentity{ObjectMeta: metav1.ObjectMeta{Namespace: project, Name: s.name}}
 	identity.Spec.Audiences, identity.Spec.TargetSystem.Type = []string{landscape.Audience}, kubevirt.Type
 	require.ErrorContains(t, land.Garden.Create(t.Context(), identity.DeepCopy()), "spec.targetSystem.providerConfig.server")
-	identity.Spec.TargetSystem.ProviderConfig = fixture.Config(t, "WorkloadIdentityConfig", fmt.Sprintf("server: %q, caBundle: %q, namespace: identity", target.Server, target.CA))
+	identity.Spec.TargetSystem.ProviderConfig = fixture.Config(t, "WorkloadIdentityConfig",
+		fmt.Sprintf("server: %q, caBundle: %q, namespace: identity", target.Server, target.CA))
 	require.NoError(t, land.Garden.Create(t.Context(), identity))
 	binding, _ := landscape.Bindings(project, s.name)
-	binding.CredentialsRef.APIVersion, binding.CredentialsRef.Kind = securityv1alpha1.SchemeGroupVersion.String(), "WorkloadIdentity"
+	binding.CredentialsRef.APIVersion, binding.CredentialsRef.Kind = securityv1alpha1.SchemeGroupVersion.String(),
+		"WorkloadIdentity"
 	eventually(t, func(t require.TestingT) { require.NoError(t, land.Garden.Create(s.Context(), binding)) })
-	patch(t, land.Provider, get[rbacv1.RoleBinding](t, land.Provider, s.name, "gardener"), fmt.Sprintf("subjects: [{kind: User, name: %q}]", identity.Status.Sub))
+	patch(t, land.Provider, get[rbacv1.RoleBinding](t, land.Provider, s.name, "gardener"),
+		fmt.Sprintf("subjects: [{kind: User, name: %q}]", identity.Status.Sub))
 
 	s.reconcile(fixture.Case{})
 	s.awaitNodes(1)

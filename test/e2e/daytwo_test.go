@@ -32,13 +32,20 @@ func (s *testShoot) persistentVolume() {
 	named := metav1.ObjectMeta{Namespace: s.tenant.Namespace, Name: "pvc-" + s.name, Labels: s.ownerLabels()}
 	volume := &cdiv1beta1.DataVolume{ObjectMeta: named}
 	volume.Spec = fixture.Patch(s, volume.Spec, "source: {blank: {}}, storage: {resources: {requests: {storage: 1Gi}}}")
-	snapshot := &snapshotv1.VolumeSnapshot{ObjectMeta: named, Spec: snapshotv1.VolumeSnapshotSpec{Source: snapshotv1.VolumeSnapshotSource{PersistentVolumeClaimName: &named.Name}}}
+	snapshot := &snapshotv1.VolumeSnapshot{
+		ObjectMeta: named,
+		Spec: snapshotv1.VolumeSnapshotSpec{
+			Source: snapshotv1.VolumeSnapshotSource{PersistentVolumeClaimName: &named.Name},
+		},
+	}
 	require.NoError(s, errors.Join(s.asTenant().Create(s.Context(), volume), s.asTenant().Create(s.Context(), snapshot)))
 }
 
 func (s *testShoot) awaitReplicas(replicas int32) {
 	eventually(s.T, func(t require.TestingT) {
-		for _, name := range []string{"cloud-controller-manager", "csi-driver-controller", "csi-snapshot-controller", "machine-controller-manager"} {
+		for _, name := range []string{
+			"cloud-controller-manager", "csi-driver-controller", "csi-snapshot-controller", "machine-controller-manager",
+		} {
 			require.Equal(t, replicas, *get[appsv1.Deployment](t, s.plane().Seed, s.technicalID(), name).Spec.Replicas, name)
 		}
 	})
@@ -55,7 +62,8 @@ func TestHibernationAndMigration(t *testing.T) {
 	s.awaitReplicas(0)
 	eventually(t, func(t require.TestingT) {
 		kept := slices.DeleteFunc(s.inventory(), func(object string) bool { return strings.Contains(object, "-image-") })
-		require.ElementsMatch(t, []string{"DataVolume pvc-moving", "PersistentVolumeClaim pvc-moving", "VolumeSnapshot pvc-moving"}, kept)
+		require.ElementsMatch(t,
+			[]string{"DataVolume pvc-moving", "PersistentVolumeClaim pvc-moving", "VolumeSnapshot pvc-moving"}, kept)
 	})
 
 	c.Spec = "hibernation: {enabled: false}"
@@ -81,7 +89,9 @@ func TestDeletionBesideANeighbour(t *testing.T) {
 	a := newShoot(t, "a")
 	neighbour := newShootIn(t, "a-b", a.tenant)
 	for _, s := range []*testShoot{a, neighbour} {
-		s.apply(fixture.Case{Networks: fixture.StaticNodeNetwork + `, tenantNetworks: [{name: own, config: '{"type": "bridge"}'}]`})
+		s.apply(fixture.Case{
+			Networks: fixture.StaticNodeNetwork + `, tenantNetworks: [{name: own, config: '{"type": "bridge"}'}]`,
+		})
 	}
 	for _, s := range []*testShoot{a, neighbour} {
 		s.await()
@@ -89,7 +99,8 @@ func TestDeletionBesideANeighbour(t *testing.T) {
 		s.persistentVolume()
 		s.loadBalancer(s.name)
 		eventually(t, func(t require.TestingT) {
-			require.Subset(t, s.inventory(), []string{"EndpointSlice " + s.name + "-ipv4-0", "PersistentVolumeClaim pvc-" + s.name})
+			require.Subset(t, s.inventory(),
+				[]string{"EndpointSlice " + s.name + "-ipv4-0", "PersistentVolumeClaim pvc-" + s.name})
 		})
 	}
 	theirs, theirVMs := neighbour.inventory(), neighbour.vms()
@@ -109,9 +120,11 @@ func TestDeletionBesideANeighbour(t *testing.T) {
 
 func (s *testShoot) bastion(cidr string) *extensionsv1alpha1.Bastion {
 	bastion := &extensionsv1alpha1.Bastion{ObjectMeta: metav1.ObjectMeta{
-		Namespace: s.technicalID(), GenerateName: "cli-", Annotations: map[string]string{v1beta1constants.GardenerOperation: v1beta1constants.GardenerOperationReconcile},
+		Namespace: s.technicalID(), GenerateName: "cli-",
+		Annotations: map[string]string{v1beta1constants.GardenerOperation: v1beta1constants.GardenerOperationReconcile},
 	}}
-	bastion.Spec = fixture.Patch(s, bastion.Spec, "type: kubevirt, userData: IyEvYmluL2Jhc2g=, ingress: [{ipBlock: {cidr: "+cidr+"}}]")
+	bastion.Spec = fixture.Patch(s, bastion.Spec,
+		"type: kubevirt, userData: IyEvYmluL2Jhc2g=, ingress: [{ipBlock: {cidr: "+cidr+"}}]")
 	require.NoError(s, land.Seed.Create(s.Context(), bastion))
 	eventually(s.T, func(t require.TestingT) {
 		bastion = get[extensionsv1alpha1.Bastion](t, land.Seed, bastion.Namespace, bastion.Name)
@@ -136,13 +149,17 @@ func TestBastions(t *testing.T) {
 	bastion := s.bastion("198.51.100.0/24")
 	require.Nil(t, bastion.Status.LastError)
 	name := desired.BastionName(kubevirt.OwnerOf(s.shoot), bastion.Name)
-	service, policy := get[corev1.Service](t, land.Provider, s.name, name), get[networkingv1.NetworkPolicy](t, land.Provider, s.name, name)
+	service, policy := get[corev1.Service](t, land.Provider, s.name, name),
+		get[networkingv1.NetworkPolicy](t, land.Provider, s.name, name)
 	require.Equal(t, service.Status.LoadBalancer.Ingress[0].IP, bastion.Status.Ingress.IP)
-	require.Equal(t, []string{"198.51.100.0/24", "198.51.100.0/24"}, append(service.Spec.LoadBalancerSourceRanges, policy.Spec.Ingress[0].From[0].IPBlock.CIDR))
-	pods := list[corev1.PodList](t, land.Provider, client.InNamespace(s.name), client.MatchingLabels(policy.Spec.PodSelector.MatchLabels)).Items
+	require.Equal(t, []string{"198.51.100.0/24", "198.51.100.0/24"},
+		append(service.Spec.LoadBalancerSourceRanges, policy.Spec.Ingress[0].From[0].IPBlock.CIDR))
+	pods := list[corev1.PodList](t, land.Provider, client.InNamespace(s.name),
+		client.MatchingLabels(policy.Spec.PodSelector.MatchLabels)).Items
 	require.Len(t, pods, 1)
 	require.Equal(t, "1", pods[0].Spec.Containers[0].Resources.Requests.Cpu().String())
-	require.NoError(t, land.Provider.SubResource("eviction").Create(t.Context(), &pods[0], &policyv1.Eviction{}), "it holds up no drain")
+	require.NoError(t, land.Provider.SubResource("eviction").Create(t.Context(), &pods[0], &policyv1.Eviction{}),
+		"it holds up no drain")
 	remove(bastion, inventory)
 
 	t.Log("off the pod network, only a bastion without limits is possible")

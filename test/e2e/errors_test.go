@@ -19,12 +19,14 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 	const networks = `tenantNetworks: [{name: a, config: '{"type":"bridge"}'}, {name: b, config: '{"type":"bridge"}'}]`
 
 	s.apply(fixture.Case{Networks: networks + ", sharedNetworks: [{name: absent}]"})
-	s.awaitError(gardencorev1beta1.ErrorConfigurationProblem, "networks.sharedNetworks[0]: Invalid value: the provider cluster has no NetworkAttachmentDefinition failures/absent")
+	s.awaitError(gardencorev1beta1.ErrorConfigurationProblem,
+		"networks.sharedNetworks[0]: Invalid value: the provider cluster has no NetworkAttachmentDefinition failures/absent")
 	require.Empty(t, s.inventory())
 
 	require.NoError(t, land.Provider.AddSharedNetwork(t.Context(), s.name, s.technicalID()+"-b"))
 	s.apply(fixture.Case{Networks: networks})
-	s.awaitError(gardencorev1beta1.ErrorInfraDependencies, "failures/shoot--dev--failures-b in the provider cluster has no owner labels")
+	s.awaitError(gardencorev1beta1.ErrorInfraDependencies,
+		"failures/shoot--dev--failures-b in the provider cluster has no owner labels")
 	require.Empty(t, s.inventory())
 
 	t.Log("a shoot that has never had a provider status can be deleted, but not while that is forbidden")
@@ -63,7 +65,8 @@ func TestAWorkerWithBadInput(t *testing.T) {
 	patch(t, land.Seed, cluster, "spec: {cloudProfile: {spec: {providerConfig: {machineImages: null}}}}")
 	edit(func(worker *extensionsv1alpha1.Worker) { worker.Spec.Pools[0].Maximum++ })
 	awaitStatus(func(t require.TestingT, status extensionsv1alpha1.WorkerStatus) {
-		require.Equal(t, gardencorev1beta1.LastOperationStateSucceeded, status.LastOperation.State, status.LastOperation.Description)
+		require.Equal(t, gardencorev1beta1.LastOperationStateSucceeded,
+			status.LastOperation.State, status.LastOperation.Description)
 		require.Contains(t, string(status.ProviderStatus.Raw), `"sourceUrl":"https://images.example.com/24.4.0.img"`)
 	})
 

@@ -70,7 +70,8 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 		require.NotContains(t, healthy, name, "not rolled")
 	}
 
-	statuses, err := land.Seed.Kubectl(t.Context(), nil, "get", "infrastructures,controlplanes,workers,machines,machineclasses,events", "-n", s.technicalID(), "-o", "yaml")
+	statuses, err := land.Seed.Kubectl(t.Context(), nil, "get",
+		"infrastructures,controlplanes,workers,machines,machineclasses,events", "-n", s.technicalID(), "-o", "yaml")
 	require.NoError(t, err)
 	// Where the machine is fast, both still get their kill while the shoot lives.
 	eventually(t, func(t require.TestingT) {
@@ -95,7 +96,8 @@ func TestAnUnreachableClusterDelaysNoOther(t *testing.T) {
 
 	otherProxy.Set(func(*http.Request) faults.Fault { return faults.None })
 	other.await()
-	require.NotEqual(t, gardencorev1beta1.LastOperationStateSucceeded, get[gardencorev1beta1.Shoot](t, land.Garden, project, "stuck").Status.LastOperation.State)
+	require.NotEqual(t, gardencorev1beta1.LastOperationStateSucceeded,
+		get[gardencorev1beta1.Shoot](t, land.Garden, project, "stuck").Status.LastOperation.State)
 
 	proxy.Set(func(*http.Request) faults.Fault { return faults.None })
 	other.delete()
@@ -119,7 +121,8 @@ func (s *testShoot) addForeignObjects() (requireUntouched func()) {
 	earlier := v1alpha1.Owner{TechnicalID: s.technicalID(), ShootUID: "an-earlier-shoot"}
 	objects := []client.Object{
 		&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "foreign",
-			Labels: kubevirt.OwnerLabels(earlier, map[string]string{kubevirt.LabelPool: "main", kubevirt.LabelMachine: "foreign"})}},
+			Labels: kubevirt.OwnerLabels(earlier,
+				map[string]string{kubevirt.LabelPool: "main", kubevirt.LabelMachine: "foreign"})}},
 		desired.IsolationPolicy(&v1alpha1.InfrastructureConfig{}, earlier, s.name),
 	}
 	for _, object := range objects {
@@ -128,7 +131,8 @@ func (s *testShoot) addForeignObjects() (requireUntouched func()) {
 	return func() {
 		for _, object := range objects {
 			version := object.GetResourceVersion()
-			require.NoError(s, land.Provider.Get(s.Context(), client.ObjectKeyFromObject(object), object), "a foreign object is gone")
+			require.NoError(s, land.Provider.Get(s.Context(), client.ObjectKeyFromObject(object), object),
+				"a foreign object is gone")
 			require.Equal(s, version, object.GetResourceVersion(), "a foreign object has changed")
 		}
 	}
@@ -148,7 +152,10 @@ func newShootBehindProxy(t *testing.T, name string) (*testShoot, *faults.Proxy) 
 // randomFaults spoils one write in five, and one read in fifty: deletion takes dozens of reads in a row.
 func randomFaults(random *rand.Rand) func(*http.Request) faults.Fault {
 	var mutex sync.Mutex
-	kinds := []faults.Fault{faults.LostAnswer, faults.LostAnswer, faults.LostAnswer, faults.TooManyRequests, faults.ServerError, faults.Conflict, faults.Timeout}
+	kinds := []faults.Fault{
+		faults.LostAnswer, faults.LostAnswer, faults.LostAnswer, faults.TooManyRequests,
+		faults.ServerError, faults.Conflict, faults.Timeout,
+	}
 	return func(request *http.Request) faults.Fault {
 		mutex.Lock()
 		defer mutex.Unlock()
@@ -189,8 +196,11 @@ func (s *testShoot) requireConverged(machines int) map[string]types.UID {
 	}
 	require.Len(s, addresses, machines)
 	objects := s.inventory()
-	for kind, wanted := range map[string]int{"VirtualMachine ": machines, "Secret ": machines, "Lease ": machines, "DataVolume ": machines + 1} {
-		require.Equal(s, wanted, count(objects, func(object string) bool { return strings.HasPrefix(object, kind) }), "%s among %v", kind, objects)
+	for kind, wanted := range map[string]int{
+		"VirtualMachine ": machines, "Secret ": machines, "Lease ": machines, "DataVolume ": machines + 1,
+	} {
+		require.Equal(s, wanted, count(objects, func(object string) bool { return strings.HasPrefix(object, kind) }),
+			"%s among %v", kind, objects)
 	}
 	return s.vms()
 }

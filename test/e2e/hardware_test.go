@@ -41,13 +41,15 @@ func (s *testShoot) awaitStall(reason string) {
 func TestAGPUPoolScalesFromZero(t *testing.T) {
 	s := newShoot(t, "gpu")
 	s.reconcile(fixture.Case{
-		ProfileSpec:   `machineTypes: [{name: standard, cpu: "4", gpu: "0", memory: 8Gi}, {name: a10, cpu: "4", gpu: "1", memory: 16Gi}]`,
-		ProfileConfig: "machineTypes: [{name: a10, instancetype: {name: a10.xlarge}, hosts: {tolerations: [{key: nvidia.com/gpu, operator: Exists}]}}]",
-		MorePools:     []string{"name: gpu, minimum: 0, machine: {type: a10}, systemComponents: {allow: false}"},
+		ProfileSpec: `machineTypes: [{name: standard, cpu: "4", gpu: "0", memory: 8Gi}, {name: a10, cpu: "4", gpu: "1", memory: 16Gi}]`,
+		ProfileConfig: "machineTypes: [{name: a10, instancetype: {name: a10.xlarge}, hosts: {tolerations: [{key: " +
+			"nvidia.com/gpu, operator: Exists}]}}]",
+		MorePools: []string{"name: gpu, minimum: 0, machine: {type: a10}, systemComponents: {allow: false}"},
 	})
 	s.requirePolicy()
 	deployment := get[machinev1alpha1.MachineDeployment](t, land.Seed, s.technicalID(), s.technicalID()+"-gpu-z1")
-	template := get[machinev1alpha1.MachineClass](t, land.Seed, s.technicalID(), deployment.Spec.Template.Spec.Class.Name).NodeTemplate
+	template := get[machinev1alpha1.MachineClass](t, land.Seed,
+		s.technicalID(), deployment.Spec.Template.Spec.Class.Name).NodeTemplate
 	require.YAMLEq(t, `{cpu: "4", memory: 16Gi, gpu: "1", ephemeral-storage: 40Gi}`, fixture.YAML(t, template.Capacity))
 	require.Equal(t, "amd64", *template.Architecture)
 
@@ -62,17 +64,23 @@ func TestAGPUPoolScalesFromZero(t *testing.T) {
 	}, 8*time.Second, time.Second)
 	release()
 	s.awaitNodes(3)
-	require.Equal(t, 2, count(s.instances(), func(instance kubevirtv1.VirtualMachineInstance) bool { return instance.Status.NodeName == "gpu" }))
+	require.Equal(t, 2, count(s.instances(), func(instance kubevirtv1.VirtualMachineInstance) bool {
+		return instance.Status.NodeName == "gpu"
+	}))
 
 	t.Log("the VM that no longer fits says why, and joins once there is room")
 	s.scale("gpu-z1", 3)
 	s.awaitStall("Insufficient nvidia.com/A10")
 	require.NoError(t, land.Provider.Status().Patch(t.Context(), get[corev1.Node](t, land.Provider, "", "gpu"),
-		client.RawPatch(types.MergePatchType, []byte(`{"status": {"capacity": {"nvidia.com/A10": "3"}, "allocatable": {"nvidia.com/A10": "3"}}}`))))
+		client.RawPatch(types.MergePatchType,
+			[]byte(`{"status": {"capacity": {"nvidia.com/A10": "3"}, "allocatable": {"nvidia.com/A10": "3"}}}`))))
 	s.awaitNodes(4)
 
 	t.Log("so does the one that the quota refuses")
-	limit := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "pods"}, Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"pods": resource.MustParse("4")}}}
+	limit := &corev1.ResourceQuota{
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "pods"},
+		Spec:       corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"pods": resource.MustParse("4")}},
+	}
 	require.NoError(t, land.Provider.Create(t.Context(), limit))
 	eventually(t, func(t require.TestingT) {
 		require.NotEmpty(t, get[corev1.ResourceQuota](t, land.Provider, s.name, "pods").Status.Used)
@@ -85,7 +93,8 @@ func TestAGPUPoolScalesFromZero(t *testing.T) {
 func (s *testShoot) requirePolicy() {
 	pods := get[networkingv1.NetworkPolicy](s, land.Provider, s.tenant.Namespace, s.technicalID()).Spec.PodSelector.MatchLabels
 	eventually(s.T, func(t require.TestingT) {
-		require.Len(t, list[corev1.PodList](t, land.Provider, client.InNamespace(s.tenant.Namespace), client.MatchingLabels(pods)).Items, len(s.vms()))
+		require.Len(t, list[corev1.PodList](t, land.Provider, client.InNamespace(s.tenant.Namespace),
+			client.MatchingLabels(pods)).Items, len(s.vms()))
 	})
 }
 

@@ -22,12 +22,17 @@ import (
 
 func TestScalingOnThePodNetwork(t *testing.T) {
 	s := newShoot(t, "scaling")
-	c := fixture.Case{MorePools: []string{"name: spare, minimum: 0, zones: [north-b], machine: {type: burstable}, systemComponents: {allow: false}"}}
+	c := fixture.Case{
+		MorePools: []string{
+			"name: spare, minimum: 0, zones: [north-b], machine: {type: burstable}, systemComponents: {allow: false}",
+		},
+	}
 	s.reconcile(c)
 	node := s.awaitNodes(1)[0]
 	require.Equal(t, "kubevirt://"+node.Name, s.machines()[0].Spec.ProviderID)
 	require.Equal(t, s.name, node.Annotations["cluster.x-k8s.io/cluster-namespace"])
-	require.Equal(t, "north-a", get[corev1.Node](t, land.Provider, "", s.instances()[0].Status.NodeName).Labels[corev1.LabelTopologyZone])
+	require.Equal(t, "north-a",
+		get[corev1.Node](t, land.Provider, "", s.instances()[0].Status.NodeName).Labels[corev1.LabelTopologyZone])
 
 	require.Equal(t, &extensionsv1alpha1.InfrastructureStatusNetworking{
 		Nodes: []string{"10.244.0.0/16"}, Pods: []string{"100.96.0.0/11"}, Services: []string{"100.64.0.0/13"},
@@ -42,14 +47,19 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 
 	t.Log("from zero, with what the autoscaler needs to know")
 	deployment := get[machinev1alpha1.MachineDeployment](t, land.Seed, s.technicalID(), s.technicalID()+"-spare-z1")
-	template := get[machinev1alpha1.MachineClass](t, land.Seed, s.technicalID(), deployment.Spec.Template.Spec.Class.Name).NodeTemplate
+	template := get[machinev1alpha1.MachineClass](t, land.Seed,
+		s.technicalID(), deployment.Spec.Template.Spec.Class.Name).NodeTemplate
 	require.Equal(t, "2 4Gi north-b", fmt.Sprint(template.Capacity.Cpu(), template.Capacity.Memory(), " ", template.Zone))
 	before = len(s.requests())
 	s.scale("spare-z1", 1)
 	s.awaitNodes(2)
 	// The extension's health check runs by the clock, whatever machines do.
-	made = slices.DeleteFunc(s.requests()[before:], func(r providercluster.Request) bool { return r.Program == "gardener-extension-provider-kubevirt" })
-	untilVM := 1 + slices.IndexFunc(made, func(r providercluster.Request) bool { return r.Verb == "create" && r.Resource == "virtualmachines" })
+	made = slices.DeleteFunc(s.requests()[before:], func(r providercluster.Request) bool {
+		return r.Program == "gardener-extension-provider-kubevirt"
+	})
+	untilVM := 1 + slices.IndexFunc(made, func(r providercluster.Request) bool {
+		return r.Verb == "create" && r.Resource == "virtualmachines"
+	})
 	t.Logf("%d requests from a new Machine to its VM", untilVM)
 	require.True(t, untilVM >= 1 && untilVM <= 4, made)
 
@@ -68,7 +78,8 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	s.reconcile(c)
 	s.awaitNodes(1)
 	eventually(t, func(t require.TestingT) {
-		require.Len(t, list[cdiv1beta1.DataVolumeList](t, land.Provider, s.owned()).Items, 3, "each pool's image, and one root disk")
+		require.Len(t, list[cdiv1beta1.DataVolumeList](t, land.Provider, s.owned()).Items,
+			3, "each pool's image, and one root disk")
 	})
 	s.delete()
 }
@@ -95,7 +106,8 @@ func TestRolloutOnATenantNetwork(t *testing.T) {
 	c.Networks = strings.Replace(c.Networks, `"type":"bridge",`, `  "type" : "bridge" ,  `, 1)
 	s.change(c)
 	require.Equal(t, original, s.vms())
-	require.Contains(t, get[multusv1.NetworkAttachmentDefinition](t, land.Provider, s.name, s.technicalID()+"-nodes").Spec.Config, `"type" : "bridge"`)
+	require.Contains(t, get[multusv1.NetworkAttachmentDefinition](t, land.Provider, s.name, s.technicalID()+"-nodes").Spec.Config,
+		`"type" : "bridge"`)
 
 	t.Log("changed, that pool alone rolls")
 	c.Worker = "cpu: {cores: 2}"
@@ -107,10 +119,13 @@ func TestRolloutOnATenantNetwork(t *testing.T) {
 		require.Equal(t, rolled, node.Status.Capacity.Cpu().Value() == 2, node.Name)
 	}
 
-	imports := count(s.requests(), func(r providercluster.Request) bool { return r.Verb == "create" && r.Resource == "datavolumes" })
+	imports := count(s.requests(), func(r providercluster.Request) bool {
+		return r.Verb == "create" && r.Resource == "datavolumes"
+	})
 	require.Equal(t, 1, imports)
 	volumes := list[cdiv1beta1.DataVolumeList](t, land.Provider, s.owned()).Items
-	require.Equal(t, 1, count(volumes, func(volume cdiv1beta1.DataVolume) bool { return volume.Spec.Source.PVC == nil }), "all but the image are clones")
+	require.Equal(t, 1, count(volumes, func(volume cdiv1beta1.DataVolume) bool { return volume.Spec.Source.PVC == nil }),
+		"all but the image are clones")
 	s.delete()
 }
 
@@ -147,7 +162,8 @@ func TestPausedRolloutOnLocalStorage(t *testing.T) {
 		restarted := get[kubevirtv1.VirtualMachineInstance](t, land.Provider, s.name, old.Name)
 		require.True(t, restarted.UID != old.UID && restarted.IsRunning())
 		require.NotEqual(t, old.Status.Interfaces[0].IP, restarted.Status.Interfaces[0].IP)
-		require.Equal(t, restarted.Status.Interfaces[0].IP, get[corev1.Node](t, s.plane().Shoot, "", old.Name).Status.Addresses[0].Address)
+		require.Equal(t, restarted.Status.Interfaces[0].IP,
+			get[corev1.Node](t, s.plane().Shoot, "", old.Name).Status.Addresses[0].Address)
 	})
 	needed := []string{image, "NetworkAttachmentDefinition " + s.technicalID() + "-old", "Secret " + old.Name + "-cloud-init"}
 	require.Subset(t, s.inventory(), needed)

@@ -31,7 +31,9 @@ import (
 // privateHosts gives a shoot hosts that no other test uses.
 func (s *testShoot) privateHosts(c fixture.Case) fixture.Case {
 	c.Networks = fixture.StaticNodeNetwork
-	c.ProfileConfig = fmt.Sprintf("machineTypes: [{name: standard, hosts: {nodeSelector: {owner: %s}, tolerations: [{key: owner, operator: Exists}]}}]", s.name)
+	c.ProfileConfig = fmt.Sprintf(
+		"machineTypes: [{name: standard, hosts: {nodeSelector: {owner: %s}, tolerations: [{key: owner, operator: Exists}]}}]",
+		s.name)
 	return c
 }
 
@@ -59,7 +61,9 @@ func (s *testShoot) awaitEvent(reason, text string) {
 	s.Helper()
 	eventually(s.T, func(t require.TestingT) {
 		events := list[eventsv1.EventList](t, land.Seed, client.InNamespace(s.technicalID())).Items
-		require.True(t, slices.ContainsFunc(events, func(e eventsv1.Event) bool { return e.Reason == reason && strings.Contains(e.Note, text) }), "no event %s with %q", reason, text)
+		require.True(t, slices.ContainsFunc(events, func(e eventsv1.Event) bool {
+			return e.Reason == reason && strings.Contains(e.Note, text)
+		}), "no event %s with %q", reason, text)
 	})
 }
 
@@ -93,7 +97,8 @@ func TestDrainingAHost(t *testing.T) {
 		for _, machine := range s.machines() {
 			if strings.Contains(machine.Name, "-fixed-") && machine.DeletionTimestamp != nil {
 				leaving = append(leaving, machine.Name)
-			} else if strings.Contains(machine.Name, "-fixed-") && machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning {
+			} else if strings.Contains(machine.Name, "-fixed-") &&
+				machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning {
 				running++
 			}
 		}
@@ -108,10 +113,15 @@ func TestDrainingAHost(t *testing.T) {
 	s.awaitEvent("EvacuationWaiting", "pool fixed")
 	s.awaitEvent("EvacuationReplacing", "is not shared")
 	s.awaitEvent("EvacuationMigrated", "")
-	s.awaitMetrics(`gardener_kubevirt_evacuations_total{outcome="migrated"}`, "gardener_kubevirt_evacuations_pending", "gardener_kubevirt_machine_creation_duration_seconds_count",
-		`gardener_kubevirt_address_pool_size{network="infra/storage"} 241`, `gardener_kubevirt_provider_requests_total{code="201",method="post"}`)
+	s.awaitMetrics(`gardener_kubevirt_evacuations_total{outcome="migrated"}`,
+		"gardener_kubevirt_evacuations_pending", "gardener_kubevirt_machine_creation_duration_seconds_count",
+		`gardener_kubevirt_address_pool_size{network="infra/storage"} 241`,
+		`gardener_kubevirt_provider_requests_total{code="201",method="post"}`)
 	s.plane().Driver.Crash()
-	require.Never(t, func() bool { return !slices.Equal(requireInBudget(), []string{guarded}) || s.vms()[guarded] == "" }, 15*time.Second, 500*time.Millisecond)
+	require.Never(t, func() bool {
+		return !slices.Equal(requireInBudget(), []string{guarded}) ||
+			s.vms()[guarded] == ""
+	}, 15*time.Second, 500*time.Millisecond)
 	require.Nil(t, get[corev1.Pod](t, s.plane().Shoot, pod.Namespace, pod.Name).DeletionTimestamp)
 
 	t.Log("once the budget allows, the rest follows one at a time")
@@ -119,7 +129,9 @@ func TestDrainingAHost(t *testing.T) {
 	require.NoError(t, s.plane().Shoot.Status().Update(t.Context(), budget))
 	eventually(t, func(t require.TestingT) {
 		requireInBudget()
-		require.Zero(t, count(s.instances(), func(instance kubevirtv1.VirtualMachineInstance) bool { return instance.Status.NodeName == host }))
+		require.Zero(t, count(s.instances(), func(instance kubevirtv1.VirtualMachineInstance) bool {
+			return instance.Status.NodeName == host
+		}))
 	})
 	awaitEmpty()
 	s.awaitNodes(5)
@@ -135,12 +147,26 @@ func TestDrainingAHost(t *testing.T) {
 // the statuses are ours to write.
 func (s *testShoot) guardedPod(node string) (*corev1.Pod, *policyv1.PodDisruptionBudget) {
 	named := metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "database", Labels: map[string]string{"app": "database"}}
-	pod := &corev1.Pod{ObjectMeta: named, Spec: corev1.PodSpec{NodeName: node, TerminationGracePeriodSeconds: new(int64(0)), Containers: []corev1.Container{{Name: "a", Image: "a"}}}}
-	budget := &policyv1.PodDisruptionBudget{ObjectMeta: named, Spec: policyv1.PodDisruptionBudgetSpec{Selector: &metav1.LabelSelector{MatchLabels: named.Labels}, MinAvailable: new(intstr.FromInt32(1))}}
+	pod := &corev1.Pod{
+		ObjectMeta: named,
+		Spec: corev1.PodSpec{
+			NodeName: node, TerminationGracePeriodSeconds: new(int64(0)), Containers: []corev1.Container{{Name: "a", Image: "a"}},
+		},
+	}
+	budget := &policyv1.PodDisruptionBudget{
+		ObjectMeta: named,
+		Spec: policyv1.PodDisruptionBudgetSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: named.Labels}, MinAvailable: new(intstr.FromInt32(1)),
+		},
+	}
 	shoot := s.plane().Shoot
 	require.NoError(s, shoot.CreateMissing(s.Context(), pod, budget))
-	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
-	budget.Status = policyv1.PodDisruptionBudgetStatus{ObservedGeneration: 1, ExpectedPods: 2, CurrentHealthy: 1, DesiredHealthy: 1}
+	pod.Status = corev1.PodStatus{
+		Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+	}
+	budget.Status = policyv1.PodDisruptionBudgetStatus{
+		ObservedGeneration: 1, ExpectedPods: 2, CurrentHealthy: 1, DesiredHealthy: 1,
+	}
 	require.NoError(s, errors.Join(shoot.Status().Update(s.Context(), pod), shoot.Status().Update(s.Context(), budget)))
 	return pod, budget
 }
@@ -155,7 +181,8 @@ func TestAMigrationThatDoesNotSucceedFallsBack(t *testing.T) {
 	second := s.addHost(2)
 
 	t.Log("a migration that has ended unseen is cleared after a restart")
-	require.NoError(t, land.Provider.Create(t.Context(), desired.Migration(&s.instances()[0], kubevirt.OwnerOf(s.shoot), time.Now())))
+	require.NoError(t,
+		land.Provider.Create(t.Context(), desired.Migration(&s.instances()[0], kubevirt.OwnerOf(s.shoot), time.Now())))
 	s.plane().Driver.Crash()
 	eventually(t, func(t require.TestingT) {
 		require.Empty(t, list[kubevirtv1.VirtualMachineInstanceMigrationList](t, land.Provider, s.owned()).Items)

@@ -20,8 +20,10 @@ func (s *testShoot) requireAsRendered() {
 	profile, _ := s.manifests(s.applied)
 	live, err := land.Garden.Kubectl(s.Context(), nil, "get", "shoot", "-n", project, s.name, "-o", "yaml")
 	require.NoError(s, err)
-	rendered := commandLine(s.T, live, "render", "-o", "json", "-f", "-", "-f", manifestFile(s.T, profile), "--provider-namespace", s.tenant.Namespace)
-	created, err := land.Provider.Kubectl(s.Context(), nil, "get", "-o", "json", "-n", s.tenant.Namespace, "-l", labels.Set(s.ownerLabels()).String(),
+	rendered := commandLine(s.T, live, "render", "-o", "json", "-f", "-", "-f",
+		manifestFile(s.T, profile), "--provider-namespace", s.tenant.Namespace)
+	created, err := land.Provider.Kubectl(s.Context(), nil, "get", "-o", "json",
+		"-n", s.tenant.Namespace, "-l", labels.Set(s.ownerLabels()).String(),
 		"network-attachment-definitions,networkpolicies,leases,datavolumes,secrets,virtualmachines")
 	require.NoError(s, err)
 	require.Equal(s, withoutGenerated(s.T, rendered), withoutGenerated(s.T, created))
@@ -52,7 +54,9 @@ func withoutGenerated(t *testing.T, listJSON string) []string {
 			continue // made by KubeVirt, from a VM's template
 		}
 		if object.Data != nil {
-			object.Data, object.StringData = nil, map[string]string{desired.NetworkDataKey: string(object.Data[desired.NetworkDataKey])}
+			object.Data, object.StringData = nil, map[string]string{
+				desired.NetworkDataKey: string(object.Data[desired.NetworkDataKey]),
+			}
 		}
 		texts = append(texts, generated.ReplaceAllString(fixture.YAML(t, object), "$1"))
 	}

@@ -88,15 +88,19 @@ func (s *testShoot) change(c fixture.Case) {
 	var planned struct {
 		Pools []struct{ Name, Action string }
 	}
-	require.NoError(s, json.Unmarshal([]byte(commandLine(s.T, live, "plan", "-o", "json", "--provider-namespace", s.tenant.Namespace,
-		"--from", "-", "--from", manifestFile(s.T, oldProfile), "--to", manifestFile(s.T, profile, shoot))), &planned))
+	require.NoError(s,
+		json.Unmarshal([]byte(commandLine(s.T, live, "plan", "-o", "json", "--provider-namespace", s.tenant.Namespace,
+			"--from", "-", "--from", manifestFile(s.T, oldProfile), "--to", manifestFile(s.T, profile, shoot))), &planned))
 
 	before := list[kubevirtv1.VirtualMachineList](s, land.Provider, s.owned()).Items
 	s.reconcile(c)
 	after := s.vms()
 	for _, vm := range before {
-		index := slices.IndexFunc(planned.Pools, func(pool struct{ Name, Action string }) bool { return pool.Name == vm.Labels[kubevirt.LabelPool] })
-		require.Equal(s, planned.Pools[index].Action == "Keep", after[vm.Name] == vm.UID, "%s: planned %v", vm.Name, planned.Pools)
+		index := slices.IndexFunc(planned.Pools, func(pool struct{ Name, Action string }) bool {
+			return pool.Name == vm.Labels[kubevirt.LabelPool]
+		})
+		require.Equal(s, planned.Pools[index].Action == "Keep",
+			after[vm.Name] == vm.UID, "%s: planned %v", vm.Name, planned.Pools)
 	}
 }
 
@@ -158,7 +162,8 @@ func (s *testShoot) awaitError(code gardencorev1beta1.ErrorCode, text string) {
 func (s *testShoot) retry() {
 	s.Helper()
 	require.True(s, extensionscontroller.IsShootFailed(s.shoot), s.shoot.Status.LastOperation)
-	patch(s, land.Garden, s.shoot, "metadata: {annotations: {"+v1beta1constants.GardenerOperation+": "+v1beta1constants.ShootOperationRetry+"}}")
+	patch(s, land.Garden, s.shoot,
+		"metadata: {annotations: {"+v1beta1constants.GardenerOperation+": "+v1beta1constants.ShootOperationRetry+"}}")
 }
 
 // forceDelete deletes the shoot, and forces that as soon as Gardener allows it: after an error with one of certain codes.
@@ -252,7 +257,8 @@ func (s *testShoot) awaitNodes(count int) []corev1.Node {
 
 // scale does what the autoscaler does.
 func (s *testShoot) scale(deployment string, replicas int) {
-	patch(s, s.plane().Seed, get[machinev1alpha1.MachineDeployment](s, s.plane().Seed, s.technicalID(), s.technicalID()+"-"+deployment), fmt.Sprintf("spec: {replicas: %d}", replicas))
+	patch(s, s.plane().Seed, get[machinev1alpha1.MachineDeployment](s, s.plane().Seed, s.technicalID(),
+		s.technicalID()+"-"+deployment), fmt.Sprintf("spec: {replicas: %d}", replicas))
 }
 
 // requests returns what the provider's API server has recorded of this shoot's credentials.

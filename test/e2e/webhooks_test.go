@@ -37,8 +37,12 @@ func TestSeedWebhooks(t *testing.T) {
 	}.Stored(t)
 	shoot.Status.TechnicalID = namespace
 	require.NoError(t, land.Seed.AddShoot(t.Context(), shoot, &gardencorev1beta1.CloudProfile{Spec: *profile.Spec}))
-	for _, name := range []string{v1beta1constants.SecretNameGenericTokenKubeconfig, v1beta1constants.SecretNameCACluster, v1beta1constants.SecretNameCAKubelet} {
-		require.NoError(t, land.Seed.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}))
+	for _, name := range []string{
+		v1beta1constants.SecretNameGenericTokenKubeconfig,
+		v1beta1constants.SecretNameCACluster, v1beta1constants.SecretNameCAKubelet,
+	} {
+		require.NoError(t,
+			land.Seed.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}))
 	}
 	secrets := fakesecretsmanager.New(land.Seed, namespace)
 	// An update passes the webhook again; it would raise the generation if that changed anything.
@@ -49,7 +53,8 @@ func TestSeedWebhooks(t *testing.T) {
 	}
 
 	t.Run("machine-controller-manager", func(t *testing.T) {
-		require.NoError(t, machinecontrollermanager.New(land.Seed, namespace, secrets, machinecontrollermanager.Values{Image: "mcm"}).Deploy(t.Context()))
+		require.NoError(t, machinecontrollermanager.New(land.Seed, namespace, secrets,
+			machinecontrollermanager.Values{Image: "mcm"}).Deploy(t.Context()))
 		deployment := get[appsv1.Deployment](t, land.Seed, namespace, "machine-controller-manager")
 		require.Len(t, deployment.Spec.Template.Spec.Containers, 2)
 		sidecar := deployment.Spec.Template.Spec.Containers[1]
@@ -57,7 +62,9 @@ func TestSeedWebhooks(t *testing.T) {
 		requireIdempotent(t, deployment)
 
 		autoscaler := get[vpav1.VerticalPodAutoscaler](t, land.Seed, namespace, machinecontrollermanager.VPAName)
-		require.Equal(t, 1, count(autoscaler.Spec.ResourcePolicy.ContainerPolicies, func(p vpav1.ContainerResourcePolicy) bool { return p.ContainerName == sidecar.Name }))
+		require.Equal(t, 1, count(autoscaler.Spec.ResourcePolicy.ContainerPolicies, func(p vpav1.ContainerResourcePolicy) bool {
+			return p.ContainerName == sidecar.Name
+		}))
 		requireIdempotent(t, autoscaler)
 	})
 
@@ -66,21 +73,29 @@ func TestSeedWebhooks(t *testing.T) {
 		mutated := map[string]string{v1beta1constants.LabelExtensionProviderMutatedByControlplaneWebhook: "true"}
 		deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: mutated}}
 		deployment.Spec.Selector, deployment.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: mutated}, mutated
-		deployment.Spec.Template.Spec.Containers = []corev1.Container{{Name: name, Image: name, Command: []string{"/usr/local/bin/" + name, "--v=2"}}}
+		deployment.Spec.Template.Spec.Containers = []corev1.Container{
+			{Name: name, Image: name, Command: []string{"/usr/local/bin/" + name, "--v=2"}},
+		}
 		require.NoError(t, land.Seed.Create(t.Context(), deployment))
 		require.Equal(t, []string{"--v=2", "--cloud-provider=external"}, deployment.Spec.Template.Spec.Containers[0].Command[1:])
 		requireIdempotent(t, deployment)
 	})
 
 	t.Run("operating system", func(t *testing.T) {
-		values := &operatingsystemconfig.Values{Namespace: namespace, KubernetesVersion: semver.MustParse("1.34.3"), Workers: shoot.Spec.Provider.Workers}
-		values.APIServerURL, values.ClusterDomain, values.ClusterDNSAddresses = "https://api.example.com", "cluster.local", []string{"100.64.0.10"}
+		values := &operatingsystemconfig.Values{
+			Namespace: namespace, KubernetesVersion: semver.MustParse("1.34.3"), Workers: shoot.Spec.Provider.Workers,
+		}
+		values.APIServerURL, values.ClusterDomain, values.ClusterDNSAddresses = "https://api.example.com",
+			"cluster.local", []string{"100.64.0.10"}
 		values.Workers[0].Machine.Architecture = new("amd64")
 		values.Images = map[string]*imagevectorutils.Image{}
-		for _, name := range []string{gardenerimages.ContainerImageNameGardenerNodeAgent, gardenerimages.ContainerImageNamePauseContainer} {
+		for _, name := range []string{
+			gardenerimages.ContainerImageNameGardenerNodeAgent, gardenerimages.ContainerImageNamePauseContainer,
+		} {
 			values.Images[name] = &imagevectorutils.Image{Repository: new("images.example.com/" + name), Tag: new("v1")}
 		}
-		require.NoError(t, operatingsystemconfig.New(logr.Discard(), land.Seed, secrets, values, time.Second, time.Second, time.Second).Deploy(t.Context()))
+		require.NoError(t, operatingsystemconfig.New(logr.Discard(), land.Seed, secrets,
+			values, time.Second, time.Second, time.Second).Deploy(t.Context()))
 
 		configs := list[extensionsv1alpha1.OperatingSystemConfigList](t, land.Seed, client.InNamespace(namespace)).Items
 		require.Len(t, configs, 2)
@@ -102,9 +117,12 @@ func TestSeedWebhooks(t *testing.T) {
 	})
 
 	t.Run("etcd", func(t *testing.T) {
-		for name, expected := range map[string]string{v1beta1constants.ETCDMain: "fast 30Gi", v1beta1constants.ETCDEvents: " 10Gi"} {
+		for name, expected := range map[string]string{
+			v1beta1constants.ETCDMain: "fast 30Gi", v1beta1constants.ETCDEvents: " 10Gi",
+		} {
 			etcd := &druidv1alpha1.Etcd{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
-			etcd.Spec.Labels, etcd.Spec.Replicas, etcd.Spec.StorageCapacity = map[string]string{"role": name}, 1, new(resource.MustParse("10Gi"))
+			etcd.Spec.Labels, etcd.Spec.Replicas, etcd.Spec.StorageCapacity = map[string]string{"role": name},
+				1, new(resource.MustParse("10Gi"))
 			require.NoError(t, land.Seed.Create(t.Context(), etcd))
 			require.Equal(t, expected, ptr.Deref(etcd.Spec.StorageClass, "")+" "+etcd.Spec.StorageCapacity.String())
 			requireIdempotent(t, etcd)

@@ -36,7 +36,8 @@ func bootAlone(t *testing.T, name string, c fixture.Case) guest {
 	scope, err := provider.NewClients("test").Scope(t.Context(), tenant.SecretData(), resolved.Owner, v1alpha1.Location{})
 	require.NoError(t, err)
 	machine := desired.Machine{Class: zones[0].Spec, Namespace: tenant.Namespace, Name: name}
-	require.NoError(t, scope.CreateMachine(t.Context(), machine, resolved.Networks, []byte("#!/bin/sh\nhostname > /run/user-data-ran\n")))
+	require.NoError(t,
+		scope.CreateMachine(t.Context(), machine, resolved.Networks, []byte("#!/bin/sh\nhostname > /run/user-data-ran\n")))
 	t.Cleanup(func() { assert.NoError(t, scope.RemoveMachine(context.Background(), name)) })
 
 	g := awaitGuest(t, name)
@@ -65,12 +66,14 @@ func TestIgnitionQEMUOnThePodNetwork(t *testing.T) {
 }
 
 func TestConfigDriveOnThePodNetwork(t *testing.T) {
-	g := bootAlone(t, "drive-pod", fixture.Case{Pool: image("config-drive"), Networks: `sharedNetworks: [{name: storage, namespace: infra,
+	g := bootAlone(t, "drive-pod",
+		fixture.Case{Pool: image("config-drive"), Networks: `sharedNetworks: [{name: storage, namespace: infra,
 		addressing: {type: Static, subnet: 10.40.0.0/24, ranges: [{start: 10.40.0.10, end: 10.40.0.20}], routes: [{to: 10.41.0.0/16}]}}]`})
 	require.Equal(t, "10.244.0.1", g.run(`ip -4 route show default | cut -d' ' -f3`))
 	require.Contains(t, g.run("ip route get 10.41.0.1"), "src 10.40.0.10")
 }
 
 func TestConfigDriveOnAStaticNetwork(t *testing.T) {
-	bootAlone(t, "drive-static", fixture.Case{Pool: image("config-drive"), Networks: fixture.StaticNodeNetwork}).requireStaticNetwork()
+	bootAlone(t, "drive-static",
+		fixture.Case{Pool: image("config-drive"), Networks: fixture.StaticNodeNetwork}).requireStaticNetwork()
 }

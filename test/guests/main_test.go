@@ -52,7 +52,8 @@ func TestMain(m *testing.M) {
 	defer land.Close()
 	land.CloseOnInterrupt()
 	tenant, err = land.Provider.AddTenant(ctx, fixture.Namespace)
-	if err := errors.Join(err, land.AddProject(ctx, project), land.AddCredentials(ctx, project, "kubevirt", tenant.SecretData())); err != nil {
+	if err := errors.Join(err, land.AddProject(ctx, project),
+		land.AddCredentials(ctx, project, "kubevirt", tenant.SecretData())); err != nil {
 		panic(err)
 	}
 	if _, err := land.Garden.Kubectl(ctx, nil, "apply", "-f", example("cloudprofile.yaml")); err != nil {
@@ -102,7 +103,8 @@ func awaitGuest(t *testing.T, name string) guest {
 		}
 	})
 	eventually(t, func(t require.TestingT) {
-		require.NoError(t, land.Provider.Get(context.Background(), client.ObjectKey{Namespace: tenant.Namespace, Name: name}, g.instance))
+		require.NoError(t,
+			land.Provider.Get(context.Background(), client.ObjectKey{Namespace: tenant.Namespace, Name: name}, g.instance))
 		g.Guest = land.Provider.Hypervisor.Guest(g.instance.UID)
 		require.NotEmpty(t, desired.NodeAddresses(g.instance), g.instance.Status)
 	})
@@ -146,5 +148,9 @@ func (g guest) requireStaticNetwork() {
 }
 
 func secondDHCP(pool string) fixture.Case {
-	return fixture.Case{Pool: pool, Networks: "sharedNetworks: [{name: storage, namespace: infra}]", Worker: "dnsConfig: {searches: [example.com]}"}
+	return fixture.Case{
+		Pool:     pool,
+		Networks: "sharedNetworks: [{name: storage, namespace: infra}]",
+		Worker:   "dnsConfig: {searches: [example.com]}",
+	}
 }

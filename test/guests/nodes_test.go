@@ -63,7 +63,9 @@ func (n node) object(t require.TestingT) corev1.Node {
 	require.Len(t, nodes.Items, 1)
 	require.Equal(t, n.instance.Name, nodes.Items[0].Name)
 	conditions := nodes.Items[0].Status.Conditions
-	require.True(t, slices.ContainsFunc(conditions, func(c corev1.NodeCondition) bool { return c.Reason == "KubeletReady" }), conditions)
+	require.True(t, slices.ContainsFunc(conditions, func(c corev1.NodeCondition) bool {
+		return c.Reason == "KubeletReady"
+	}), conditions)
 	return nodes.Items[0]
 }
 
@@ -79,7 +81,8 @@ func (n node) restart() node {
 	eventually(n.T, func(t require.TestingT) {
 		after := n.object(t)
 		require.Equal(t, before.UID, after.UID)
-		require.Contains(t, after.Status.Addresses, corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: n.instance.Status.Interfaces[0].IP})
+		require.Contains(t, after.Status.Addresses,
+			corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: n.instance.Status.Interfaces[0].IP})
 	})
 	require.NoError(n, land.RunPod(n.Context(), n.shoot, "second"))
 	return n
@@ -88,7 +91,8 @@ func (n node) restart() node {
 func (n node) delete() {
 	require.NoError(n, land.Garden.Delete(n.Context(), n.shoot))
 	eventually(n.T, func(t require.TestingT) {
-		require.True(t, apierrors.IsNotFound(land.Garden.Get(n.Context(), client.ObjectKeyFromObject(n.shoot), &gardencorev1beta1.Shoot{})))
+		require.True(t,
+			apierrors.IsNotFound(land.Garden.Get(n.Context(), client.ObjectKeyFromObject(n.shoot), &gardencorev1beta1.Shoot{})))
 	})
 	left, err := land.Provider.Inventory(n.Context(), tenant.Namespace, kubevirt.OwnerLabels(kubevirt.OwnerOf(n.shoot)))
 	require.NoError(n, err)
@@ -98,7 +102,8 @@ func (n node) delete() {
 func TestCloudInitNode(t *testing.T) {
 	t.Parallel()
 	// The kubelet's volume is a file, and not of exactly that size. The other is, so gardener-node-agent would take it.
-	n := join(t, shootOf(t, "cloud-init", secondDHCP(`machine: {type: emulated-1, image: {name: netplan}}, kubeletDataVolumeName: kubelet,
+	n := join(t,
+		shootOf(t, "cloud-init", secondDHCP(`machine: {type: emulated-1, image: {name: netplan}}, kubeletDataVolumeName: kubelet,
 		dataVolumes: [{name: decoy, type: standard, size: 2Gi}, {name: kubelet, type: fast, size: 2Gi}]`)))
 	requireKubeletVolume := func() {
 		assert.Equal(t, "kubelet", n.run(`lsblk -dno SERIAL "$(findmnt -no SOURCE /var/lib/kubelet | head -n 1)"`))
@@ -124,7 +129,8 @@ func TestIgnitionQEMUNode(t *testing.T) {
 	n.requireStaticNetwork()
 
 	secret, vm := &corev1.Secret{}, &kubevirtv1.VirtualMachine{}
-	require.NoError(t, land.Provider.Get(t.Context(), client.ObjectKey{Namespace: tenant.Namespace, Name: kubevirt.BootSecretName(n.instance.Name)}, secret))
+	require.NoError(t, land.Provider.Get(t.Context(),
+		client.ObjectKey{Namespace: tenant.Namespace, Name: kubevirt.BootSecretName(n.instance.Name)}, secret))
 	require.NoError(t, land.Provider.Get(t.Context(), client.ObjectKeyFromObject(n.instance), vm))
 	token := regexp.MustCompile(`(?m)^[a-z0-9]{6}\.[a-z0-9]{16}$`).Find(secret.Data[desired.UserDataKey])
 	require.NotEmpty(t, token)

@@ -38,8 +38,10 @@ func (l *Landscape) installAdmission(ctx context.Context) error {
 	if err := yaml.Unmarshal([]byte(admissionValues), &values); err != nil {
 		return err
 	}
-	virtualChart, virtualErr := Renderer.RenderEmbeddedFS(charts.FS, charts.AdmissionVirtualGarden, admissionName, ExtensionNamespace, values)
-	runtimeChart, runtimeErr := Renderer.RenderEmbeddedFS(charts.FS, charts.AdmissionRuntime, admissionName, v1beta1constants.GardenNamespace, values)
+	virtualChart, virtualErr := Renderer.RenderEmbeddedFS(charts.FS,
+		charts.AdmissionVirtualGarden, admissionName, ExtensionNamespace, values)
+	runtimeChart, runtimeErr := Renderer.RenderEmbeddedFS(charts.FS,
+		charts.AdmissionRuntime, admissionName, v1beta1constants.GardenNamespace, values)
 	if err := errors.Join(virtualErr, runtimeErr); err != nil {
 		return err
 	}
@@ -63,14 +65,17 @@ func (l *Landscape) installAdmission(ctx context.Context) error {
 	listeners := l.newListeners()
 	l.AdmissionMetrics = listeners.metrics
 	if _, err := l.Seed.Run(ctx, local.Container{
-		Name: "admission", Namespace: v1beta1constants.GardenNamespace, Pod: pod, ContainerName: "admission", Program: admissionName, MoreArgs: listeners.args(),
+		Name: "admission", Namespace: v1beta1constants.GardenNamespace, Pod: pod,
+		ContainerName: "admission", Program: admissionName, MoreArgs: listeners.args(),
 	}); err != nil {
 		return err
 	}
 	return local.Await(ctx, 2*time.Minute, func() error {
 		key := client.ObjectKey{Name: admissionName}
-		validating, mutating := &admissionregistrationv1.ValidatingWebhookConfiguration{}, &admissionregistrationv1.MutatingWebhookConfiguration{}
-		if err := errors.Join(listeners.ready(), l.Garden.Get(ctx, key, validating), l.Garden.Get(ctx, key, mutating)); err != nil {
+		validating, mutating := &admissionregistrationv1.ValidatingWebhookConfiguration{},
+			&admissionregistrationv1.MutatingWebhookConfiguration{}
+		if err := errors.Join(listeners.ready(), l.Garden.Get(ctx, key, validating),
+			l.Garden.Get(ctx, key, mutating)); err != nil {
 			return err
 		}
 		return errors.Join(hasCA(validating.Webhooks[0].ClientConfig), hasCA(mutating.Webhooks[0].ClientConfig))

@@ -59,10 +59,12 @@ func (l *Landscape) InstallExtension(ctx context.Context, seed *gardenlet.Seed) 
 		return err
 	}
 	var values, more map[string]any
-	if err := errors.Join(json.Unmarshal(registered.Helm.Values.Raw, &values), yaml.Unmarshal([]byte(extensionValues), &more)); err != nil {
+	if err := errors.Join(json.Unmarshal(registered.Helm.Values.Raw, &values),
+		yaml.Unmarshal([]byte(extensionValues), &more)); err != nil {
 		return err
 	}
-	rendered, err := Renderer.RenderArchive(registered.Helm.RawChart, kubevirt.ExtensionName, ExtensionNamespace, utils.MergeMaps(values, more))
+	rendered, err := Renderer.RenderArchive(registered.Helm.RawChart,
+		kubevirt.ExtensionName, ExtensionNamespace, utils.MergeMaps(values, more))
 	if err != nil {
 		return err
 	}
@@ -75,7 +77,8 @@ func (l *Landscape) InstallExtension(ctx context.Context, seed *gardenlet.Seed) 
 	listeners := l.newListeners()
 	seed.ExtensionMetrics = listeners.metrics
 	if seed.Extension, err = seed.Run(ctx, local.Container{
-		Name: seed.Object.Name + "-extension", Namespace: ExtensionNamespace, Pod: pod, ContainerName: "extension", Program: name, MoreArgs: listeners.args(),
+		Name: seed.Object.Name + "-extension", Namespace: ExtensionNamespace, Pod: pod,
+		ContainerName: "extension", Program: name, MoreArgs: listeners.args(),
 	}); err != nil {
 		return err
 	}
@@ -89,7 +92,9 @@ func (l *Landscape) InstallExtension(ctx context.Context, seed *gardenlet.Seed) 
 }
 
 // install applies a chart, and returns the pod of its Deployment, if it has one.
-func install(ctx context.Context, cluster *local.Cluster, namespace string, chart *chartrenderer.RenderedChart) (corev1.PodSpec, error) {
+func install(
+	ctx context.Context, cluster *local.Cluster, namespace string, chart *chartrenderer.RenderedChart,
+) (corev1.PodSpec, error) {
 	if err := cluster.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name: namespace, Labels: map[string]string{"pod-security.kubernetes.io/warn": "restricted"},
 	}}); err != nil {
@@ -97,7 +102,8 @@ func install(ctx context.Context, cluster *local.Cluster, namespace string, char
 	}
 	var deployments appsv1.DeploymentList
 	_, err := cluster.Kubectl(ctx, chart.Manifest(), "create", "--warnings-as-errors", "-f", "-")
-	if err := errors.Join(err, cluster.List(ctx, &deployments, client.InNamespace(namespace))); err != nil || len(deployments.Items) == 0 {
+	if err := errors.Join(err, cluster.List(ctx, &deployments, client.InNamespace(namespace))); err != nil ||
+		len(deployments.Items) == 0 {
 		return corev1.PodSpec{}, err
 	}
 	return deployments.Items[0].Spec.Template.Spec, nil

@@ -26,7 +26,9 @@ func (l *Landscape) AddProject(ctx context.Context, namespace string) error {
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace, Labels: map[string]string{
 			v1beta1constants.GardenRole: v1beta1constants.GardenRoleProject, v1beta1constants.ProjectName: name,
 		}}},
-		&gardencorev1beta1.Project{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: gardencorev1beta1.ProjectSpec{Namespace: &namespace}},
+		&gardencorev1beta1.Project{
+			ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: gardencorev1beta1.ProjectSpec{Namespace: &namespace},
+		},
 	)
 }
 
@@ -52,12 +54,16 @@ func (l *Landscape) AddCredentials(ctx context.Context, namespace, name string, 
 	// gardener-controller-manager sets this label on a Secret once it is bound.
 	bound := map[string]string{v1beta1constants.LabelShootProviderPrefix + kubevirt.Type: "true"}
 	credentialsBinding, secretBinding := Bindings(namespace, name)
-	return l.Garden.CreateMissing(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: bound}, Data: data}, credentialsBinding, secretBinding)
+	return l.Garden.CreateMissing(ctx, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: bound}, Data: data,
+	}, credentialsBinding, secretBinding)
 }
 
 // AwaitShoot waits until the Shoot's present generation is reconciled, and calls observe whenever its operation
 // changes. An error from observe ends the wait, as does one that Gardener does not retry.
-func (l *Landscape) AwaitShoot(ctx context.Context, shoot *gardencorev1beta1.Shoot, observe func(gardencorev1beta1.LastOperation) error) error {
+func (l *Landscape) AwaitShoot(
+	ctx context.Context, shoot *gardencorev1beta1.Shoot, observe func(gardencorev1beta1.LastOperation) error,
+) error {
 	var seen string
 	return wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		current := &gardencorev1beta1.Shoot{}

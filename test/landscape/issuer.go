@@ -39,11 +39,15 @@ func (l *Landscape) startIssuer() (issuer, error) {
 	}
 	keyPEM, pemErr := keyutil.MarshalPrivateKeyToPEM(key)
 	keyFile, keyErr := l.WriteFile("issuer.key", keyPEM)
-	caFile, caErr := l.WriteFile("issuer.crt", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	caFile, caErr := l.WriteFile("issuer.crt",
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
 	return issuer{
-		gardenFlags: []string{"--workload-identity-token-issuer=" + server.URL, "--workload-identity-signing-key-file=" + keyFile},
+		gardenFlags: []string{
+			"--workload-identity-token-issuer=" + server.URL, "--workload-identity-signing-key-file=" + keyFile,
+		},
 		providerFlags: map[string]string{
-			"oidc-issuer-url": server.URL, "oidc-ca-file": caFile, "oidc-client-id": Audience, "oidc-signing-algs": "ES256", "oidc-username-prefix": "-",
+			"oidc-issuer-url": server.URL, "oidc-ca-file": caFile, "oidc-client-id": Audience,
+			"oidc-signing-algs": "ES256", "oidc-username-prefix": "-",
 		},
 	}, errors.Join(discoveryErr, keysErr, pemErr, keyErr, caErr)
 }

@@ -42,8 +42,10 @@ type stored struct {
 }
 
 var scenes = map[string]fixture.Case{
-	"pod-network":      {},
-	"static-addresses": {Networks: fixture.StaticNodeNetwork, Pool: "zones: [north-a, north-b], minimum: 2", Worker: "hostMaintenance: Migrate"},
+	"pod-network": {},
+	"static-addresses": {
+		Networks: fixture.StaticNodeNetwork, Pool: "zones: [north-a, north-b], minimum: 2", Worker: "hostMaintenance: Migrate",
+	},
 	"tuned": {
 		Networks:  `tenantNetworks: [{name: nodes, default: true, config: '{"type": "bridge", "bridge": "br0"}'}]`,
 		Pool:      "dataVolumes: [{name: data, type: fast, size: 10Gi}]",
@@ -67,7 +69,8 @@ func TestUpgradeReplacesNothing(t *testing.T) {
 			var old stored
 			require.NoError(t, yaml.UnmarshalStrict(data, &old))
 
-			infrastructure, images := openWhole[v1alpha1.InfrastructureStatus](t, old.InfrastructureStatus), openWhole[v1alpha1.WorkerStatus](t, old.WorkerStatus)
+			infrastructure, images := openWhole[v1alpha1.InfrastructureStatus](t,
+				old.InfrastructureStatus), openWhole[v1alpha1.WorkerStatus](t, old.WorkerStatus)
 			shoot := resolve(t, old.Shoot, old.CloudProfile, images.MachineImages)
 			fromConfig := store(t, old.Shoot, old.CloudProfile, shoot)
 			shoot.Networks = infrastructure.Networks
@@ -105,7 +108,9 @@ func encode(t *testing.T, value any) *runtime.RawExtension {
 	return &runtime.RawExtension{Raw: raw}
 }
 
-func resolve(t *testing.T, shoot *gardencorev1beta1.Shoot, cloudProfile *gardencorev1beta1.CloudProfile, images []v1alpha1.MachineImage) *kubevirt.Shoot {
+func resolve(
+	t *testing.T, shoot *gardencorev1beta1.Shoot, cloudProfile *gardencorev1beta1.CloudProfile, images []v1alpha1.MachineImage,
+) *kubevirt.Shoot {
 	profile, err := kubevirt.StoredProfile(&cloudProfile.Spec)
 	require.NoError(t, err)
 	profile.ImagesInUse = images
@@ -118,10 +123,16 @@ func resolve(t *testing.T, shoot *gardencorev1beta1.Shoot, cloudProfile *gardenc
 }
 
 // store builds what this version would store, with one machine per class.
-func store(t *testing.T, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, resolved *kubevirt.Shoot) stored {
+func store(
+	t *testing.T, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, resolved *kubevirt.Shoot,
+) stored {
 	result := stored{Shoot: shoot, CloudProfile: profile}
 	keep := func(object client.Object) {
-		metadata := metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: object.GetName(), Labels: object.GetLabels(), Annotations: object.GetAnnotations()}}
+		metadata := metav1.PartialObjectMetadata{
+			ObjectMeta: metav1.ObjectMeta{
+				Name: object.GetName(), Labels: object.GetLabels(), Annotations: object.GetAnnotations(),
+			},
+		}
 		metadata.SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
 		result.Others = append(result.Others, metadata)
 	}
@@ -142,7 +153,8 @@ func store(t *testing.T, shoot *gardencorev1beta1.Shoot, profile *gardencorev1be
 		machine := desired.Machine{Class: zone.Spec, Namespace: resolved.Namespace, Name: zone.Deployment.ClassName + "-abcde"}
 		result.VMs = append(result.VMs, machine.VM())
 		result.Classes = append(result.Classes, machinev1alpha1.MachineClass{
-			ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.ClassName}, Provider: kubevirt.Type, NodeTemplate: zone.NodeTemplate, ProviderSpec: *encode(t, zone.Spec),
+			ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.ClassName}, Provider: kubevirt.Type,
+			NodeTemplate: zone.NodeTemplate, ProviderSpec: *encode(t, zone.Spec),
 		})
 		addresses := map[string]netip.Addr{}
 		for i, pool := range free {
@@ -154,8 +166,12 @@ func store(t *testing.T, shoot *gardencorev1beta1.Shoot, profile *gardencorev1be
 		keep(secret)
 	}
 
-	result.InfrastructureStatus = encode(t, v1alpha1.InfrastructureStatus{TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"), Location: resolved.Location, Networks: resolved.Networks})
-	result.WorkerStatus = encode(t, v1alpha1.WorkerStatus{TypeMeta: v1alpha1.TypeMetaFor("WorkerStatus"), MachineImages: []v1alpha1.MachineImage{resolved.Pools[0].Image}})
+	result.InfrastructureStatus = encode(t, v1alpha1.InfrastructureStatus{
+		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"), Location: resolved.Location, Networks: resolved.Networks,
+	})
+	result.WorkerStatus = encode(t, v1alpha1.WorkerStatus{
+		TypeMeta: v1alpha1.TypeMetaFor("WorkerStatus"), MachineImages: []v1alpha1.MachineImage{resolved.Pools[0].Image},
+	})
 	return result
 }
 
@@ -170,7 +186,12 @@ func recordFixtures(t *testing.T) {
 		profile := scene.Profile(t)
 		gardencorev1beta1.SetObjectDefaults_CloudProfile(profile)
 		resolved := resolve(t, shoot, profile, nil)
-		resolved.Location = v1alpha1.Location{Server: "https://provider.example.com", Namespace: fixture.Namespace, NamespaceUID: "9b1d2c54-6f0e-4a77-8c31-5e2a7d90b4f6"}
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name+".yaml"), []byte(fixture.YAML(t, store(t, shoot, profile, resolved))), 0o600))
+		resolved.Location = v1alpha1.Location{
+			Server:       "https://provider.example.com",
+			Namespace:    fixture.Namespace,
+			NamespaceUID: "9b1d2c54-6f0e-4a77-8c31-5e2a7d90b4f6",
+		}
+		require.NoError(t,
+			os.WriteFile(filepath.Join(dir, name+".yaml"), []byte(fixture.YAML(t, store(t, shoot, profile, resolved))), 0o600))
 	}
 }

@@ -58,7 +58,9 @@ func (s *typeErrorSearch) clean(value any, path *field.Path, alone func(any) any
 	case map[string]any:
 		if s.decode(alone(map[string]any{})) == nil {
 			for _, key := range slices.Sorted(maps.Keys(value)) {
-				value[key] = s.clean(value[key], path.Child(key), func(child any) any { return alone(map[string]any{key: child}) })
+				value[key] = s.clean(value[key], path.Child(key), func(child any) any {
+					return alone(map[string]any{key: child})
+				})
 			}
 			return value
 		}

@@ -28,7 +28,9 @@ func CloudProfile(spec *gardencorev1beta1.CloudProfileSpec) (kubevirt.Profile, f
 }
 
 // NamespacedCloudProfile is [validation.NamespacedCloudProfile].
-func NamespacedCloudProfile(namespaced *gardencorev1beta1.NamespacedCloudProfile, parent kubevirt.Profile) (kubevirt.Profile, field.ErrorList) {
+func NamespacedCloudProfile(
+	namespaced *gardencorev1beta1.NamespacedCloudProfile, parent kubevirt.Profile,
+) (kubevirt.Profile, field.ErrorList) {
 	return validation.NamespacedCloudProfile(namespaced, parent)
 }
 
@@ -38,7 +40,9 @@ func ControlPlane(raw *runtime.RawExtension, profile kubevirt.Profile) (*v1alpha
 }
 
 // Infrastructure is [validation.Infrastructure].
-func Infrastructure(raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, providerNamespace string) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
+func Infrastructure(
+	raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, providerNamespace string,
+) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
 	return validation.Infrastructure(raw, shoot, providerNamespace)
 }
 
@@ -48,7 +52,9 @@ func Pools(shoot *kubevirt.Shoot, specs []extensionsv1alpha1.WorkerPool, profile
 }
 
 // Shoot is [validation.Shoot].
-func Shoot(shoot *gardencorev1beta1.Shoot, profile kubevirt.Profile, providerNamespace string) (*kubevirt.Shoot, field.ErrorList) {
+func Shoot(
+	shoot *gardencorev1beta1.Shoot, profile kubevirt.Profile, providerNamespace string,
+) (*kubevirt.Shoot, field.ErrorList) {
 	return validation.Shoot(shoot, profile, providerNamespace)
 }
 

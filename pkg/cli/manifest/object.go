@@ -45,7 +45,9 @@ func (o *Object) flatten() ([]*Object, error) {
 
 	var objects []*Object
 	for i, item := range header.Items {
-		found, err := (&Object{file: o.file, document: o.document, within: fmt.Sprintf("%sitems[%d].", o.within, i), JSON: item}).flatten()
+		found, err := (&Object{
+			file: o.file, document: o.document, within: fmt.Sprintf("%sitems[%d].", o.within, i), JSON: item,
+		}).flatten()
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +94,8 @@ func (o *Object) Line(fieldPath string) int {
 // child returns where a key or an index is written, and its value.
 func child(node *yamlv3.Node, step string) (at, value *yamlv3.Node) {
 	node = cmp.Or(node.Alias, node)
-	if index, err := strconv.Atoi(step); node.Kind == yamlv3.SequenceNode && err == nil && index >= 0 && index < len(node.Content) {
+	if index, err := strconv.Atoi(step); node.Kind == yamlv3.SequenceNode &&
+		err == nil && index >= 0 && index < len(node.Content) {
 		return node.Content[index], node.Content[index]
 	}
 	for i := 0; node.Kind == yamlv3.MappingNode && i < len(node.Content); i += 2 {

@@ -28,15 +28,22 @@ type actuator struct {
 	actuation.Access
 }
 
-func (a *actuator) scope(ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) (*provider.Scope, error) {
-	return a.Scope(ctx, corev1.SecretReference{Namespace: bastion.Namespace, Name: v1beta1constants.SecretNameCloudProvider}, cluster)
+func (a *actuator) scope(
+	ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
+) (*provider.Scope, error) {
+	return a.Scope(ctx,
+		corev1.SecretReference{Namespace: bastion.Namespace, Name: v1beta1constants.SecretNameCloudProvider}, cluster)
 }
 
-func (a *actuator) Reconcile(ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) Reconcile(
+	ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
+) error {
 	return actuation.WithCodes(a.reconcile(provider.WithReason(ctx, "Bastion "+bastion.Name+" asks for it"), bastion, cluster))
 }
 
-func (a *actuator) reconcile(ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) reconcile(
+	ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
+) error {
 	scope, err := a.scope(ctx, bastion, cluster)
 	if err != nil {
 		return err
@@ -53,7 +60,9 @@ func (a *actuator) reconcile(ctx context.Context, bastion *extensionsv1alpha1.Ba
 
 	if wanted.OnPodNetwork() {
 		policy, service := wanted.Policy(), wanted.Service()
-		if _, err := provider.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) { existing.Spec = policy.Spec }); err != nil {
+		if _, err := provider.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) {
+			existing.Spec = policy.Spec
+		}); err != nil {
 			return err
 		}
 		if _, err := provider.Ensure(ctx, scope, service, func(existing *corev1.Service) {
@@ -104,17 +113,21 @@ func awaitAddress(ctx context.Context, scope *provider.Scope, bastion poolbuilde
 		return ingress != nil, err
 	})
 	if err != nil && ctx.Err() != nil {
-		err = errorclass.Errorf(errorclass.Transient, "bastion %s/%s is not reachable: %s", bastion.Namespace, bastion.Name, missing)
+		err = errorclass.Errorf(errorclass.Transient, "bastion %s/%s is not reachable: %s",
+			bastion.Namespace, bastion.Name, missing)
 	}
 	return ingress, err
 }
 
-func (a *actuator) Delete(ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) Delete(
+	ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
+) error {
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
 	scope, err := a.scope(ctx, bastion, cluster)
 	if err == nil {
-		err = scope.RemoveBastion(provider.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"), poolbuilder.BastionName(scope.Owner, bastion.Name))
+		err = scope.RemoveBastion(provider.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"),
+			poolbuilder.BastionName(scope.Owner, bastion.Name))
 	}
 	return actuation.WithCodes(err)
 }

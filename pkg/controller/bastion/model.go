@@ -22,7 +22,9 @@ import (
 
 // model returns the pool that a bastion is a machine of. It is the shoot's first, cut down to one small VM with its
 // root disk, unless the CloudProfile's spec.bastion names a machine type or an image.
-func (a *actuator) model(ctx context.Context, scope *provider.Scope, cluster *extensionscontroller.Cluster) (*model.Shoot, *model.Pool, error) {
+func (a *actuator) model(
+	ctx context.Context, scope *provider.Scope, cluster *extensionscontroller.Cluster,
+) (*model.Shoot, *model.Pool, error) {
 	infra, err := a.Infrastructure(ctx, cluster)
 	if err != nil {
 		return nil, nil, err
@@ -45,7 +47,8 @@ func (a *actuator) model(ctx context.Context, scope *provider.Scope, cluster *ex
 		if err != nil {
 			return nil, nil, errorclass.Errorf(errorclass.InvalidInput, "spec.bastion of the CloudProfile: %w", err)
 		}
-		spec.MachineType, spec.MachineImage = machine.MachineTypeName, extensionsv1alpha1.MachineImage{Name: machine.ImageBaseName, Version: machine.ImageVersion}
+		spec.MachineType, spec.MachineImage = machine.MachineTypeName,
+			extensionsv1alpha1.MachineImage{Name: machine.ImageBaseName, Version: machine.ImageVersion}
 	}
 	pool, errs := model.ResolvePool(spec, profile, model.WorkersPath().Index(0))
 	if len(errs) > 0 {
@@ -54,7 +57,8 @@ func (a *actuator) model(ctx context.Context, scope *provider.Scope, cluster *ex
 	// The image may boot with only one of the bootloaders.
 	pool.Config = &v1alpha1.WorkerConfig{Bootloader: pool.Config.Bootloader}
 	if chosen.MachineType == nil {
-		pool.Type.CPU, pool.Type.Memory, pool.Type.Extension = resource.MustParse("1"), resource.MustParse("1Gi"), v1alpha1.MachineType{Hosts: pool.Type.Extension.Hosts}
+		pool.Type.CPU, pool.Type.Memory, pool.Type.Extension = resource.MustParse("1"),
+			resource.MustParse("1Gi"), v1alpha1.MachineType{Hosts: pool.Type.Extension.Hosts}
 	}
 
 	shoot := model.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks)

@@ -34,8 +34,12 @@ var scheme = func() *runtime.Scheme {
 	return scheme
 }()
 
-func (c objectChart) Render(_ chartrenderer.Interface, _ string, vector imagevectorutils.ImageVector, seedVersion, shootVersion string, values chartValues) (string, []byte, error) {
-	images, err := imagevectorutils.FindImages(vector, controlplanebuilder.ControlPlaneImages(), imagevectorutils.RuntimeVersion(seedVersion), imagevectorutils.TargetVersion(shootVersion))
+func (c objectChart) Render(
+	_ chartrenderer.Interface, _ string, vector imagevectorutils.ImageVector,
+	seedVersion, shootVersion string, values chartValues,
+) (string, []byte, error) {
+	images, err := imagevectorutils.FindImages(vector, controlplanebuilder.ControlPlaneImages(),
+		imagevectorutils.RuntimeVersion(seedVersion), imagevectorutils.TargetVersion(shootVersion))
 	if err != nil {
 		return "", nil, err
 	}

@@ -22,7 +22,9 @@ type valuesProvider struct {
 	actuation.Access
 }
 
-func (p valuesProvider) values(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster, scaledDown bool) (chartValues, error) {
+func (p valuesProvider) values(
+	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster, scaledDown bool,
+) (chartValues, error) {
 	input, err := p.input(ctx, cp, cluster)
 	if extensionscontroller.GetControlPlaneReplicas(cluster, scaledDown, 1) > 0 {
 		input.Replicas = 1
@@ -30,7 +32,9 @@ func (p valuesProvider) values(ctx context.Context, cp *extensionsv1alpha1.Contr
 	return chartValues{inputKey: input}, actuation.WithCodes(err)
 }
 
-func (p valuesProvider) input(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster) (controlplanebuilder.ControlPlane, error) {
+func (p valuesProvider) input(
+	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster,
+) (controlplanebuilder.ControlPlane, error) {
 	profile := model.Profile{Spec: &cluster.CloudProfile.Spec}
 	config, errs := validation.ControlPlane(cp.Spec.ProviderConfig, profile)
 	// gardenlet reconciles the ControlPlane of a shoot that it deletes, and an old fault must not hold that up.
@@ -58,23 +62,35 @@ func (p valuesProvider) input(ctx context.Context, cp *extensionsv1alpha1.Contro
 	}, nil
 }
 
-func (p valuesProvider) GetControlPlaneChartValues(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster, _ secretsmanager.Reader, _ map[string]string, scaledDown bool) (chartValues, error) {
+func (p valuesProvider) GetControlPlaneChartValues(
+	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster,
+	_ secretsmanager.Reader, _ map[string]string, scaledDown bool,
+) (chartValues, error) {
 	return p.values(ctx, cp, cluster, scaledDown)
 }
 
-func (p valuesProvider) GetControlPlaneShootChartValues(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster, _ secretsmanager.Reader, _ map[string]string) (chartValues, error) {
+func (p valuesProvider) GetControlPlaneShootChartValues(
+	ctx context.Context, cp *extensionsv1alpha1.ControlPlane,
+	cluster *extensionscontroller.Cluster, _ secretsmanager.Reader, _ map[string]string,
+) (chartValues, error) {
 	return p.values(ctx, cp, cluster, false)
 }
 
-func (p valuesProvider) GetControlPlaneShootCRDsChartValues(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster) (chartValues, error) {
+func (p valuesProvider) GetControlPlaneShootCRDsChartValues(
+	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster,
+) (chartValues, error) {
 	return p.values(ctx, cp, cluster, false)
 }
 
-func (p valuesProvider) GetStorageClassesChartValues(ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster) (chartValues, error) {
+func (p valuesProvider) GetStorageClassesChartValues(
+	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster,
+) (chartValues, error) {
 	return p.values(ctx, cp, cluster, false)
 }
 
 // GetConfigChartValues is never called, as there is no such chart.
-func (valuesProvider) GetConfigChartValues(context.Context, *extensionsv1alpha1.ControlPlane, *extensionscontroller.Cluster) (chartValues, error) {
+func (valuesProvider) GetConfigChartValues(
+	context.Context, *extensionsv1alpha1.ControlPlane, *extensionscontroller.Cluster,
+) (chartValues, error) {
 	return nil, errors.ErrUnsupported
 }

@@ -27,7 +27,9 @@ const defaultSyncPeriod = 30 * time.Second
 
 // AddToManager adds the health checks of Workers and ControlPlanes.
 func AddToManager(_ context.Context, mgr manager.Manager, options controller.Options) error {
-	args := healthcheck.DefaultAddArgs{Controller: options.Controller, HealthCheckConfig: options.HealthCheck, ExtensionClasses: options.ExtensionClasses}
+	args := healthcheck.DefaultAddArgs{
+		Controller: options.Controller, HealthCheckConfig: options.HealthCheck, ExtensionClasses: options.ExtensionClasses,
+	}
 	args.HealthCheckConfig.SyncPeriod.Duration = cmp.Or(args.HealthCheckConfig.SyncPeriod.Duration, defaultSyncPeriod)
 
 	nodes := unsharedCheck{
@@ -45,14 +47,19 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 	}
 
 	return errors.Join(
-		healthcheck.DefaultRegistration(naming.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),
+		healthcheck.DefaultRegistration(naming.Type,
+			extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),
 			func() client.ObjectList { return &extensionsv1alpha1.WorkerList{} },
 			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.Worker{} },
 			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{
 				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: nodes},
-				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: &addressCheck{actuation.NewAccess(mgr, options.Providers)}},
+				{
+					ConditionType: string(gardencorev1beta1.ShootEveryNodeReady),
+					HealthCheck:   &addressCheck{actuation.NewAccess(mgr, options.Providers)},
+				},
 			}, nil),
-		healthcheck.DefaultRegistration(naming.Type, extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ControlPlaneResource),
+		healthcheck.DefaultRegistration(naming.Type,
+			extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ControlPlaneResource),
 			func() client.ObjectList { return &extensionsv1alpha1.ControlPlaneList{} },
 			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.ControlPlane{} },
 			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{

@@ -39,7 +39,8 @@ func (c *addressCheck) Check(ctx context.Context, key types.NamespacedName) (*he
 	if err != nil {
 		return nil, err
 	}
-	nodeRange, err := netip.ParsePrefix(ptr.Deref(ptr.Deref(cluster.Shoot.Spec.Networking, gardencorev1beta1.Networking{}).Nodes, ""))
+	nodeRange, err := netip.ParsePrefix(
+		ptr.Deref(ptr.Deref(cluster.Shoot.Spec.Networking, gardencorev1beta1.Networking{}).Nodes, ""))
 	if err != nil {
 		return nil, fmt.Errorf("spec.networking.nodes: %w", err)
 	}
@@ -75,12 +76,15 @@ func addressProblem(instance *kubevirtv1.VirtualMachineInstance, nodeRange netip
 	case !instance.IsRunning() || instance.DeletionTimestamp != nil || slices.ContainsFunc(addresses, nodeRange.Contains):
 		return ""
 	case slices.ContainsFunc(addresses, func(address netip.Addr) bool { return address.Is4() == nodeRange.Addr().Is4() }):
-		return fmt.Sprintf("VM %s has the address %s, outside spec.networking.nodes (%s); make that range cover the node network", instance.Name, addresses[0], nodeRange)
+		return fmt.Sprintf("VM %s has the address %s, outside spec.networking.nodes (%s); make that range cover the node network",
+			instance.Name, addresses[0], nodeRange)
 	}
 	for _, transition := range instance.Status.PhaseTransitionTimestamps {
 		if transition.Phase == kubevirtv1.Running && time.Since(transition.PhaseTransitionTimestamp.Time) < bootTime {
 			return ""
 		}
 	}
-	return fmt.Sprintf("VM %s has no address on the node network; check the network's DHCP, and that the image runs the QEMU guest agent", instance.Name)
+	return fmt.Sprintf(
+		"VM %s has no address on the node network; check the network's DHCP, and that the image runs the QEMU guest agent",
+		instance.Name)
 }

@@ -33,11 +33,16 @@ type actuator struct {
 	actuation.Access
 }
 
-func (a *actuator) Reconcile(ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
-	return actuation.WithCodes(a.reconcile(provider.WithReason(ctx, "the Shoot's InfrastructureConfig asks for it"), infra, cluster))
+func (a *actuator) Reconcile(
+	ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
+) error {
+	return actuation.WithCodes(
+		a.reconcile(provider.WithReason(ctx, "the Shoot's InfrastructureConfig asks for it"), infra, cluster))
 }
 
-func (a *actuator) reconcile(ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) reconcile(
+	ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
+) error {
 	scope, err := a.Scope(ctx, infra.Spec.SecretRef, cluster)
 	if err != nil {
 		return err
@@ -90,30 +95,41 @@ func networkingStatus(shoot *gardencorev1beta1.Shoot) *extensionsv1alpha1.Infras
 }
 
 // recordLocation records where the shoot lives. From then on, credentials that lead elsewhere are refused.
-func (a *actuator) recordLocation(ctx context.Context, scope *provider.Scope, infra *extensionsv1alpha1.Infrastructure) (v1alpha1.Location, error) {
+func (a *actuator) recordLocation(
+	ctx context.Context, scope *provider.Scope, infra *extensionsv1alpha1.Infrastructure,
+) (v1alpha1.Location, error) {
 	location, err := scope.Location(ctx)
 	if err != nil {
 		return location, err
 	}
 	patch := client.MergeFrom(infra.DeepCopy())
-	infra.Status.State = &runtime.RawExtension{Object: &v1alpha1.InfrastructureStatus{TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"), Location: location}}
+	infra.Status.State = &runtime.RawExtension{
+		Object: &v1alpha1.InfrastructureStatus{TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"), Location: location},
+	}
 	return location, a.SeedClient.Status().Patch(ctx, infra, patch)
 }
 
 // Delete goes by labels alone, so it needs neither a valid config nor a status.
-func (a *actuator) Delete(ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) Delete(
+	ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
+) error {
 	return actuation.WithCodes(a.removeAll(ctx, infra, cluster, deletionWait))
 }
 
 // ForceDelete tries once, and then lets the shoot go whatever remains.
-func (a *actuator) ForceDelete(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) ForceDelete(
+	ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
+) error {
 	if err := a.removeAll(ctx, infra, cluster, forcedDeletionWait); err != nil {
-		log.Error(err, "Objects may remain in the provider cluster", "selector", labels.Set(naming.OwnerLabels(naming.OwnerOf(cluster.Shoot))).String())
+		log.Error(err, "Objects may remain in the provider cluster", "selector",
+			labels.Set(naming.OwnerLabels(naming.OwnerOf(cluster.Shoot))).String())
 	}
 	return nil
 }
 
-func (a *actuator) removeAll(ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster, timeout time.Duration) error {
+func (a *actuator) removeAll(
+	ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster, timeout time.Duration,
+) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	scope, err := a.Scope(ctx, infra.Spec.SecretRef, cluster)
@@ -124,10 +140,14 @@ func (a *actuator) removeAll(ctx context.Context, infra *extensionsv1alpha1.Infr
 }
 
 // Migrate leaves the provider cluster alone: the next seed finds everything by its labels.
-func (a *actuator) Migrate(context.Context, logr.Logger, *extensionsv1alpha1.Infrastructure, *extensionscontroller.Cluster) error {
+func (a *actuator) Migrate(
+	context.Context, logr.Logger, *extensionsv1alpha1.Infrastructure, *extensionscontroller.Cluster,
+) error {
 	return nil
 }
 
-func (a *actuator) Restore(ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) Restore(
+	ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
+) error {
 	return a.Reconcile(ctx, log, infra, cluster)
 }

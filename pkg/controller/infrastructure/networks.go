@@ -74,7 +74,8 @@ func applyIsolation(ctx context.Context, scope *provider.Scope, config *v1alpha1
 	return err
 }
 
-// inspectSharedNetworks notes on which of them a VM keeps its address when it migrates. One that cannot be read is not among those.
+// inspectSharedNetworks notes on which of them a VM keeps its address when it migrates. One that cannot be read is not
+// among those.
 func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks []v1alpha1.NetworkStatus) error {
 	for i, network := range networks {
 		if netconfig.IsTenantNetwork(network) {
@@ -83,7 +84,8 @@ func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks 
 		namespace, name, _ := strings.Cut(network.Name, "/")
 		definition := &multusv1.NetworkAttachmentDefinition{}
 		// A VM may use a network that a Role in the provider namespace cannot read.
-		if _, err := scope.Read(ctx, client.ObjectKey{Namespace: namespace, Name: name}, definition); err != nil && errorclass.Of(err) != errorclass.Unauthorized {
+		if _, err := scope.Read(ctx, client.ObjectKey{Namespace: namespace, Name: name}, definition); err != nil &&
+			errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}
 		networks[i].AddressesMove = netconfig.AddressesMove(definition.Spec.Config)

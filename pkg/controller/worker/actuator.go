@@ -24,11 +24,15 @@ type actuator struct {
 	seedReader client.Reader
 }
 
-func (a *actuator) Reconcile(ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) Reconcile(
+	ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
+) error {
 	return a.withCodes(ctx, worker, a.Actuator.Reconcile(ctx, log, worker, cluster))
 }
 
-func (a *actuator) Restore(ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) Restore(
+	ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
+) error {
 	// Gardener stores no state for a shoot without machines, and the generic actuator would then ask the garden for it.
 	if worker.Status.State == nil || len(worker.Status.State.Raw) == 0 {
 		worker.Status.State = &runtime.RawExtension{Raw: []byte("{}")}
@@ -36,7 +40,9 @@ func (a *actuator) Restore(ctx context.Context, log logr.Logger, worker *extensi
 	return a.withCodes(ctx, worker, a.Actuator.Restore(ctx, log, worker, cluster))
 }
 
-func (a *actuator) Delete(ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) error {
+func (a *actuator) Delete(
+	ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
+) error {
 	return a.withCodes(ctx, worker, a.Actuator.Delete(ctx, log, worker, cluster))
 }
 

@@ -18,7 +18,9 @@ func AddToManager(ctx context.Context, mgr manager.Manager, options controller.O
 	access := actuation.NewAccess(mgr, options.Providers)
 	return extensionsworker.Add(ctx, mgr, extensionsworker.AddArgs{
 		// Without a garden cluster: gardenlet puts the machines' state into the Worker that it restores.
-		Actuator:                  &actuator{Actuator: genericactuator.NewActuator(mgr, nil, delegateFactory{access}, nil), seedReader: access.SeedReader},
+		Actuator: &actuator{
+			Actuator: genericactuator.NewActuator(mgr, nil, delegateFactory{access}, nil), seedReader: access.SeedReader,
+		},
 		ControllerOptions:         options.Controller,
 		Predicates:                extensionsworker.DefaultPredicates(ctx, mgr, options.IgnoreOperationAnnotation),
 		Type:                      naming.Type,

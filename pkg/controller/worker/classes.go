@@ -31,7 +31,8 @@ func (d *delegate) DeployMachineClasses(ctx context.Context) error {
 		}
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.SecretName, Namespace: d.worker.Namespace}}
 		if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, secret, func() error {
-			metav1.SetMetaDataLabel(&secret.ObjectMeta, v1beta1constants.GardenerPurpose, v1beta1constants.GardenPurposeMachineClass)
+			metav1.SetMetaDataLabel(&secret.ObjectMeta, v1beta1constants.GardenerPurpose,
+				v1beta1constants.GardenPurposeMachineClass)
 			secret.Data = map[string][]byte{naming.ClassUserDataKey: userData}
 			return nil
 		}); err != nil {
@@ -52,11 +53,16 @@ func (d *delegate) deployDeletionClass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	spec := &v1alpha1.MachineProviderSpec{TypeMeta: v1alpha1.TypeMetaFor("MachineProviderSpec"), Owner: naming.OwnerOf(d.cluster.Shoot), Location: home}
+	spec := &v1alpha1.MachineProviderSpec{
+		TypeMeta: v1alpha1.TypeMetaFor("MachineProviderSpec"), Owner: naming.OwnerOf(d.cluster.Shoot), Location: home,
+	}
 	return d.deployClass(ctx, naming.Name(spec.Owner.TechnicalID, "deletion"), spec, nil, d.worker.Spec.SecretRef)
 }
 
-func (d *delegate) deployClass(ctx context.Context, name string, spec *v1alpha1.MachineProviderSpec, nodeTemplate *machinev1alpha1.NodeTemplate, secretRef corev1.SecretReference) error {
+func (d *delegate) deployClass(
+	ctx context.Context, name string, spec *v1alpha1.MachineProviderSpec,
+	nodeTemplate *machinev1alpha1.NodeTemplate, secretRef corev1.SecretReference,
+) error {
 	class := &machinev1alpha1.MachineClass{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: d.worker.Namespace}}
 	if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, class, func() (err error) {
 		class.Provider, class.NodeTemplate = naming.Type, nodeTemplate

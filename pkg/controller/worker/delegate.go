@@ -41,7 +41,9 @@ type delegate struct {
 	classesDeployed bool
 }
 
-func (f delegateFactory) WorkerDelegate(ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster) (genericactuator.WorkerDelegate, error) {
+func (f delegateFactory) WorkerDelegate(
+	ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
+) (genericactuator.WorkerDelegate, error) {
 	d := &delegate{Access: f.Access, worker: worker, cluster: cluster}
 	if worker.DeletionTimestamp != nil {
 		return d, nil
@@ -51,7 +53,8 @@ func (f delegateFactory) WorkerDelegate(ctx context.Context, worker *extensionsv
 
 func (d *delegate) resolve(ctx context.Context) error {
 	if d.worker.Spec.InfrastructureProviderStatus == nil {
-		return errorclass.Errorf(errorclass.Transient, "spec.infrastructureProviderStatus is not set; it is once the Infrastructure is ready")
+		return errorclass.Errorf(errorclass.Transient,
+			"spec.infrastructureProviderStatus is not set; it is once the Infrastructure is ready")
 	}
 	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](d.worker.Spec.InfrastructureProviderStatus)
 	if err != nil {
@@ -101,7 +104,9 @@ func (d *delegate) GenerateMachineDeployments(context.Context) (extensionsworker
 func (d *delegate) UpdateMachineImagesStatus(ctx context.Context) error {
 	status := &v1alpha1.WorkerStatus{TypeMeta: v1alpha1.TypeMetaFor("WorkerStatus")}
 	for _, pool := range d.shoot.Pools {
-		if !slices.ContainsFunc(status.MachineImages, func(image v1alpha1.MachineImage) bool { return equality.Semantic.DeepEqual(image, pool.Image) }) {
+		if !slices.ContainsFunc(status.MachineImages, func(image v1alpha1.MachineImage) bool {
+			return equality.Semantic.DeepEqual(image, pool.Image)
+		}) {
 			status.MachineImages = append(status.MachineImages, pool.Image)
 		}
 	}

@@ -21,11 +21,13 @@ const importWait = 5 * time.Minute
 
 var (
 	importSeconds = prometheus.NewHistogram(prometheus.HistogramOpts{
-		Namespace: naming.MetricsNamespace, Name: "image_import_duration_seconds", Help: "Time that finished imports into the image cache have taken.",
+		Namespace: naming.MetricsNamespace, Name: "image_import_duration_seconds",
+		Help:    "Time that finished imports into the image cache have taken.",
 		Buckets: prometheus.ExponentialBuckets(10, 2, 9),
 	})
 	importFailures = prometheus.NewCounter(prometheus.CounterOpts{
-		Namespace: naming.MetricsNamespace, Name: "image_import_failures_total", Help: "Reconciles of a Worker that a failing import has ended.",
+		Namespace: naming.MetricsNamespace, Name: "image_import_failures_total",
+		Help: "Reconciles of a Worker that a failing import has ended.",
 	})
 )
 
@@ -64,7 +66,8 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 		return len(waiting) == 0, failure
 	})
 	if err != nil && ctx.Err() != nil && unfinished != nil {
-		return errorclass.Errorf(errorclass.Transient, "the image in DataVolume %s is not imported yet (phase %q, progress %q); machines start once it is",
+		return errorclass.Errorf(errorclass.Transient,
+			"the image in DataVolume %s is not imported yet (phase %q, progress %q); machines start once it is",
 			client.ObjectKeyFromObject(unfinished), unfinished.Status.Phase, unfinished.Status.Progress)
 	}
 	return err

@@ -44,6 +44,8 @@ func (c ControlPlane) cloudController(providerChecksum map[string]string) []clie
 	container.Ports = []corev1.ContainerPort{{Name: metricsPortName, ContainerPort: cloudControllerPort}}
 	container.LivenessProbe = livenessProbe(cloudControllerPort, corev1.URISchemeHTTPS, 3)
 
-	return append(c.seedWorkload(workload{name: CloudControllerName, containers: []corev1.Container{container}, providerChecksum: providerChecksum}),
+	return append(c.seedWorkload(workload{
+		name: CloudControllerName, containers: []corev1.Container{container}, providerChecksum: providerChecksum,
+	}),
 		c.monitoring()...)
 }

@@ -33,7 +33,9 @@ func ControlPlaneImages() []string {
 
 // ShootAccessNames returns the programs that reach the shoot from the seed, each with a service account of its name.
 func ShootAccessNames() []string {
-	return []string{imageCloudController, imageProvisioner, imageAttacher, imageResizer, imageSnapshotter, imageSnapshotController}
+	return []string{
+		imageCloudController, imageProvisioner, imageAttacher, imageResizer, imageSnapshotter, imageSnapshotController,
+	}
 }
 
 // ControlPlane builds the cloud controller manager and the CSI driver of one shoot.

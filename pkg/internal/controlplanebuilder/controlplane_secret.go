@@ -44,7 +44,9 @@ type cloudConfig struct {
 func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 	const name = "provider"
 	creds := c.Credentials
-	user := &clientcmdapi.AuthInfo{Token: creds.Token, ClientCertificateData: []byte(creds.ClientCertificate), ClientKeyData: []byte(creds.ClientKey)}
+	user := &clientcmdapi.AuthInfo{
+		Token: creds.Token, ClientCertificateData: []byte(creds.ClientCertificate), ClientKeyData: []byte(creds.ClientKey),
+	}
 	if creds.ShortLived {
 		// client-go reads the file again every minute, so a new token needs no restart.
 		user = &clientcmdapi.AuthInfo{TokenFile: providerMountPath + "/" + securityconstants.DataKeyToken}
@@ -52,14 +54,18 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: name,
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: creds.Namespace}},
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: creds.Server, TLSServerName: creds.TLSServerName, CertificateAuthorityData: []byte(creds.CA)}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: user},
+		Clusters: map[string]*clientcmdapi.Cluster{
+			name: {Server: creds.Server, TLSServerName: creds.TLSServerName, CertificateAuthorityData: []byte(creds.CA)},
+		},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{name: user},
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	config := cloudConfig{Kubeconfig: providerKubeconfigPath, Namespace: creds.Namespace, InfraLabels: naming.OwnerLabels(c.Owner)}
+	config := cloudConfig{
+		Kubeconfig: providerKubeconfigPath, Namespace: creds.Namespace, InfraLabels: naming.OwnerLabels(c.Owner),
+	}
 	config.LoadBalancer.Enabled, config.InstancesV2.Enabled = true, true
 	// A selector finds launcher pods, whose addresses are the VMs' only on the pod network.
 	config.LoadBalancer.Selectorless = netconfig.NodeNetwork(c.Networks) != nil
@@ -72,14 +78,18 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 }
 
 func (c ControlPlane) providerVolume() corev1.Volume {
-	sources := []corev1.VolumeProjection{{Secret: &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: providerSecretName}}}}
+	sources := []corev1.VolumeProjection{
+		{Secret: &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: providerSecretName}}},
+	}
 	if c.Credentials.ShortLived {
 		sources = append(sources, corev1.VolumeProjection{Secret: &corev1.SecretProjection{
 			LocalObjectReference: corev1.LocalObjectReference{Name: v1beta1constants.SecretNameCloudProvider},
 			Items:                []corev1.KeyToPath{{Key: securityconstants.DataKeyToken, Path: securityconstants.DataKeyToken}},
 		}})
 	}
-	return corev1.Volume{Name: providerSecretName, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: sources}}}
+	return corev1.Volume{
+		Name: providerSecretName, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: sources}},
+	}
 }
 
 var providerMount = corev1.VolumeMount{Name: providerSecretName, MountPath: providerMountPath, ReadOnly: true}

@@ -26,8 +26,11 @@ func controlPlaneOf(t *testing.T, c fixture.Case) controlplanebuilder.ControlPla
 		images[name] = "images.example.com/" + name
 	}
 	return controlplanebuilder.ControlPlane{
-		Owner: fixture.Owner, Config: config, Networks: c.Resolved(t).Networks, VolumeTypes: profile.UsableVolumeTypes(), Images: images,
-		Credentials:   credentials.Credentials{Server: "https://provider.example.com", Namespace: fixture.Namespace, Token: "example"},
+		Owner: fixture.Owner, Config: config, Networks: c.Resolved(t).Networks,
+		VolumeTypes: profile.UsableVolumeTypes(), Images: images,
+		Credentials: credentials.Credentials{
+			Server: "https://provider.example.com", Namespace: fixture.Namespace, Token: "example",
+		},
 		SeedNamespace: fixture.Owner.TechnicalID, GenericKubeconfig: "generic-token-kubeconfig", Replicas: 1,
 	}
 }

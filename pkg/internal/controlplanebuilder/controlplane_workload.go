@@ -54,7 +54,8 @@ func (c ControlPlane) seedWorkload(w workload) []client.Object {
 	for _, container := range w.containers {
 		if slices.Contains(ShootAccessNames(), container.Name) {
 			w.volumes = append(w.volumes, gardenerutils.GenerateGenericKubeconfigVolume(
-				c.GenericKubeconfig, gardenerutils.SecretNamePrefixShootAccess+container.Name, shootAccessMount(container.Name).Name))
+				c.GenericKubeconfig, gardenerutils.SecretNamePrefixShootAccess+container.Name,
+				shootAccessMount(container.Name).Name))
 		}
 	}
 
@@ -89,10 +90,13 @@ func (c ControlPlane) seedWorkload(w workload) []client.Object {
 			Selector: selector, MaxUnavailable: new(intstr.FromInt32(1)), UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
 		}},
 		&vpav1.VerticalPodAutoscaler{ObjectMeta: named, Spec: vpav1.VerticalPodAutoscalerSpec{
-			TargetRef:    &autoscalingv1.CrossVersionObjectReference{APIVersion: appsv1.SchemeGroupVersion.String(), Kind: "Deployment", Name: w.name},
+			TargetRef: &autoscalingv1.CrossVersionObjectReference{
+				APIVersion: appsv1.SchemeGroupVersion.String(), Kind: "Deployment", Name: w.name,
+			},
 			UpdatePolicy: &vpav1.PodUpdatePolicy{UpdateMode: new(vpav1.UpdateModeInPlaceOrRecreate)},
 			ResourcePolicy: &vpav1.PodResourcePolicy{ContainerPolicies: []vpav1.ContainerResourcePolicy{{
-				ContainerName: vpav1.DefaultContainerResourcePolicy, ControlledValues: new(vpav1.ContainerControlledValuesRequestsOnly),
+				ContainerName:    vpav1.DefaultContainerResourcePolicy,
+				ControlledValues: new(vpav1.ContainerControlledValuesRequestsOnly),
 			}}},
 		}},
 	}
@@ -121,7 +125,9 @@ func shootAccessMount(name string) corev1.VolumeMount {
 
 func livenessProbe(port int32, scheme corev1.URIScheme, failures int32) *corev1.Probe {
 	return &corev1.Probe{
-		ProbeHandler:        corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(port), Scheme: scheme}},
+		ProbeHandler: corev1.ProbeHandler{
+			HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromInt32(port), Scheme: scheme},
+		},
 		InitialDelaySeconds: 15, PeriodSeconds: 10, TimeoutSeconds: 10, FailureThreshold: failures,
 	}
 }

@@ -82,17 +82,23 @@ func (c ControlPlane) csiController(providerChecksum map[string]string) ([]clien
 			sidecar(imageSnapshotter),
 			c.container(imageLivenessProbe, []corev1.VolumeMount{socketMount}, "--csi-address="+csiSocket),
 		},
-		volumes:          []corev1.Volume{{Name: socketMount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}},
+		volumes: []corev1.Volume{
+			{Name: socketMount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}},
+		},
 		providerChecksum: providerChecksum,
 	}), err
 }
 
 func leaderInShoot() []string {
-	return []string{"--kubeconfig=" + gardenerutils.PathGenericKubeconfig, "--leader-election", "--leader-election-namespace=" + metav1.NamespaceSystem}
+	return []string{
+		"--kubeconfig=" + gardenerutils.PathGenericKubeconfig, "--leader-election",
+		"--leader-election-namespace=" + metav1.NamespaceSystem,
+	}
 }
 
 func (c ControlPlane) snapshotController() []client.Object {
-	container := c.container(imageSnapshotController, []corev1.VolumeMount{shootAccessMount(imageSnapshotController)}, leaderInShoot()...)
+	container := c.container(imageSnapshotController,
+		[]corev1.VolumeMount{shootAccessMount(imageSnapshotController)}, leaderInShoot()...)
 	return c.seedWorkload(workload{name: imageSnapshotController, containers: []corev1.Container{container}})
 }
 
@@ -104,35 +110,46 @@ func (c ControlPlane) csiNode() []client.Object {
 		{Name: "kubelet", MountPath: kubeletDir, MountPropagation: new(corev1.MountPropagationBidirectional)},
 		{Name: "dev", MountPath: "/dev", MountPropagation: new(corev1.MountPropagationHostToContainer)},
 		{Name: "udev", MountPath: "/run/udev", ReadOnly: true}, // where it finds a disk by its serial
-	}, "--endpoint=unix://"+csiSocket, "--node-name=$(NODE_NAME)", "--run-controller-service=false", "--run-node-service=true", "--v=2")
-	driver.Env = []corev1.EnvVar{{Name: "NODE_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "spec.nodeName"}}}}
+	}, "--endpoint=unix://"+csiSocket, "--node-name=$(NODE_NAME)",
+		"--run-controller-service=false", "--run-node-service=true", "--v=2")
+	driver.Env = []corev1.EnvVar{
+		{Name: "NODE_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "spec.nodeName"}}},
+	}
 	driver.SecurityContext = &corev1.SecurityContext{Privileged: new(true)}
 	driver.LivenessProbe = livenessProbe(csiHealthPort, corev1.URISchemeHTTP, csiProbeFailures)
 
 	hostPath := func(name, path string, kind corev1.HostPathType) corev1.Volume {
-		return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: path, Type: &kind}}}
+		return corev1.Volume{
+			Name: name, VolumeSource: corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: path, Type: &kind}},
+		}
 	}
-	named := metav1.ObjectMeta{Name: csiNodeName, Namespace: metav1.NamespaceSystem, Labels: labels.Merge(workloadLabels(csiNodeName), labels.Set{
-		v1beta1constants.LabelNodeCriticalComponent: "true",
-	})}
+	named := metav1.ObjectMeta{Name: csiNodeName, Namespace: metav1.NamespaceSystem,
+		Labels: labels.Merge(workloadLabels(csiNodeName), labels.Set{
+			v1beta1constants.LabelNodeCriticalComponent: "true",
+		})}
 	daemonSet := &appsv1.DaemonSet{ObjectMeta: named, Spec: appsv1.DaemonSetSpec{
 		Selector: &metav1.LabelSelector{MatchLabels: workloadLabels(csiNodeName)},
 		Template: corev1.PodTemplateSpec{
 			ObjectMeta: metav1.ObjectMeta{
-				Labels:      named.Labels,
-				Annotations: map[string]string{v1beta1constants.AnnotationPrefixWaitForCSINode + naming.Type: naming.CSIDriverName},
+				Labels: named.Labels,
+				Annotations: map[string]string{
+					v1beta1constants.AnnotationPrefixWaitForCSINode + naming.Type: naming.CSIDriverName,
+				},
 			},
 			Spec: corev1.PodSpec{
 				ServiceAccountName: csiNodeName,
 				PriorityClassName:  "system-node-critical",
 				// It must come up before the node counts as usable, so it depends on neither the pod network nor its DNS.
-				HostNetwork:     true,
-				DNSPolicy:       corev1.DNSDefault,
-				Tolerations:     []corev1.Toleration{{Operator: corev1.TolerationOpExists}},
-				SecurityContext: &corev1.PodSecurityContext{SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}},
+				HostNetwork: true,
+				DNSPolicy:   corev1.DNSDefault,
+				Tolerations: []corev1.Toleration{{Operator: corev1.TolerationOpExists}},
+				SecurityContext: &corev1.PodSecurityContext{
+					SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+				},
 				Containers: []corev1.Container{
 					driver,
-					c.container(imageRegistrar, []corev1.VolumeMount{socketMount, {Name: "registration", MountPath: "/registration"}},
+					c.container(imageRegistrar,
+						[]corev1.VolumeMount{socketMount, {Name: "registration", MountPath: "/registration"}},
 						"--csi-address="+csiSocket, "--kubelet-registration-path="+pluginDir+"/csi.sock"),
 					c.container(imageLivenessProbe, []corev1.VolumeMount{socketMount}, "--csi-address="+csiSocket),
 				},
@@ -149,9 +166,13 @@ func (c ControlPlane) csiNode() []client.Object {
 	return []client.Object{
 		daemonSet,
 		// gardener-resource-manager mounts a short-lived token instead.
-		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: csiNodeName, Namespace: metav1.NamespaceSystem}, AutomountServiceAccountToken: new(false)},
+		&corev1.ServiceAccount{
+			ObjectMeta:                   metav1.ObjectMeta{Name: csiNodeName, Namespace: metav1.NamespaceSystem},
+			AutomountServiceAccountToken: new(false),
+		},
 		&storagev1.CSIDriver{ObjectMeta: metav1.ObjectMeta{Name: naming.CSIDriverName}, Spec: storagev1.CSIDriverSpec{
-			AttachRequired: new(true), PodInfoOnMount: new(true), FSGroupPolicy: new(storagev1.ReadWriteOnceWithFSTypeFSGroupPolicy),
+			AttachRequired: new(true), PodInfoOnMount: new(true),
+			FSGroupPolicy: new(storagev1.ReadWriteOnceWithFSTypeFSGroupPolicy),
 		}},
 	}
 }

@@ -89,7 +89,11 @@ func controllerRBAC(name, lease string, rules ...rbacv1.PolicyRule) []client.Obj
 	named := metav1.ObjectMeta{Name: roleName(name), Namespace: metav1.NamespaceSystem}
 	return append(clusterRBAC(name, append(rules, may("create update patch", corev1.GroupName, "events"))...),
 		&rbacv1.Role{ObjectMeta: named, Rules: []rbacv1.PolicyRule{may("create", coordinationv1.GroupName, "leases"), ownLease}},
-		&rbacv1.RoleBinding{ObjectMeta: named, RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: named.Name}, Subjects: serviceAccount(name)},
+		&rbacv1.RoleBinding{
+			ObjectMeta: named,
+			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: named.Name},
+			Subjects:   serviceAccount(name),
+		},
 	)
 }
 
@@ -97,7 +101,11 @@ func clusterRBAC(name string, rules ...rbacv1.PolicyRule) []client.Object {
 	named := metav1.ObjectMeta{Name: roleName(name)}
 	return []client.Object{
 		&rbacv1.ClusterRole{ObjectMeta: named, Rules: rules},
-		&rbacv1.ClusterRoleBinding{ObjectMeta: named, RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: named.Name}, Subjects: serviceAccount(name)},
+		&rbacv1.ClusterRoleBinding{
+			ObjectMeta: named,
+			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "ClusterRole", Name: named.Name},
+			Subjects:   serviceAccount(name),
+		},
 	}
 }
 

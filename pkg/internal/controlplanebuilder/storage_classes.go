@@ -69,9 +69,12 @@ func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 	var classes []client.Object
 	for _, volumeType := range c.VolumeTypes {
 		classes = append(classes, &storagev1.StorageClass{
-			ObjectMeta:           classMeta(volumeType.Name, "storageclass.kubernetes.io/is-default-class", volumeType.Name == defaultType),
-			Provisioner:          naming.CSIDriverName,
-			Parameters:           map[string]string{"infraStorageClassName": volumeType.Class, "bus": string(kubevirtv1.DiskBusSCSI)},
+			ObjectMeta: classMeta(volumeType.Name,
+				"storageclass.kubernetes.io/is-default-class", volumeType.Name == defaultType),
+			Provisioner: naming.CSIDriverName,
+			Parameters: map[string]string{
+				"infraStorageClassName": volumeType.Class, "bus": string(kubevirtv1.DiskBusSCSI),
+			},
 			AllowVolumeExpansion: new(true),
 		})
 	}

@@ -56,8 +56,11 @@ func (c Credentials) String() string {
 // ParseWorkloadIdentity reads a WorkloadIdentity's provider config. The credentials still lack their token.
 func ParseWorkloadIdentity(raw *runtime.RawExtension, path *field.Path) (Credentials, field.ErrorList) {
 	config, errs := decode.Config[v1alpha1.WorkloadIdentityConfig](raw, path)
-	credentials := Credentials{Server: strings.TrimRight(config.Server, "/"), CA: config.CABundle, Namespace: config.Namespace, ShortLived: true}
-	return credentials, append(errs, credentials.checkTarget(path.Child("server"), path.Child("caBundle"), path.Child("namespace"))...)
+	credentials := Credentials{
+		Server: strings.TrimRight(config.Server, "/"), CA: config.CABundle, Namespace: config.Namespace, ShortLived: true,
+	}
+	return credentials, append(errs,
+		credentials.checkTarget(path.Child("server"), path.Child("caBundle"), path.Child("namespace"))...)
 }
 
 // FromSeed reads the Secret that gardenlet keeps for a shoot: a copy of a kubeconfig, or a workload identity.
@@ -67,7 +70,8 @@ func FromSeed(data map[string][]byte) (Credentials, error) {
 	if len(data[KubeconfigKey]) == 0 && len(config) > 0 {
 		credentials, errs = ParseWorkloadIdentity(&runtime.RawExtension{Raw: config}, WorkloadIdentityPath())
 		if credentials.Token = string(token); len(errs) == 0 && len(token) == 0 {
-			return Credentials{}, errorclass.Errorf(errorclass.Transient, "gardenlet has not yet issued a token for the shoot's WorkloadIdentity")
+			return Credentials{}, errorclass.Errorf(errorclass.Transient,
+				"gardenlet has not yet issued a token for the shoot's WorkloadIdentity")
 		}
 	}
 	if len(errs) > 0 {
@@ -105,7 +109,8 @@ func ParseKubeconfig(data []byte, path *field.Path) (Credentials, field.ErrorLis
 	errs := refuseIndirection(config, path)
 	current, ok := config.Contexts[config.CurrentContext]
 	if !ok {
-		return Credentials{}, append(errs, field.Invalid(path.Child("current-context"), config.CurrentContext, "must name one of the contexts"))
+		return Credentials{}, append(errs,
+			field.Invalid(path.Child("current-context"), config.CurrentContext, "must name one of the contexts"))
 	}
 	contextPath := path.Child("contexts").Key(config.CurrentContext)
 	cluster, user := config.Clusters[current.Cluster], config.AuthInfos[current.AuthInfo]
@@ -130,12 +135,14 @@ func ParseKubeconfig(data []byte, path *field.Path) (Credentials, field.ErrorLis
 	}
 	clusterPath := path.Child("clusters").Key(current.Cluster)
 	if cluster.InsecureSkipTLSVerify {
-		errs = append(errs, field.Forbidden(clusterPath.Child("insecure-skip-tls-verify"), "the server is always verified; give certificate-authority-data"))
+		errs = append(errs, field.Forbidden(clusterPath.Child("insecure-skip-tls-verify"),
+			"the server is always verified; give certificate-authority-data"))
 	}
 	if cluster.ProxyURL != "" {
 		errs = append(errs, field.Forbidden(clusterPath.Child("proxy-url"), "the seed must reach the server directly"))
 	}
-	errs = append(errs, credentials.checkTarget(clusterPath.Child("server"), clusterPath.Child("certificate-authority-data"), contextPath.Child("namespace"))...)
+	errs = append(errs, credentials.checkTarget(clusterPath.Child("server"),
+		clusterPath.Child("certificate-authority-data"), contextPath.Child("namespace"))...)
 	if len(errs) == 0 {
 		errs = credentials.checkIdentity(path.Child("users").Key(current.AuthInfo))
 	}
@@ -158,7 +165,8 @@ func refuseIndirection(config *clientcmdapi.Config, path *field.Path) field.Erro
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Clusters)) {
-		forbid(config.Clusters[name].CertificateAuthority != "", path.Child("clusters").Key(name).Child("certificate-authority"), noFiles)
+		forbid(config.Clusters[name].CertificateAuthority != "",
+			path.Child("clusters").Key(name).Child("certificate-authority"), noFiles)
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.AuthInfos)) {
 		user, at := config.AuthInfos[name], path.Child("users").Key(name)
@@ -167,7 +175,8 @@ func refuseIndirection(config *clientcmdapi.Config, path *field.Path) field.Erro
 		forbid(user.ClientKey != "", at.Child("client-key"), noFiles)
 		forbid(user.Exec != nil, at.Child("exec"), noPrograms)
 		forbid(user.AuthProvider != nil, at.Child("auth-provider"), noPrograms)
-		forbid(user.Impersonate != "" || user.ImpersonateUID != "" || len(user.ImpersonateGroups) > 0 || len(user.ImpersonateUserExtra) > 0,
+		forbid(user.Impersonate != "" || user.ImpersonateUID != "" ||
+			len(user.ImpersonateGroups) > 0 || len(user.ImpersonateUserExtra) > 0,
 			at.Child("as"), "impersonation is not allowed; use that identity's own credentials")
 	}
 	return errs
@@ -175,7 +184,8 @@ func refuseIndirection(config *clientcmdapi.Config, path *field.Path) field.Erro
 
 func (c Credentials) checkTarget(serverPath, caPath, namespacePath *field.Path) field.ErrorList {
 	var errs field.ErrorList
-	if server, err := url.Parse(c.Server); err != nil || server.Scheme != "https" || server.Hostname() == "" || server.User != nil || server.RawQuery != "" {
+	if server, err := url.Parse(c.Server); err != nil || server.Scheme != "https" ||
+		server.Hostname() == "" || server.User != nil || server.RawQuery != "" {
 		errs = append(errs, field.Invalid(serverPath, field.OmitValueType{}, "must be an https URL without user name or query"))
 	}
 	if c.CA != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(c.CA)) {
@@ -189,7 +199,9 @@ func (c Credentials) checkTarget(serverPath, caPath, namespacePath *field.Path) 
 
 func (c Credentials) checkIdentity(path *field.Path) field.ErrorList {
 	if strings.ContainsFunc(c.Token, unicode.IsSpace) {
-		return field.ErrorList{field.Invalid(path.Child("token"), field.OmitValueType{}, "has a space or line break in it; write it on one line")}
+		return field.ErrorList{
+			field.Invalid(path.Child("token"), field.OmitValueType{}, "has a space or line break in it; write it on one line"),
+		}
 	}
 	if c.ClientCertificate == "" && c.ClientKey == "" {
 		if c.Token == "" {
@@ -198,7 +210,10 @@ func (c Credentials) checkIdentity(path *field.Path) field.ErrorList {
 		return nil
 	}
 	if _, err := tls.X509KeyPair([]byte(c.ClientCertificate), []byte(c.ClientKey)); err != nil {
-		return field.ErrorList{field.Invalid(path.Child("client-certificate-data"), field.OmitValueType{}, "must be a PEM certificate that matches client-key-data")}
+		return field.ErrorList{
+			field.Invalid(path.Child("client-certificate-data"), field.OmitValueType{},
+				"must be a PEM certificate that matches client-key-data"),
+		}
 	}
 	return nil
 }

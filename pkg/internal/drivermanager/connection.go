@@ -53,7 +53,8 @@ func (m *Manager) connect(ctx context.Context) error {
 		return err
 	}
 	secret := &corev1.Secret{}
-	if err := m.GetClient().Get(ctx, client.ObjectKey{Namespace: m.Namespace, Name: v1beta1constants.SecretNameCloudProvider}, secret); err != nil {
+	if err := m.GetClient().Get(ctx,
+		client.ObjectKey{Namespace: m.Namespace, Name: v1beta1constants.SecretNameCloudProvider}, secret); err != nil {
 		return err
 	}
 	scope, err := m.providers.Scope(ctx, secret.Data, specs[0].Owner, specs[0].Location)

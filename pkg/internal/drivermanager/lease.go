@@ -27,5 +27,6 @@ func isLeading(ctx context.Context, seedReader client.Reader, namespace, identit
 	}
 	// If the lease is ours, our own clock wrote its time.
 	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
-	return ptr.Deref(lease.Spec.HolderIdentity, "") == identity && lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) < duration, nil
+	return ptr.Deref(lease.Spec.HolderIdentity, "") == identity &&
+		lease.Spec.RenewTime != nil && time.Since(lease.Spec.RenewTime.Time) < duration, nil
 }

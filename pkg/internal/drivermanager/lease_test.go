@@ -19,7 +19,11 @@ func TestOnlyTheHolderOfTheLeaseLeads(t *testing.T) {
 	}{"ours": {"us", 0, true}, "another's": {"them", 0, false}, "ours, but expired": {"us", time.Hour, false}} {
 		lease := &coordinationv1.Lease{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shoot", Name: "machine-controller"},
-			Spec:       coordinationv1.LeaseSpec{HolderIdentity: &c.holder, LeaseDurationSeconds: new(int32(600)), RenewTime: new(metav1.NewMicroTime(time.Now().Add(-c.age)))},
+			Spec: coordinationv1.LeaseSpec{
+				HolderIdentity:       &c.holder,
+				LeaseDurationSeconds: new(int32(600)),
+				RenewTime:            new(metav1.NewMicroTime(time.Now().Add(-c.age))),
+			},
 		}
 		leading, err := isLeading(t.Context(), fake.NewFakeClient(lease), "shoot", "us")
 		require.NoError(t, err)

@@ -67,7 +67,9 @@ func New(seed *rest.Config, namespace, identity string, providers *provider.Clie
 			DefaultNamespaces: map[string]cache.Config{namespace: {}},
 			DefaultTransform:  cache.TransformStripManagedFields(),
 			ByObject: map[client.Object]cache.ByObject{
-				&corev1.Secret{}: {Field: fields.OneTermEqualSelector(metav1.ObjectNameField, v1beta1constants.SecretNameCloudProvider)},
+				&corev1.Secret{}: {
+					Field: fields.OneTermEqualSelector(metav1.ObjectNameField, v1beta1constants.SecretNameCloudProvider),
+				},
 			},
 		},
 	})
@@ -123,7 +125,9 @@ func enqueueAfter[T any](delay time.Duration) handler.TypedEventHandler[T, recon
 
 // retryOptions caps the back-off, which by default grows to a quarter of an hour.
 func retryOptions() controller.Options {
-	return controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](batchTime, 30*time.Second)}
+	return controller.Options{
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](batchTime, 30*time.Second),
+	}
 }
 
 // ClassSpecs leaves out the classes that cannot be read; their Machines report that.

@@ -59,7 +59,8 @@ func reconcileEndpoints(ctx context.Context, connection *drivermanager.Connectio
 		for _, wanted := range networkbuilder.EndpointSlices(&service, nodes, connection.Owner) {
 			known := unwanted[wanted.Name]
 			delete(unwanted, wanted.Name)
-			if !equality.Semantic.DeepEqual(known.Endpoints, wanted.Endpoints) || !equality.Semantic.DeepEqual(known.Ports, wanted.Ports) {
+			if !equality.Semantic.DeepEqual(known.Endpoints, wanted.Endpoints) ||
+				!equality.Semantic.DeepEqual(known.Ports, wanted.Ports) {
 				errs = append(errs, connection.EnsureEndpoints(ctx, wanted))
 			}
 		}

@@ -67,7 +67,8 @@ func (b *budget) take(ctx context.Context, name string, class *v1alpha1.MachineP
 func (b *budget) load(ctx context.Context) error {
 	var deployments machinev1alpha1.MachineDeploymentList
 	var machines machinev1alpha1.MachineList
-	if err := errors.Join(b.reader.List(ctx, &deployments, client.InNamespace(b.namespace)), b.reader.List(ctx, &machines, client.InNamespace(b.namespace))); err != nil {
+	if err := errors.Join(b.reader.List(ctx, &deployments, client.InNamespace(b.namespace)),
+		b.reader.List(ctx, &machines, client.InNamespace(b.namespace))); err != nil {
 		return err
 	}
 	b.machines, b.pools = map[string]machinev1alpha1.Machine{}, map[string]*poolCount{}

@@ -25,7 +25,8 @@ import (
 
 var (
 	evacuations = prometheus.NewCounterVec(prometheus.CounterOpts{
-		Namespace: naming.MetricsNamespace, Name: "evacuations_total", Help: "VMs that were told to leave their host, by what became of them.",
+		Namespace: naming.MetricsNamespace, Name: "evacuations_total",
+		Help: "VMs that were told to leave their host, by what became of them.",
 	}, []string{"outcome"})
 	pendingEvacuations = prometheus.NewGauge(prometheus.GaugeOpts{
 		Namespace: naming.MetricsNamespace, Name: "evacuations_pending", Help: "VMs that a drain of their host is waiting for.",
@@ -56,7 +57,8 @@ func AddToManager(mgr *drivermanager.Manager) error {
 }
 
 func isMarked(instance *kubevirtv1.VirtualMachineInstance) bool {
-	return instance.Status.EvacuationNodeName != "" && instance.DeletionTimestamp == nil && instance.Labels[naming.LabelPool] != ""
+	return instance.Status.EvacuationNodeName != "" &&
+		instance.DeletionTimestamp == nil && instance.Labels[naming.LabelPool] != ""
 }
 
 func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
@@ -64,7 +66,9 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 	if err := connection.Cache.List(ctx, &instances); err != nil {
 		return reconcile.Result{}, err
 	}
-	marked := slices.DeleteFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool { return !isMarked(&instance) })
+	marked := slices.DeleteFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool {
+		return !isMarked(&instance)
+	})
 	slices.SortFunc(marked, func(a, b kubevirtv1.VirtualMachineInstance) int { return cmp.Compare(a.Name, b.Name) })
 	pendingEvacuations.Set(float64(len(marked)))
 	errs := []error{r.clearMigrations(ctx, connection, marked)}
@@ -89,7 +93,9 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 }
 
 // evacuate decides on one VM, and acts on that.
-func (r *reconciler) evacuate(ctx context.Context, connection *drivermanager.Connection, instance *kubevirtv1.VirtualMachineInstance, budget *budget) (Decision, error) {
+func (r *reconciler) evacuate(
+	ctx context.Context, connection *drivermanager.Connection, instance *kubevirtv1.VirtualMachineInstance, budget *budget,
+) (Decision, error) {
 	machine, err := r.Machine(ctx, instance.Name)
 	if machine == nil || machine.DeletionTimestamp != nil { // MCM removes the VM in both cases
 		return Decision{}, err
@@ -101,7 +107,8 @@ func (r *reconciler) evacuate(ctx context.Context, connection *drivermanager.Con
 	host := instance.Status.EvacuationNodeName
 	decision := Decide(class.HostMaintenance, instance, nil, time.Now())
 	if class.HostMaintenance == v1alpha1.Migrate {
-		if decision, err = r.migrate(provider.WithReason(ctx, "host "+host+" is being drained"), connection, machine); err != nil {
+		if decision, err = r.migrate(provider.WithReason(ctx, "host "+host+" is being drained"),
+			connection, machine); err != nil {
 			return Decision{}, err
 		}
 	}
@@ -112,18 +119,23 @@ func (r *reconciler) evacuate(ctx context.Context, connection *drivermanager.Con
 	}
 	if decision.Action != "" && decision != r.lastDecisions[machine.Name] {
 		r.lastDecisions[machine.Name] = decision
-		logf.FromContext(ctx).Info("Decided on an evacuation", "shoot", class.Owner.TechnicalID, "object", "Machine "+machine.Name,
+		logf.FromContext(ctx).Info("Decided on an evacuation", "shoot",
+			class.Owner.TechnicalID, "object", "Machine "+machine.Name,
 			"host", host, "action", decision.Action, "reason", decision.Reason)
 	}
 	return decision, nil
 }
 
 // replace deletes the Machine, or decides to wait if its pool cannot spare it.
-func (r *reconciler) replace(ctx context.Context, machine *machinev1alpha1.Machine, class *v1alpha1.MachineProviderSpec, host string, decision Decision, budget *budget) (Decision, error) {
+func (r *reconciler) replace(
+	ctx context.Context, machine *machinev1alpha1.Machine,
+	class *v1alpha1.MachineProviderSpec, host string, decision Decision, budget *budget,
+) (Decision, error) {
 	if allowed, err := budget.take(ctx, machine.Name, class); err != nil {
 		return Decision{}, err
 	} else if !allowed {
-		r.event(machine, "EvacuationWaiting", "Host %s is being drained; this machine is replaced once pool %s can spare another node", host, class.Pool)
+		r.event(machine, "EvacuationWaiting",
+			"Host %s is being drained; this machine is replaced once pool %s can spare another node", host, class.Pool)
 		return Decision{Action: Wait, Reason: "its pool cannot spare another node"}, nil
 	}
 	// MCM then drains the node under its disruption budgets, and the MachineSet makes a new one.

@@ -37,7 +37,10 @@ type Decision struct {
 }
 
 // Decide says what to do with an instance that must leave its host. migration is the one that we made for it, or nil.
-func Decide(policy v1alpha1.HostMaintenance, instance *kubevirtv1.VirtualMachineInstance, migration *kubevirtv1.VirtualMachineInstanceMigration, now time.Time) Decision {
+func Decide(
+	policy v1alpha1.HostMaintenance, instance *kubevirtv1.VirtualMachineInstance,
+	migration *kubevirtv1.VirtualMachineInstanceMigration, now time.Time,
+) Decision {
 	state := instance.Status.MigrationState
 	switch {
 	case policy != v1alpha1.Migrate:
@@ -58,7 +61,9 @@ func Decide(policy v1alpha1.HostMaintenance, instance *kubevirtv1.VirtualMachine
 	return Decision{Action: Migrate, Reason: "its pool asks for that"}
 }
 
-func decideByMigration(instance *kubevirtv1.VirtualMachineInstance, migration *kubevirtv1.VirtualMachineInstanceMigration, now time.Time) Decision {
+func decideByMigration(
+	instance *kubevirtv1.VirtualMachineInstance, migration *kubevirtv1.VirtualMachineInstanceMigration, now time.Time,
+) Decision {
 	deadline, _ := time.Parse(time.RFC3339, migration.Annotations[naming.AnnotationDeadline]) // without one, it is overdue
 	switch {
 	case migration.DeletionTimestamp != nil:

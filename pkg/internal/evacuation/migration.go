@@ -28,7 +28,9 @@ type migrationWatch struct {
 
 // migrate decides on a VM whose pool asks for migration, and starts or deletes its migration.
 // The decision is empty if the VM need no longer leave its host.
-func (r *reconciler) migrate(ctx context.Context, connection *drivermanager.Connection, machine *machinev1alpha1.Machine) (Decision, error) {
+func (r *reconciler) migrate(
+	ctx context.Context, connection *drivermanager.Connection, machine *machinev1alpha1.Machine,
+) (Decision, error) {
 	// Both are read from the server, and in this order: KubeVirt unmarks the instance before it lets a migration succeed.
 	migration, instance := &kubevirtv1.VirtualMachineInstanceMigration{}, &kubevirtv1.VirtualMachineInstance{}
 	found, err := connection.Get(ctx, machinebuilder.MigrationName(machine.Name), migration)
@@ -54,12 +56,15 @@ func (r *reconciler) migrate(ctx context.Context, connection *drivermanager.Conn
 		return decision, connection.Delete(ctx, migration)
 	case Migrate:
 		decision.Deadline = time.Now().Add(migrationTime)
-		if err := connection.Create(ctx, machinebuilder.Migration(instance, connection.Owner, decision.Deadline)); errorclass.Of(err) == errorclass.Transient {
+		if err := connection.Create(ctx, machinebuilder.Migration(instance, connection.Owner,
+			decision.Deadline)); errorclass.Of(err) == errorclass.Transient {
 			return Decision{}, err
 		} else if err != nil {
-			return Decision{Action: Replace, Reason: err.Error()}, nil //nolint:nilerr // a lasting refusal is a reason to replace the machine
+			return Decision{Action: Replace, Reason: err.Error()},
+				nil //nolint:nilerr // a lasting refusal is a reason to replace the machine
 		}
-		r.event(machine, "EvacuationMigrating", "Host %s is being drained; this machine's VM is migrated", instance.Status.EvacuationNodeName)
+		r.event(machine, "EvacuationMigrating", "Host %s is being drained; this machine's VM is migrated",
+			instance.Status.EvacuationNodeName)
 	}
 	return decision, nil
 }
@@ -75,7 +80,9 @@ func (r *reconciler) findEarlierMigrations(ctx context.Context, connection *driv
 		return err
 	}
 	var migrations kubevirtv1.VirtualMachineInstanceMigrationList
-	if slices.ContainsFunc(specs, func(spec *v1alpha1.MachineProviderSpec) bool { return spec.HostMaintenance == v1alpha1.Migrate }) {
+	if slices.ContainsFunc(specs, func(spec *v1alpha1.MachineProviderSpec) bool {
+		return spec.HostMaintenance == v1alpha1.Migrate
+	}) {
 		if err := connection.List(ctx, &migrations, nil); err != nil && errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}
@@ -85,7 +92,9 @@ func (r *reconciler) findEarlierMigrations(ctx context.Context, connection *driv
 }
 
 // clearMigrations deletes the migrations that have ended, and cancels those whose machine is being replaced.
-func (r *reconciler) clearMigrations(ctx context.Context, connection *drivermanager.Connection, marked []kubevirtv1.VirtualMachineInstance) error {
+func (r *reconciler) clearMigrations(
+	ctx context.Context, connection *drivermanager.Connection, marked []kubevirtv1.VirtualMachineInstance,
+) error {
 	if err := r.findEarlierMigrations(ctx, connection); err != nil || !r.migrations.enabled {
 		return err
 	}
@@ -97,7 +106,9 @@ func (r *reconciler) clearMigrations(ctx context.Context, connection *drivermana
 			continue
 		}
 		// A failed one stays while its VM is marked, as the record that it was tried.
-		stillMarked := slices.ContainsFunc(marked, func(instance kubevirtv1.VirtualMachineInstance) bool { return instance.Name == machine.Name })
+		stillMarked := slices.ContainsFunc(marked, func(instance kubevirtv1.VirtualMachineInstance) bool {
+			return instance.Name == machine.Name
+		})
 		var reason string
 		switch {
 		case migration.IsFinal() && !stillMarked:

@@ -27,7 +27,9 @@ func (m Machine) addBootData(template *kubevirtv1.VirtualMachineInstanceTemplate
 	case v1alpha1.Ignition:
 		volume.CloudInitConfigDrive = &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret}
 	case v1alpha1.ConfigDrive:
-		volume.CloudInitConfigDrive = &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret, NetworkDataSecretRef: secret}
+		volume.CloudInitConfigDrive = &kubevirtv1.CloudInitConfigDriveSource{
+			UserDataSecretRef: secret, NetworkDataSecretRef: secret,
+		}
 	case v1alpha1.IgnitionQEMU:
 		volume.Secret = &kubevirtv1.SecretVolumeSource{SecretName: secret.Name, VolumeLabel: bootDiskLabel}
 		template.ObjectMeta.Annotations = labels.Merge(template.ObjectMeta.Annotations, ignitionAnnotations(m.Name))
@@ -45,8 +47,9 @@ func (m Machine) addBootData(template *kubevirtv1.VirtualMachineInstanceTemplate
 // addresses holds its address on each static network, by the network's name.
 func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error) {
 	if m.Class.UserDataFormat == v1alpha1.IgnitionQEMU && len(userData) > 0 && !bytes.HasPrefix(userData, []byte("#!")) {
-		return nil, errorclass.Errorf(errorclass.InvalidInput, "the user data of %s is no script, and the userDataFormat IgnitionQEMU can only run one; "+
-			"correct that field of the image in the CloudProfile", m.Name)
+		return nil, errorclass.Errorf(errorclass.InvalidInput,
+			"the user data of %s is no script, and the userDataFormat IgnitionQEMU can only run one; "+
+				"correct that field of the image in the CloudProfile", m.Name)
 	}
 	data, err := m.networkFiles(addresses)
 	if err != nil {
@@ -57,8 +60,9 @@ func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*
 		room -= len(content)
 	}
 	if len(userData) > room {
-		return nil, errorclass.Errorf(errorclass.InvalidInput, "the user data of %s has %d bytes, but its Secret has room for %d; "+
-			"shrink what the operating system's extension puts into it", m.Name, len(userData), room)
+		return nil, errorclass.Errorf(errorclass.InvalidInput,
+			"the user data of %s has %d bytes, but its Secret has room for %d; "+
+				"shrink what the operating system's extension puts into it", m.Name, len(userData), room)
 	}
 	data[UserDataKey] = userData
 	return &corev1.Secret{

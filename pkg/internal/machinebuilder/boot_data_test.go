@@ -19,9 +19,10 @@ func TestBootData(t *testing.T) {
 	const script = "#!/bin/sh\njoin abcdef.0123456789abcdef\n"
 	static := fixture.Case{Networks: fixture.Machines["hardware"].Networks}
 	for name, c := range map[string]fixture.Case{
-		"config-drive-pod":     withFormat("ConfigDrive", fixture.Case{}),
-		"config-drive-static":  withFormat("ConfigDrive", static),
-		"ignition-qemu-pod":    withFormat("IgnitionQEMU", fixture.Case{Networks: "sharedNetworks: [{name: a}]", Worker: "dnsConfig: {searches: [example.com]}"}),
+		"config-drive-pod":    withFormat("ConfigDrive", fixture.Case{}),
+		"config-drive-static": withFormat("ConfigDrive", static),
+		"ignition-qemu-pod": withFormat("IgnitionQEMU",
+			fixture.Case{Networks: "sharedNetworks: [{name: a}]", Worker: "dnsConfig: {searches: [example.com]}"}),
 		"ignition-qemu-static": withFormat("IgnitionQEMU", static),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,7 +37,8 @@ func TestBootData(t *testing.T) {
 				files[key] = string(content)
 			}
 			template := machine.VM().Spec.Template
-			fixture.Golden(t, "boot-"+name, files, template.ObjectMeta.Annotations, template.Spec.Volumes, template.Spec.Domain.Devices.Interfaces)
+			fixture.Golden(t, "boot-"+name, files, template.ObjectMeta.Annotations,
+				template.Spec.Volumes, template.Spec.Domain.Devices.Interfaces)
 		})
 	}
 }

@@ -81,7 +81,8 @@ func (n *driveNetwork) setStatic(config ethernet) error {
 			return err
 		}
 		onLink := netip.PrefixFrom(to.Addr(), 0).Masked().Addr().String()
-		n.Routes = append(n.Routes, driveRoute{Network: to.Addr().String(), Netmask: netmask(to), Gateway: cmp.Or(given.Via, onLink)})
+		n.Routes = append(n.Routes,
+			driveRoute{Network: to.Addr().String(), Netmask: netmask(to), Gateway: cmp.Or(given.Via, onLink)})
 	}
 	return nil
 }

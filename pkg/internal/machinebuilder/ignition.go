@@ -64,7 +64,8 @@ func ignitionAnnotations(hostname string) map[string]string {
 		// Ignition's own way to enable a unit is a preset, which works only if systemd takes the boot for the first.
 		if strings.HasSuffix(entry.Name(), ".service") {
 			config.Storage.Links = append(config.Storage.Links, ignitionLink{
-				Path: "/etc/systemd/system/multi-user.target.wants/" + entry.Name(), Target: "/etc/systemd/system/" + entry.Name(), Overwrite: true,
+				Path:   "/etc/systemd/system/multi-user.target.wants/" + entry.Name(),
+				Target: "/etc/systemd/system/" + entry.Name(), Overwrite: true,
 			})
 		}
 	}

@@ -24,7 +24,8 @@ type Machine struct {
 
 // ObjectMeta returns the metadata of one of the machine's objects.
 func (m Machine) ObjectMeta(name string) metav1.ObjectMeta {
-	return naming.ObjectMeta(name, m.Namespace, m.Class.Owner, m.Class.VM.Template.ObjectMeta.Labels, map[string]string{naming.LabelMachine: m.Name})
+	return naming.ObjectMeta(name, m.Namespace, m.Class.Owner,
+		m.Class.VM.Template.ObjectMeta.Labels, map[string]string{naming.LabelMachine: m.Name})
 }
 
 // VM returns the VirtualMachine.

@@ -29,13 +29,15 @@ func TestMachines(t *testing.T) {
 			machine := machineOf(t, c)
 			secret, err := machine.BootSecret([]byte("user data"), firstAddresses(machine))
 			require.NoError(t, err)
-			fixture.Golden(t, "machine-"+name, machine.VM(), string(secret.Data[machinebuilder.NetworkDataKey]), c.Zone(t).NodeTemplate)
+			fixture.Golden(t, "machine-"+name, machine.VM(),
+				string(secret.Data[machinebuilder.NetworkDataKey]), c.Zone(t).NodeTemplate)
 		})
 	}
 }
 
 func TestRootDiskFromTheMachineType(t *testing.T) {
-	root := machineOf(t, fixture.Case{Pool: "machine: {type: with-disk}, volume: null"}).VM().Spec.DataVolumeTemplates[0].Spec.Storage
+	root := machineOf(t,
+		fixture.Case{Pool: "machine: {type: with-disk}, volume: null"}).VM().Spec.DataVolumeTemplates[0].Spec.Storage
 	require.Equal(t, "nvme", *root.StorageClassName)
 	require.Equal(t, "30Gi", root.Resources.Requests.Storage().String())
 }
@@ -50,6 +52,7 @@ func TestAPreferenceDoesNotOverrideFalse(t *testing.T) {
 }
 
 func TestALUNIsOnSCSI(t *testing.T) {
-	disk := machineOf(t, fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"}).VM().Spec.Template.Spec.Domain.Devices.Disks[0]
+	disk := machineOf(t,
+		fixture.Case{Worker: "devices: {disks: [{name: root-disk, lun: {}}]}"}).VM().Spec.Template.Spec.Domain.Devices.Disks[0]
 	require.EqualValues(t, "scsi", disk.LUN.Bus)
 }

@@ -16,14 +16,17 @@ func MigrationName(vmName string) string {
 }
 
 // Migration returns the request to move an instance off its host. It goes with the instance at the latest.
-func Migration(instance *kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner, deadline time.Time) *kubevirtv1.VirtualMachineInstanceMigration {
+func Migration(
+	instance *kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner, deadline time.Time,
+) *kubevirtv1.VirtualMachineInstanceMigration {
 	migration := &kubevirtv1.VirtualMachineInstanceMigration{
 		ObjectMeta: naming.ObjectMeta(MigrationName(instance.Name), instance.Namespace, owner),
 		Spec:       kubevirtv1.VirtualMachineInstanceMigrationSpec{VMIName: instance.Name},
 	}
 	migration.Annotations = map[string]string{naming.AnnotationDeadline: deadline.UTC().Format(time.RFC3339)}
 	migration.OwnerReferences = []metav1.OwnerReference{{
-		APIVersion: kubevirtv1.GroupVersion.String(), Kind: "VirtualMachineInstance", Name: instance.Name, UID: instance.UID, Controller: new(true),
+		APIVersion: kubevirtv1.GroupVersion.String(), Kind: "VirtualMachineInstance",
+		Name: instance.Name, UID: instance.UID, Controller: new(true),
 	}}
 	return migration
 }

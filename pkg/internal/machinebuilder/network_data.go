@@ -94,7 +94,9 @@ func networkData(interfaces []guestInterface) ([]byte, error) {
 
 func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 	addressing, onNodeNetwork := netconfig.AddressingOf(nic.network.Attachment), nic.name == naming.NodeInterface
-	config := ethernet{MTU: addressing.MTU, Nameservers: nameservers{Addresses: addressing.Nameservers, Search: addressing.SearchDomains}}
+	config := ethernet{
+		MTU: addressing.MTU, Nameservers: nameservers{Addresses: addressing.Nameservers, Search: addressing.SearchDomains},
+	}
 	if onNodeNetwork {
 		families := m.Class.IPFamilies
 		config.DHCP4 = len(families) == 0 || slices.Contains(families, corev1.IPv4Protocol)

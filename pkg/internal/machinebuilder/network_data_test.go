@@ -27,12 +27,22 @@ func TestNetplanAcceptsNetworkData(t *testing.T) {
 		"pod network":    {fixture.Machines["plain"], []string{"Name=enp1s0", "DHCP=ipv4", "ClientIdentifier=mac"}},
 		"two with DHCP":  {fixture.Machines["tuned"], []string{"MACAddress=02:", "UseRoutes=false"}},
 		"search domains": {fixture.Case{Worker: "dnsConfig: {searches: [example.com]}"}, []string{"Domains=example.com"}},
-		"own name servers": {fixture.Case{Networks: fixture.NodeNetwork, Worker: "dnsPolicy: None, dnsConfig: {nameservers: [192.0.2.53]}"},
+		"own name servers": {fixture.Case{
+			Networks: fixture.NodeNetwork, Worker: "dnsPolicy: None, dnsConfig: {nameservers: [192.0.2.53]}",
+		},
 			[]string{"DNS=192.0.2.53", "UseDNS=false"}},
-		"static IPv4":  {fixture.Case{Networks: fixture.StaticNodeNetwork}, []string{"Address=10.244.20.10/24", "Gateway=10.244.20.1", "DNS=10.244.20.2", "MTUBytes=1400"}},
-		"static IPv6":  {fixture.Case{Spec: ipv6, Networks: staticV6}, []string{"Address=fd00::10/64", "Destination=::/0", "Gateway=fd00::1"}},
-		"DHCPv6":       {fixture.Case{Spec: ipv6, Networks: fixture.NodeNetwork}, []string{"DHCP=ipv6"}},
-		"three, mixed": {fixture.Machines["hardware"], []string{"Address=10.244.20.10/24", "Address=fd00::1/64", "Gateway=fe80::1", "MTUBytes=9000"}},
+		"static IPv4": {
+			fixture.Case{Networks: fixture.StaticNodeNetwork},
+			[]string{"Address=10.244.20.10/24", "Gateway=10.244.20.1", "DNS=10.244.20.2", "MTUBytes=1400"},
+		},
+		"static IPv6": {
+			fixture.Case{Spec: ipv6, Networks: staticV6}, []string{"Address=fd00::10/64", "Destination=::/0", "Gateway=fd00::1"},
+		},
+		"DHCPv6": {fixture.Case{Spec: ipv6, Networks: fixture.NodeNetwork}, []string{"DHCP=ipv6"}},
+		"three, mixed": {
+			fixture.Machines["hardware"],
+			[]string{"Address=10.244.20.10/24", "Address=fd00::1/64", "Gateway=fe80::1", "MTUBytes=9000"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			machine, root := machineOf(t, c.Case), t.TempDir()

@@ -49,14 +49,16 @@ func networkdSections(config ethernet) []*unit.UnitSection {
 	}
 	sections := slices.Concat(
 		section("Link", "MTUBytes", mtu, "RequiredForOnline", strconv.FormatBool(!config.Optional)),
-		section("Network", "DHCP", dhcp, "Address", address, "LinkLocalAddressing", linkLocal, "IPv6AcceptRA", optionalBool(config.AcceptRA),
+		section("Network", "DHCP", dhcp, "Address", address, "LinkLocalAddressing",
+			linkLocal, "IPv6AcceptRA", optionalBool(config.AcceptRA),
 			"DNS", strings.Join(config.Nameservers.Addresses, " "), "Domains", strings.Join(config.Nameservers.Search, " ")),
 	)
 	if config.DHCP4 {
 		overrides := ptr.Deref(config.DHCP4Overrides, dhcpOverrides{UseDNS: true})
-		sections = append(sections, section("DHCPv4", "ClientIdentifier", config.DHCPIdentifier, "UseMTU", strconv.FormatBool(config.MTU == 0),
-			"UseDNS", strconv.FormatBool(overrides.UseDNS), "UseDomains", "false",
-			"UseRoutes", optionalBool(overrides.UseRoutes), "UseGateway", optionalBool(overrides.UseRoutes))...)
+		sections = append(sections,
+			section("DHCPv4", "ClientIdentifier", config.DHCPIdentifier, "UseMTU", strconv.FormatBool(config.MTU == 0),
+				"UseDNS", strconv.FormatBool(overrides.UseDNS), "UseDomains", "false",
+				"UseRoutes", optionalBool(overrides.UseRoutes), "UseGateway", optionalBool(overrides.UseRoutes))...)
 	}
 	if overrides := config.DHCP6Overrides; overrides != nil {
 		sections = append(sections, section("DHCPv6", "UseDNS", strconv.FormatBool(overrides.UseDNS))...)

@@ -29,11 +29,13 @@ const (
 
 var (
 	creationSeconds = prometheus.NewHistogram(prometheus.HistogramOpts{
-		Namespace: naming.MetricsNamespace, Name: "machine_creation_duration_seconds", Help: "Time from a new Machine to its ready Node.",
+		Namespace: naming.MetricsNamespace, Name: "machine_creation_duration_seconds",
+		Help:    "Time from a new Machine to its ready Node.",
 		Buckets: prometheus.ExponentialBuckets(15, 2, 8),
 	})
 	addressesUsed = prometheus.NewGaugeVec(prometheus.GaugeOpts{
-		Namespace: naming.MetricsNamespace, Name: "address_pool_used", Help: "Claimed addresses in a static network's ranges, other shoots' included.",
+		Namespace: naming.MetricsNamespace, Name: "address_pool_used",
+		Help: "Claimed addresses in a static network's ranges, other shoots' included.",
 	}, []string{"network"})
 	addressesTotal = prometheus.NewGaugeVec(prometheus.GaugeOpts{
 		Namespace: naming.MetricsNamespace, Name: "address_pool_size", Help: "Usable addresses in a static network's ranges.",
@@ -66,7 +68,8 @@ func AddToManager(mgr *drivermanager.Manager) error {
 }
 
 func observeCreation(before, after *machinev1alpha1.Machine) {
-	if before.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending && after.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning {
+	if before.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending &&
+		after.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning {
 		creationSeconds.Observe(time.Since(after.CreationTimestamp.Time).Seconds())
 	}
 }

@@ -21,7 +21,9 @@ func (p Profile) Flavors(name, version string) []v1alpha1.MachineImage {
 			}
 			flavors := candidate.CapabilityFlavors
 			if len(flavors) == 0 {
-				flavors = []v1alpha1.ImageFlavor{{Capabilities: onlyArchitecture(candidate.Architecture), ImageSource: candidate.ImageSource}}
+				flavors = []v1alpha1.ImageFlavor{
+					{Capabilities: onlyArchitecture(candidate.Architecture), ImageSource: candidate.ImageSource},
+				}
 			}
 			for _, flavor := range flavors {
 				flavor.UserDataFormat = cmp.Or(flavor.UserDataFormat, candidate.UserDataFormat)
@@ -30,7 +32,8 @@ func (p Profile) Flavors(name, version string) []v1alpha1.MachineImage {
 					flavor.Capabilities = gardencorev1beta1.GetCapabilitiesWithAppliedDefaults(nil, p.CapabilityDefinitions())
 				}
 				found = append(found, v1alpha1.MachineImage{
-					Name: name, Version: version, SourceURL: flavor.SourceURL, ImageOptions: flavor.ImageOptions, Capabilities: flavor.Capabilities,
+					Name: name, Version: version, SourceURL: flavor.SourceURL,
+					ImageOptions: flavor.ImageOptions, Capabilities: flavor.Capabilities,
 				})
 			}
 		}
@@ -39,14 +42,18 @@ func (p Profile) Flavors(name, version string) []v1alpha1.MachineImage {
 }
 
 // Image returns the source of an image version that best suits a machine with these capabilities and this architecture.
-func (p Profile) Image(name, version string, capabilities gardencorev1beta1.Capabilities, architecture string) (v1alpha1.MachineImage, bool) {
+func (p Profile) Image(
+	name, version string, capabilities gardencorev1beta1.Capabilities, architecture string,
+) (v1alpha1.MachineImage, bool) {
 	machine := onlyArchitecture(architecture)
 	for capability, values := range capabilities {
 		if capability != v1beta1constants.ArchitectureName {
 			machine[capability] = values
 		}
 	}
-	inUse := slices.DeleteFunc(slices.Clone(p.ImagesInUse), func(image v1alpha1.MachineImage) bool { return image.Name != name || image.Version != version })
+	inUse := slices.DeleteFunc(slices.Clone(p.ImagesInUse), func(image v1alpha1.MachineImage) bool {
+		return image.Name != name || image.Version != version
+	})
 	for _, images := range [][]v1alpha1.MachineImage{p.Flavors(name, version), inUse} {
 		var candidates []flavor
 		for _, image := range images {
@@ -64,11 +71,15 @@ func (p Profile) CapabilityDefinitions() []gardencorev1beta1.CapabilityDefinitio
 	if len(p.Spec.MachineCapabilities) > 0 {
 		return p.Spec.MachineCapabilities
 	}
-	return []gardencorev1beta1.CapabilityDefinition{{Name: v1beta1constants.ArchitectureName, Values: v1beta1constants.ValidArchitectures}}
+	return []gardencorev1beta1.CapabilityDefinition{
+		{Name: v1beta1constants.ArchitectureName, Values: v1beta1constants.ValidArchitectures},
+	}
 }
 
 func onlyArchitecture(architecture string) gardencorev1beta1.Capabilities {
-	return gardencorev1beta1.Capabilities{v1beta1constants.ArchitectureName: {cmp.Or(architecture, v1beta1constants.ArchitectureAMD64)}}
+	return gardencorev1beta1.Capabilities{
+		v1beta1constants.ArchitectureName: {cmp.Or(architecture, v1beta1constants.ArchitectureAMD64)},
+	}
 }
 
 type flavor v1alpha1.MachineImage

@@ -17,7 +17,8 @@ func TestImagesMatchCapabilities(t *testing.T) {
 			{capabilities: {architecture: [amd64], boot: [bios]}, sourceURL: bios}, {capabilities: {architecture: [amd64], boot: [efi]}, sourceURL: efi}]}]}]`,
 	}.Stored(t)
 	image, _ := profile.Image("a", "1", nil, "amd64")
-	require.Equal(t, "efi Ignition", fmt.Sprintf("%s %s", image.SourceURL, image.UserDataFormat), "the profile's first value is preferred")
+	require.Equal(t, "efi Ignition", fmt.Sprintf("%s %s", image.SourceURL, image.UserDataFormat),
+		"the profile's first value is preferred")
 	image, _ = profile.Image("a", "1", gardencorev1beta1.Capabilities{"boot": {"bios"}}, "amd64")
 	require.Equal(t, "bios", image.SourceURL)
 	_, found := profile.Image("a", "1", nil, "arm64")

@@ -15,7 +15,9 @@ import (
 func MergeProfileConfigs(parent, own *v1alpha1.CloudProfileConfig) *v1alpha1.CloudProfileConfig {
 	merged := parent.DeepCopy()
 	merged.TypeMeta = v1alpha1.TypeMetaFor("CloudProfileConfig")
-	merged.MachineTypes = replaceByKey(merged.MachineTypes, own.MachineTypes, func(t v1alpha1.MachineType) string { return t.Name })
+	merged.MachineTypes = replaceByKey(merged.MachineTypes, own.MachineTypes, func(t v1alpha1.MachineType) string {
+		return t.Name
+	})
 
 	var images []v1alpha1.MachineImages
 	for _, image := range slices.Concat(merged.MachineImages, own.MachineImages) {
@@ -23,9 +25,10 @@ func MergeProfileConfigs(parent, own *v1alpha1.CloudProfileConfig) *v1alpha1.Clo
 		if index < 0 {
 			index, images = len(images), append(images, v1alpha1.MachineImages{Name: image.Name})
 		}
-		images[index].Versions = replaceByKey(images[index].Versions, image.Versions, func(v v1alpha1.MachineImageVersion) string {
-			return v.Version + " " + cmp.Or(v.Architecture, v1beta1constants.ArchitectureAMD64)
-		})
+		images[index].Versions = replaceByKey(images[index].Versions,
+			image.Versions, func(v v1alpha1.MachineImageVersion) string {
+				return v.Version + " " + cmp.Or(v.Architecture, v1beta1constants.ArchitectureAMD64)
+			})
 	}
 	merged.MachineImages = images
 	return merged

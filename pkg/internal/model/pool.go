@@ -55,11 +55,14 @@ func ResolvePool(spec extensionsv1alpha1.WorkerPool, profile Profile, path *fiel
 
 	var ok bool
 	if pool.Type, ok = profile.MachineType(spec.MachineType); !ok {
-		return nil, append(errs, field.Invalid(path.Child("machine", "type"), spec.MachineType, "is not a machine type of the CloudProfile"))
+		return nil, append(errs,
+			field.Invalid(path.Child("machine", "type"), spec.MachineType, "is not a machine type of the CloudProfile"))
 	}
-	if pool.Image, ok = profile.Image(spec.MachineImage.Name, spec.MachineImage.Version, pool.Type.Capabilities, pool.Type.Arch); !ok {
+	if pool.Image, ok = profile.Image(spec.MachineImage.Name,
+		spec.MachineImage.Version, pool.Type.Capabilities, pool.Type.Arch); !ok {
 		errs = append(errs, field.Invalid(path.Child("machine", "image"), spec.MachineImage.Name+" "+spec.MachineImage.Version,
-			fmt.Sprintf("has no source for the %s machine type %q in the CloudProfile's providerConfig.machineImages; choose another, or have one added", pool.Type.Arch, pool.Type.Name)))
+			fmt.Sprintf("has no source for the %s machine type %q in the CloudProfile's providerConfig.machineImages; "+
+				"choose another, or have one added", pool.Type.Arch, pool.Type.Name)))
 	}
 
 	var data []Disk
@@ -77,7 +80,9 @@ func (p *Pool) resolveRootDisk(profile Profile, path *field.Path) (Disk, field.E
 	storage := p.Type.Storage
 	switch {
 	case p.Volume != nil:
-		volume := extensionsv1alpha1.DataVolume{Name: naming.RootDisk, Type: p.Volume.Type, Size: p.Volume.Size, Encrypted: p.Volume.Encrypted}
+		volume := extensionsv1alpha1.DataVolume{
+			Name: naming.RootDisk, Type: p.Volume.Type, Size: p.Volume.Size, Encrypted: p.Volume.Encrypted,
+		}
 		if volume.Type == nil && storage != nil {
 			volume.Type = &storage.Type
 		}
@@ -85,7 +90,9 @@ func (p *Pool) resolveRootDisk(profile Profile, path *field.Path) (Disk, field.E
 	case storage != nil && storage.StorageSize != nil:
 		return Disk{Name: naming.RootDisk, StorageClass: storage.Class, Size: Bytes(*storage.StorageSize)}, nil
 	}
-	return Disk{Name: naming.RootDisk}, field.ErrorList{field.Required(path, fmt.Sprintf("machine type %q has no storage size of its own", p.Type.Name))}
+	return Disk{Name: naming.RootDisk}, field.ErrorList{
+		field.Required(path, fmt.Sprintf("machine type %q has no storage size of its own", p.Type.Name)),
+	}
 }
 
 func (p *Pool) resolveDisk(volume extensionsv1alpha1.DataVolume, profile Profile, path *field.Path) (Disk, field.ErrorList) {
@@ -106,7 +113,8 @@ func (p *Pool) resolveDisk(volume extensionsv1alpha1.DataVolume, profile Profile
 		}
 	}
 	if ptr.Deref(volume.Encrypted, false) {
-		errs = append(errs, field.Forbidden(path.Child("encrypted"), "KubeVirt cannot promise encryption; remove this, and choose a volume type whose storage encrypts"))
+		errs = append(errs, field.Forbidden(path.Child("encrypted"),
+			"KubeVirt cannot promise encryption; remove this, and choose a volume type whose storage encrypts"))
 	}
 	return disk, errs
 }
@@ -137,7 +145,8 @@ func (p *Pool) Peak() int64 {
 	}
 	for index := range zones {
 		bound, _ := p.RolloutBounds(index, zones)
-		surge, _ := intstr.GetScaledValueFromIntOrPercent(&bound, int(extensionsworker.DistributeOverZones(index, p.Maximum, zones)), true)
+		surge, _ := intstr.GetScaledValueFromIntOrPercent(&bound,
+			int(extensionsworker.DistributeOverZones(index, p.Maximum, zones)), true)
 		peak += int64(surge)
 	}
 	return peak

@@ -88,7 +88,9 @@ func overlay(list corev1.ResourceList, resources *v1alpha1.Resources) corev1.Res
 	if resources == nil {
 		return list
 	}
-	for name, amount := range map[corev1.ResourceName]*resource.Quantity{corev1.ResourceCPU: resources.CPU, corev1.ResourceMemory: resources.Memory} {
+	for name, amount := range map[corev1.ResourceName]*resource.Quantity{
+		corev1.ResourceCPU: resources.CPU, corev1.ResourceMemory: resources.Memory,
+	} {
 		// Older tools write an unset amount as zero.
 		if amount == nil || amount.IsZero() {
 			continue
@@ -113,5 +115,7 @@ func (p Profile) StorageClass(volumeType string) (string, bool) {
 
 // UsableVolumeTypes returns the volume types that shoots may choose.
 func (p Profile) UsableVolumeTypes() []gardencorev1beta1.VolumeType {
-	return slices.DeleteFunc(slices.Clone(p.Spec.VolumeTypes), func(t gardencorev1beta1.VolumeType) bool { return !ptr.Deref(t.Usable, true) })
+	return slices.DeleteFunc(slices.Clone(p.Spec.VolumeTypes), func(t gardencorev1beta1.VolumeType) bool {
+		return !ptr.Deref(t.Usable, true)
+	})
 }

@@ -67,10 +67,14 @@ func PoolSpecs(shoot *gardencorev1beta1.Shoot) []extensionsv1alpha1.WorkerPool {
 			ProviderConfig:        worker.ProviderConfig,
 		}
 		if volume := worker.Volume; volume != nil {
-			spec.Volume = &extensionsv1alpha1.Volume{Name: volume.Name, Type: volume.Type, Size: volume.VolumeSize, Encrypted: volume.Encrypted}
+			spec.Volume = &extensionsv1alpha1.Volume{
+				Name: volume.Name, Type: volume.Type, Size: volume.VolumeSize, Encrypted: volume.Encrypted,
+			}
 		}
 		for _, volume := range worker.DataVolumes {
-			spec.DataVolumes = append(spec.DataVolumes, extensionsv1alpha1.DataVolume{Name: volume.Name, Type: volume.Type, Size: volume.VolumeSize, Encrypted: volume.Encrypted})
+			spec.DataVolumes = append(spec.DataVolumes, extensionsv1alpha1.DataVolume{
+				Name: volume.Name, Type: volume.Type, Size: volume.VolumeSize, Encrypted: volume.Encrypted,
+			})
 		}
 		specs = append(specs, spec)
 	}

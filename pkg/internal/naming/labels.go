@@ -54,8 +54,9 @@ func OwnerOf(shoot *gardencorev1beta1.Shoot) v1alpha1.Owner {
 func CheckOwner(owner v1alpha1.Owner) error {
 	for _, value := range []string{owner.TechnicalID, owner.ShootUID} {
 		if value == "" || len(k8svalidation.IsValidLabelValue(value)) > 0 {
-			return errorclass.Errorf(errorclass.InvalidInput, "no usable owner labels (technical ID %q, shoot UID %q), so nothing in the provider cluster is touched; "+
-				"reconcile the Shoot, which sets both", owner.TechnicalID, owner.ShootUID)
+			return errorclass.Errorf(errorclass.InvalidInput,
+				"no usable owner labels (technical ID %q, shoot UID %q), so nothing in the provider cluster is touched; "+
+					"reconcile the Shoot, which sets both", owner.TechnicalID, owner.ShootUID)
 		}
 	}
 	return nil

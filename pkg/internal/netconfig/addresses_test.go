@@ -20,7 +20,8 @@ func TestPoolsHandOutEachUsableAddressOnce(t *testing.T) {
 		start := rapid.IntRange(0, 255).Draw(t, "start")
 		end, gateway := rapid.IntRange(start, 255).Draw(t, "end"), rapid.IntRange(1, 254).Draw(t, "gateway")
 		pool := netconfig.NewAddressPool("a", v1alpha1.Addressing{
-			Subnet: "10.0.0.0/24", Gateway: at(gateway).String(), Ranges: []v1alpha1.AddressRange{{Start: at(start).String(), End: at(end).String()}},
+			Subnet: "10.0.0.0/24", Gateway: at(gateway).String(),
+			Ranges: []v1alpha1.AddressRange{{Start: at(start).String(), End: at(end).String()}},
 		})
 		expected, taken := sets.New[netip.Addr](), sets.New[netip.Addr]()
 		for last := max(start, 1); last <= min(end, 254); last++ {
@@ -36,7 +37,9 @@ func TestPoolsHandOutEachUsableAddressOnce(t *testing.T) {
 }
 
 func TestAHugePoolIsCountedNotWalked(t *testing.T) {
-	pool := netconfig.NewAddressPool("a", v1alpha1.Addressing{Subnet: "fd00::/48", Ranges: []v1alpha1.AddressRange{{Start: "fd00::", End: "fd00:0:0:ffff:ffff:ffff:ffff:ffff"}}})
+	pool := netconfig.NewAddressPool("a", v1alpha1.Addressing{
+		Subnet: "fd00::/48", Ranges: []v1alpha1.AddressRange{{Start: "fd00::", End: "fd00:0:0:ffff:ffff:ffff:ffff:ffff"}},
+	})
 	require.EqualValues(t, math.MaxInt64, pool.Size())
 	first, _ := pool.TakeFirst()
 	require.Equal(t, "fd00::1", first.String())

@@ -23,7 +23,8 @@ func SharedNetworkRef(network v1alpha1.SharedNetwork, providerNamespace string) 
 func Networks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, providerNamespace string) []v1alpha1.NetworkStatus {
 	var networks []v1alpha1.NetworkStatus
 	for _, network := range config.Networks.SharedNetworks {
-		networks = append(networks, v1alpha1.NetworkStatus{Name: SharedNetworkRef(network, providerNamespace).String(), Attachment: network.Attachment})
+		networks = append(networks,
+			v1alpha1.NetworkStatus{Name: SharedNetworkRef(network, providerNamespace).String(), Attachment: network.Attachment})
 	}
 	for _, network := range config.Networks.TenantNetworks {
 		networks = append(networks, v1alpha1.NetworkStatus{
@@ -95,5 +96,6 @@ func DefaultDNSPolicy(networks []v1alpha1.NetworkStatus) corev1.DNSPolicy {
 
 // SafeToMigrate reports whether all of a VM's addresses move with it. KubeVirt does not check that.
 func SafeToMigrate(networks []v1alpha1.NetworkStatus) bool {
-	return NodeNetwork(networks) != nil && !slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
+	return NodeNetwork(networks) != nil &&
+		!slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
 }

@@ -22,7 +22,9 @@ import (
 const maxEndpointsPerSlice = 1000
 
 // EndpointSlices points a Service without a selector at the given VMs.
-func EndpointSlices(service *corev1.Service, instances []kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner) []*discoveryv1.EndpointSlice {
+func EndpointSlices(
+	service *corev1.Service, instances []kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner,
+) []*discoveryv1.EndpointSlice {
 	var ports []discoveryv1.EndpointPort
 	for _, port := range service.Spec.Ports {
 		ports = append(ports, discoveryv1.EndpointPort{Name: &port.Name, Protocol: &port.Protocol, Port: &port.TargetPort.IntVal})
@@ -32,13 +34,18 @@ func EndpointSlices(service *corev1.Service, instances []kubevirtv1.VirtualMachi
 	for _, family := range service.Spec.IPFamilies {
 		for chunk := range slices.Chunk(endpoints(instances, family), maxEndpointsPerSlice) {
 			slice := &discoveryv1.EndpointSlice{
-				ObjectMeta: naming.ObjectMeta(naming.Name(service.Name, strings.ToLower(string(family)), strconv.Itoa(len(endpointSlices))), service.Namespace, owner,
-					map[string]string{discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: naming.ExtensionName}),
+				ObjectMeta: naming.ObjectMeta(naming.Name(service.Name, strings.ToLower(string(family)),
+					strconv.Itoa(len(endpointSlices))), service.Namespace, owner,
+					map[string]string{
+						discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: naming.ExtensionName,
+					}),
 				AddressType: discoveryv1.AddressType(family),
 				Endpoints:   chunk,
 				Ports:       ports,
 			}
-			slice.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Service", Name: service.Name, UID: service.UID}}
+			slice.OwnerReferences = []metav1.OwnerReference{
+				{APIVersion: "v1", Kind: "Service", Name: service.Name, UID: service.UID},
+			}
 			endpointSlices = append(endpointSlices, slice)
 		}
 	}
@@ -50,7 +57,9 @@ func endpoints(instances []kubevirtv1.VirtualMachineInstance, family corev1.IPFa
 	for i := range instances {
 		instance := &instances[i]
 		addresses := vmstatus.NodeAddresses(instance)
-		index := slices.IndexFunc(addresses, func(address netip.Addr) bool { return address.Is4() == (family == corev1.IPv4Protocol) })
+		index := slices.IndexFunc(addresses, func(address netip.Addr) bool {
+			return address.Is4() == (family == corev1.IPv4Protocol)
+		})
 		if index >= 0 && instance.IsRunning() && instance.DeletionTimestamp == nil {
 			found = append(found, discoveryv1.Endpoint{
 				Addresses:  []string{addresses[index].String()},

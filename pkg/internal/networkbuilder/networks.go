@@ -16,7 +16,9 @@ import (
 )
 
 // TenantNetworks returns the NetworkAttachmentDefinitions that live and die with a shoot.
-func TenantNetworks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, namespace string) []*multusv1.NetworkAttachmentDefinition {
+func TenantNetworks(
+	config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, namespace string,
+) []*multusv1.NetworkAttachmentDefinition {
 	var definitions []*multusv1.NetworkAttachmentDefinition
 	for _, network := range config.Networks.TenantNetworks {
 		definition := &multusv1.NetworkAttachmentDefinition{
@@ -48,7 +50,9 @@ func IsolationPolicy(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner
 	}
 	var nodePorts []networkingv1.NetworkPolicyPort
 	for _, protocol := range []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP} {
-		nodePorts = append(nodePorts, networkingv1.NetworkPolicyPort{Protocol: &protocol, Port: new(intstr.FromInt32(firstNodePort)), EndPort: new(int32(lastNodePort))})
+		nodePorts = append(nodePorts, networkingv1.NetworkPolicyPort{
+			Protocol: &protocol, Port: new(intstr.FromInt32(firstNodePort)), EndPort: new(int32(lastNodePort)),
+		})
 	}
 	return &networkingv1.NetworkPolicy{
 		TypeMeta:   naming.TypeMeta(networkingv1.SchemeGroupVersion, "NetworkPolicy"),
@@ -57,7 +61,11 @@ func IsolationPolicy(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner
 			PodSelector: Launchers(owner, naming.LabelCCMRole, naming.CCMRoleWorker),
 			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
 			Ingress: []networkingv1.NetworkPolicyIngressRule{
-				{From: []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: naming.OwnerLabels(owner)}}}},
+				{
+					From: []networkingv1.NetworkPolicyPeer{
+						{PodSelector: &metav1.LabelSelector{MatchLabels: naming.OwnerLabels(owner)}},
+					},
+				},
 				{Ports: nodePorts},
 			},
 		},
@@ -66,5 +74,7 @@ func IsolationPolicy(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner
 
 // Launchers selects the pods of a shoot's VMs with a label, but not CDI's pods, which may inherit a disk's labels.
 func Launchers(owner v1alpha1.Owner, label, value string) metav1.LabelSelector {
-	return metav1.LabelSelector{MatchLabels: naming.OwnerLabels(owner, map[string]string{kubevirtv1.AppLabel: "virt-launcher", label: value})}
+	return metav1.LabelSelector{
+		MatchLabels: naming.OwnerLabels(owner, map[string]string{kubevirtv1.AppLabel: "virt-launcher", label: value}),
+	}
 }

@@ -12,7 +12,8 @@ import (
 
 func TestIsolation(t *testing.T) {
 	policy := func(networks string) *networkingv1.NetworkPolicy {
-		return networkbuilder.IsolationPolicy(fixture.Case{Networks: networks}.Resolved(t).Infrastructure, fixture.Owner, fixture.Namespace)
+		return networkbuilder.IsolationPolicy(fixture.Case{Networks: networks}.Resolved(t).Infrastructure,
+			fixture.Owner, fixture.Namespace)
 	}
 	fixture.Golden(t, "isolation", policy(""))
 	require.Nil(t, policy("isolated: false"))

@@ -47,10 +47,14 @@ func NewBastion(shoot *model.Shoot, pool *model.Pool, bastion *extensionsv1alpha
 	case len(b.ingress) == 0:
 		return b, errorclass.Errorf(errorclass.InvalidInput, "spec.ingress: name at least one range")
 	case pool.Image.UserDataFormat == v1alpha1.Ignition:
-		return b, errorclass.Errorf(errorclass.InvalidInput, "the image %s uses Ignition, and cannot run a bastion's script; name another in the CloudProfile's spec.bastion", pool.Image.Name)
+		return b, errorclass.Errorf(errorclass.InvalidInput,
+			"the image %s uses Ignition, and cannot run a bastion's script; name another in the CloudProfile's spec.bastion",
+			pool.Image.Name)
 	case nodeNetwork != nil && !b.isOpenToAll(shoot.IPFamilies):
-		return b, errorclass.Errorf(errorclass.InvalidInput, "spec.ingress cannot be enforced on the node network %s, where no NetworkPolicy applies; "+
-			"reach the nodes over that network directly, or accept a bastion that is open to all of it with the range 0.0.0.0/0 (::/0 for IPv6)", nodeNetwork.Name)
+		return b, errorclass.Errorf(errorclass.InvalidInput,
+			"spec.ingress cannot be enforced on the node network %s, where no NetworkPolicy applies; "+
+				"reach the nodes over that network directly, or accept a bastion that is open to all of it with the range "+
+				"0.0.0.0/0 (::/0 for IPv6)", nodeNetwork.Name)
 	case nodeNetwork != nil:
 		onlyNodeNetwork.Networks = []v1alpha1.NetworkStatus{*nodeNetwork}
 	}
@@ -85,7 +89,9 @@ func (b Bastion) OnPodNetwork() bool {
 
 // Policy lets in SSH from the given ranges, and nothing else.
 func (b Bastion) Policy() *networkingv1.NetworkPolicy {
-	rule := networkingv1.NetworkPolicyIngressRule{Ports: []networkingv1.NetworkPolicyPort{{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(sshPort))}}}
+	rule := networkingv1.NetworkPolicyIngressRule{
+		Ports: []networkingv1.NetworkPolicyPort{{Protocol: new(corev1.ProtocolTCP), Port: new(intstr.FromInt32(sshPort))}},
+	}
 	for _, block := range b.ingress {
 		rule.From = append(rule.From, networkingv1.NetworkPolicyPeer{IPBlock: &block})
 	}

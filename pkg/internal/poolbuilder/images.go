@@ -43,7 +43,8 @@ func cachedImage(shoot *model.Shoot, pool *model.Pool) *cdiv1beta1.DataVolume {
 	image, disk := pool.Image, pool.Disks[0]
 	disk.Size = model.Bytes(ptr.Deref(image.Size, disk.Size))
 	name := naming.Name(shoot.Owner.TechnicalID, "image",
-		naming.ShortHash(image.Name, image.Version, image.SourceURL, image.SecretName, image.CertConfigMapName, disk.StorageClass, disk.Size.String()))
+		naming.ShortHash(image.Name, image.Version, image.SourceURL, image.SecretName,
+			image.CertConfigMapName, disk.StorageClass, disk.Size.String()))
 
 	volume := &cdiv1beta1.DataVolume{
 		TypeMeta:   naming.TypeMeta(cdiv1beta1.SchemeGroupVersion, "DataVolume"),
@@ -57,10 +58,15 @@ func cachedImage(shoot *model.Shoot, pool *model.Pool) *cdiv1beta1.DataVolume {
 func importSource(image v1alpha1.MachineImage) *cdiv1beta1.DataVolumeSource {
 	if location, err := url.Parse(image.SourceURL); err == nil && location.Scheme == cdiv1beta1.RegistrySchemeDocker {
 		return &cdiv1beta1.DataVolumeSource{Registry: &cdiv1beta1.DataVolumeSourceRegistry{
-			URL: &image.SourceURL, SecretRef: optional.UnlessZero(image.SecretName), CertConfigMap: optional.UnlessZero(image.CertConfigMapName),
+			URL: &image.SourceURL, SecretRef: optional.UnlessZero(image.SecretName),
+			CertConfigMap: optional.UnlessZero(image.CertConfigMapName),
 		}}
 	}
-	return &cdiv1beta1.DataVolumeSource{HTTP: &cdiv1beta1.DataVolumeSourceHTTP{URL: image.SourceURL, SecretRef: image.SecretName, CertConfigMap: image.CertConfigMapName}}
+	return &cdiv1beta1.DataVolumeSource{
+		HTTP: &cdiv1beta1.DataVolumeSourceHTTP{
+			URL: image.SourceURL, SecretRef: image.SecretName, CertConfigMap: image.CertConfigMapName,
+		},
+	}
 }
 
 // storage leaves access and volume mode to the class's StorageProfile.
@@ -79,9 +85,13 @@ func volumeSpec(shoot *model.Shoot, pool *model.Pool, disk model.Disk) cdiv1beta
 		spec.Source = &cdiv1beta1.DataVolumeSource{Blank: &cdiv1beta1.DataVolumeBlankImage{}}
 	case pool.Image.DataSource != nil:
 		from := pool.Image.DataSource
-		spec.SourceRef = &cdiv1beta1.DataVolumeSourceRef{Kind: cdiv1beta1.DataVolumeDataSource, Namespace: new(cmp.Or(from.Namespace, shoot.Namespace)), Name: from.Name}
+		spec.SourceRef = &cdiv1beta1.DataVolumeSourceRef{
+			Kind: cdiv1beta1.DataVolumeDataSource, Namespace: new(cmp.Or(from.Namespace, shoot.Namespace)), Name: from.Name,
+		}
 	case cached != nil:
-		spec.Source = &cdiv1beta1.DataVolumeSource{PVC: &cdiv1beta1.DataVolumeSourcePVC{Namespace: cached.Namespace, Name: cached.Name}}
+		spec.Source = &cdiv1beta1.DataVolumeSource{
+			PVC: &cdiv1beta1.DataVolumeSourcePVC{Namespace: cached.Namespace, Name: cached.Name},
+		}
 	default:
 		spec.Source = importSource(pool.Image)
 	}

@@ -86,7 +86,8 @@ func normalDevices(devices *v1alpha1.Devices) *v1alpha1.Devices {
 	var tuned []kubevirtv1.Disk
 	for _, disk := range devices.Disks {
 		disk = model.DefaultDisk(disk)
-		disk.DedicatedIOThread, disk.Shareable, disk.BlockSize = unlessFalse(disk.DedicatedIOThread), unlessFalse(disk.Shareable), unlessEmpty(disk.BlockSize)
+		disk.DedicatedIOThread, disk.Shareable, disk.BlockSize = unlessFalse(disk.DedicatedIOThread),
+			unlessFalse(disk.Shareable), unlessEmpty(disk.BlockSize)
 		if !equality.Semantic.DeepEqual(disk, model.DefaultDisk(kubevirtv1.Disk{Name: disk.Name})) {
 			tuned = append(tuned, disk)
 		}

@@ -97,13 +97,15 @@ func machineDeployment(shoot *model.Shoot, pool *model.Pool, zoneIndex int, hash
 		// The autoscaler expects these. The cloud controller knows the topology only with a cluster-wide grant, and
 		// the type only of an instancetype.
 		Labels: labels.Merge(pool.Labels, labels.Set{
-			corev1.LabelTopologyRegion: shoot.Region, corev1.LabelTopologyZone: pool.Zones[zoneIndex], corev1.LabelInstanceTypeStable: pool.Type.Name,
+			corev1.LabelTopologyRegion: shoot.Region, corev1.LabelTopologyZone: pool.Zones[zoneIndex],
+			corev1.LabelInstanceTypeStable: pool.Type.Name,
 		}),
 		Annotations: labels.Merge(pool.Annotations, labels.Set{annotationProviderNamespace: shoot.Namespace}),
 		Taints:      pool.Taints,
 
-		MachineConfiguration:         genericactuator.ReadMachineConfiguration(pool.WorkerPool),
-		ClusterAutoscalerAnnotations: extensionsv1alpha1helper.GetMachineDeploymentClusterAutoscalerAnnotations(pool.ClusterAutoscaler),
+		MachineConfiguration: genericactuator.ReadMachineConfiguration(pool.WorkerPool),
+		ClusterAutoscalerAnnotations: extensionsv1alpha1helper.GetMachineDeploymentClusterAutoscalerAnnotations(
+			pool.ClusterAutoscaler),
 		AutoPreserveFailedMachineMax: share(ptr.Deref(settings.AutoPreserveFailedMachineMax, 0)),
 	}
 }

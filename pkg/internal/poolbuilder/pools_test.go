@@ -28,7 +28,9 @@ func TestPoolsSplitOverZones(t *testing.T) {
 	var summary []string
 	for _, zone := range zones {
 		d := zone.Deployment
-		summary = append(summary, fmt.Sprintf("%s %d-%d surge %s in %s", d.Name, d.Minimum, d.Maximum, d.Strategy.RollingUpdate.MaxSurge, d.Labels[corev1.LabelTopologyZone]))
+		summary = append(summary, fmt.Sprintf("%s %d-%d surge %s in %s", d.Name, d.Minimum,
+			d.Maximum, d.Strategy.RollingUpdate.MaxSurge, d.Labels[corev1.LabelTopologyZone]))
 	}
-	require.Equal(t, []string{"shoot--dev--test-main-z1 2-3 surge 1 in north-a", "shoot--dev--test-main-z2 1-2 surge 1 in north-b"}, summary)
+	require.Equal(t,
+		[]string{"shoot--dev--test-main-z1 2-3 surge 1 in north-a", "shoot--dev--test-main-z2 1-2 surge 1 in north-b"}, summary)
 }

@@ -31,8 +31,11 @@ type Trait struct {
 func Traits(pool *model.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, error) {
 	var volumes []string
 	for _, disk := range pool.Disks[1:] {
-		index := slices.IndexFunc(pool.DataVolumes, func(volume extensionsv1alpha1.DataVolume) bool { return volume.Name == disk.Name })
-		volumes = append(volumes, fmt.Sprintf("%q %q %d", disk.Name, ptr.Deref(pool.DataVolumes[index].Type, ""), disk.Size.Value()))
+		index := slices.IndexFunc(pool.DataVolumes, func(volume extensionsv1alpha1.DataVolume) bool {
+			return volume.Name == disk.Name
+		})
+		volumes = append(volumes,
+			fmt.Sprintf("%q %q %d", disk.Name, ptr.Deref(pool.DataVolumes[index].Type, ""), disk.Size.Value()))
 	}
 
 	config := normalConfig(pool, networks)
@@ -69,14 +72,17 @@ func networkMeaning(network v1alpha1.NetworkStatus) v1alpha1.NetworkStatus {
 		if addressing.Type == v1alpha1.AddressingDHCP {
 			addressing.Type = ""
 		}
-		addressing.Ranges, addressing.Subnet, addressing.Gateway = nil, normalAddress(addressing.Subnet), normalAddress(addressing.Gateway)
+		addressing.Ranges, addressing.Subnet, addressing.Gateway = nil,
+			normalAddress(addressing.Subnet), normalAddress(addressing.Gateway)
 		for i, server := range addressing.Nameservers {
 			addressing.Nameservers[i] = normalAddress(server)
 		}
 		for i, route := range addressing.Routes {
 			addressing.Routes[i] = v1alpha1.Route{To: normalAddress(route.To), Via: normalAddress(route.Via)}
 		}
-		slices.SortFunc(addressing.Routes, func(a, b v1alpha1.Route) int { return cmp.Or(cmp.Compare(a.To, b.To), cmp.Compare(a.Via, b.Via)) })
+		slices.SortFunc(addressing.Routes, func(a, b v1alpha1.Route) int {
+			return cmp.Or(cmp.Compare(a.To, b.To), cmp.Compare(a.Via, b.Via))
+		})
 		meaning.Addressing = unlessEmpty(addressing)
 	}
 	return meaning

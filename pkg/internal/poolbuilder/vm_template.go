@@ -53,10 +53,14 @@ func VMTemplate(shoot *model.Shoot, pool *model.Pool, zone string) *kubevirtv1.V
 
 	vm := &kubevirtv1.VirtualMachineSpec{RunStrategy: new(kubevirtv1.RunStrategyAlways)}
 	if reference := pool.Type.Extension.Instancetype; reference != nil {
-		vm.Instancetype = &kubevirtv1.InstancetypeMatcher{Kind: cmp.Or(reference.Kind, naming.KindClusterInstancetype), Name: reference.Name}
+		vm.Instancetype = &kubevirtv1.InstancetypeMatcher{
+			Kind: cmp.Or(reference.Kind, naming.KindClusterInstancetype), Name: reference.Name,
+		}
 	}
 	if reference := pool.Type.Extension.Preference; reference != nil {
-		vm.Preference = &kubevirtv1.PreferenceMatcher{Kind: cmp.Or(reference.Kind, naming.KindClusterPreference), Name: reference.Name}
+		vm.Preference = &kubevirtv1.PreferenceMatcher{
+			Kind: cmp.Or(reference.Kind, naming.KindClusterPreference), Name: reference.Name,
+		}
 	}
 	for _, disk := range pool.Disks {
 		instance.Domain.Devices.Disks = append(instance.Domain.Devices.Disks, model.DiskDevice(disk.Name, devices.Disks))
@@ -115,12 +119,14 @@ func setHardware(instance *kubevirtv1.VirtualMachineInstanceSpec, machineType v1
 	devices := &instance.Domain.Devices
 	for _, gpu := range machineType.GPUs {
 		for range ptr.Deref(gpu.Count, 1) {
-			devices.GPUs = append(devices.GPUs, kubevirtv1.GPU{Name: fmt.Sprint("gpu", len(devices.GPUs)), DeviceName: gpu.DeviceName})
+			devices.GPUs = append(devices.GPUs,
+				kubevirtv1.GPU{Name: fmt.Sprint("gpu", len(devices.GPUs)), DeviceName: gpu.DeviceName})
 		}
 	}
 	for _, device := range machineType.HostDevices {
 		for range ptr.Deref(device.Count, 1) {
-			devices.HostDevices = append(devices.HostDevices, kubevirtv1.HostDevice{Name: fmt.Sprint("device", len(devices.HostDevices)), DeviceName: device.DeviceName})
+			devices.HostDevices = append(devices.HostDevices,
+				kubevirtv1.HostDevice{Name: fmt.Sprint("device", len(devices.HostDevices)), DeviceName: device.DeviceName})
 		}
 	}
 	if hosts := machineType.Hosts; hosts != nil {
@@ -140,8 +146,10 @@ func affinity(region, zone string, poolLabels map[string]string) *corev1.Affinit
 			}}},
 		}},
 		PodAntiAffinity: &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
-			Weight:          100,
-			PodAffinityTerm: corev1.PodAffinityTerm{LabelSelector: &metav1.LabelSelector{MatchLabels: poolLabels}, TopologyKey: corev1.LabelHostname},
+			Weight: 100,
+			PodAffinityTerm: corev1.PodAffinityTerm{
+				LabelSelector: &metav1.LabelSelector{MatchLabels: poolLabels}, TopologyKey: corev1.LabelHostname,
+			},
 		}}},
 	}
 }

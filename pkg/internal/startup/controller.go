@@ -52,7 +52,9 @@ func (r reconciler) reconcile(ctx context.Context, connection *drivermanager.Con
 }
 
 // reportStall leaves the phase alone, so that MCM's creation time-out runs on, and a late node still joins.
-func (r reconciler) reportStall(ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine, machine *machinev1alpha1.Machine) error {
+func (r reconciler) reportStall(
+	ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine, machine *machinev1alpha1.Machine,
+) error {
 	fault := vmstatus.VMFault(vm)
 	if fault == nil && vm.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusDataVolumeError {
 		// Only the DataVolume has CDI's reason.
@@ -69,7 +71,8 @@ func (r reconciler) reportStall(ctx context.Context, connection *drivermanager.C
 	next := machinev1alpha1.LastOperation{Type: machinev1alpha1.MachineOperationCreate, LastUpdateTime: metav1.Now()}
 	switch {
 	case fault != nil:
-		next.State, next.ErrorCode, next.Description = machinev1alpha1.MachineStateFailed, errorclass.Of(fault).MachineCode().String(), stallPrefix+fault.Error()
+		next.State, next.ErrorCode, next.Description = machinev1alpha1.MachineStateFailed,
+			errorclass.Of(fault).MachineCode().String(), stallPrefix+fault.Error()
 	case strings.HasPrefix(last.Description, stallPrefix):
 		next.State, next.Description = machinev1alpha1.MachineStateProcessing, "The VM is starting. Waiting for node registration"
 	default:

@@ -19,10 +19,14 @@ import (
 )
 
 // addressing validates a network's addressing. It returns the ranges seen so far with this network's added.
-func (f *findings) addressing(network netconfig.Attached, networking gardencorev1beta1.Networking, seen []netipx.IPRange) []netipx.IPRange {
+func (f *findings) addressing(
+	network netconfig.Attached, networking gardencorev1beta1.Networking, seen []netipx.IPRange,
+) []netipx.IPRange {
 	addressing, path := netconfig.AddressingOf(network.Attachment), network.Path.Child("addressing")
-	if f.tooMany(path.Child("ranges"), len(addressing.Ranges), MaxListEntries) || f.tooMany(path.Child("routes"), len(addressing.Routes), MaxListEntries) ||
-		f.tooMany(path.Child("nameservers"), len(addressing.Nameservers), MaxListEntries) || f.tooMany(path.Child("searchDomains"), len(addressing.SearchDomains), MaxListEntries) {
+	if f.tooMany(path.Child("ranges"), len(addressing.Ranges), MaxListEntries) ||
+		f.tooMany(path.Child("routes"), len(addressing.Routes), MaxListEntries) ||
+		f.tooMany(path.Child("nameservers"), len(addressing.Nameservers), MaxListEntries) ||
+		f.tooMany(path.Child("searchDomains"), len(addressing.SearchDomains), MaxListEntries) {
 		return seen
 	}
 	oneOf(f, path.Child("type"), addressing.Type, v1alpha1.AddressingDHCP, v1alpha1.AddressingStatic, v1alpha1.AddressingNone)
@@ -47,10 +51,12 @@ func (f *findings) addressing(network netconfig.Attached, networking gardencorev
 	for i, route := range addressing.Routes {
 		at := path.Child("routes").Index(i)
 		to := f.cidr(route.To, at.Child("to"))
-		f.forbiddenIf(to.Bits() == 0 && (!network.Default || addressing.Gateway != ""), at.Child("to"), "only the node network gives the default route, and only once")
+		f.forbiddenIf(to.Bits() == 0 && (!network.Default ||
+			addressing.Gateway != ""), at.Child("to"), "only the node network gives the default route, and only once")
 		if route.Via != "" {
 			via := f.nextHop(route.Via, subnet, at.Child("via"))
-			f.invalidIf(to.IsValid() && via.IsValid() && via.Is4() != to.Addr().Is4(), at.Child("via"), route.Via, "must be of the same IP family as to")
+			f.invalidIf(to.IsValid() && via.IsValid() && via.Is4() != to.Addr().Is4(),
+				at.Child("via"), route.Via, "must be of the same IP family as to")
 		}
 	}
 	for i, server := range addressing.Nameservers {
@@ -63,7 +69,8 @@ func (f *findings) addressing(network netconfig.Attached, networking gardencorev
 	if subnet.Addr().Is6() {
 		least = 1280
 	}
-	f.invalidIf(addressing.MTU != 0 && (addressing.MTU < least || addressing.MTU > math.MaxUint16), path.Child("mtu"), addressing.MTU,
+	f.invalidIf(addressing.MTU != 0 && (addressing.MTU < least ||
+		addressing.MTU > math.MaxUint16), path.Child("mtu"), addressing.MTU,
 		fmt.Sprintf("must be between %d and %d", least, math.MaxUint16))
 	return seen
 }
@@ -110,14 +117,17 @@ func (f *findings) subnet(text string, networking gardencorev1beta1.Networking, 
 func (f *findings) gateway(network netconfig.Attached, subnet netip.Prefix) {
 	addressing, path := network.Addressing, network.Path.Child("addressing")
 	f.requiredIf(network.Default && addressing.Gateway == "", path.Child("gateway"), "a static node network needs one")
-	f.requiredIf(network.Default && len(addressing.Nameservers) == 0, path.Child("nameservers"), "a static node network needs at least one")
+	f.requiredIf(network.Default && len(addressing.Nameservers) == 0,
+		path.Child("nameservers"), "a static node network needs at least one")
 	if addressing.Gateway != "" {
 		f.forbiddenIf(!network.Default, path.Child("gateway"), "only the node network gives the default route; use routes")
 		f.nextHop(addressing.Gateway, subnet, path.Child("gateway"))
 	}
 }
 
-func (f *findings) ranges(network netconfig.Attached, subnet netip.Prefix, networking gardencorev1beta1.Networking, seen []netipx.IPRange) []netipx.IPRange {
+func (f *findings) ranges(
+	network netconfig.Attached, subnet netip.Prefix, networking gardencorev1beta1.Networking, seen []netipx.IPRange,
+) []netipx.IPRange {
 	path := network.Path.Child("addressing", "ranges")
 	f.requiredIf(len(network.Addressing.Ranges) == 0, path, "name the addresses that VMs may take")
 	nodes, _ := netip.ParsePrefix(ptr.Deref(networking.Nodes, "")) // Gardener reports a bad one
@@ -135,7 +145,8 @@ func (f *findings) ranges(network netconfig.Attached, subnet netip.Prefix, netwo
 		case outside(subnet):
 			f.add(field.Invalid(at, text, fmt.Sprintf("must lie in the subnet %s", subnet)))
 		case network.Default && outside(nodes):
-			f.add(field.Invalid(at, text, fmt.Sprintf("must lie in spec.networking.nodes (%s), from which Gardener's VPN is built", nodes)))
+			f.add(field.Invalid(at, text,
+				fmt.Sprintf("must lie in spec.networking.nodes (%s), from which Gardener's VPN is built", nodes)))
 		case slices.ContainsFunc(seen, addresses.Overlaps):
 			f.add(field.Invalid(at, text, "overlaps an earlier range"))
 		default:
@@ -149,10 +160,13 @@ func (f *findings) enoughAddresses(shoot *model.Shoot) {
 	for _, network := range netconfig.Attachments(shoot.Infrastructure) {
 		path := network.Path.Child("addressing", "ranges")
 		addressing := netconfig.AddressingOf(network.Attachment)
-		if addressing.Type != v1alpha1.AddressingStatic || slices.ContainsFunc(f.list, func(err *field.Error) bool { return strings.HasPrefix(err.Field, network.Path.String()) }) {
+		if addressing.Type != v1alpha1.AddressingStatic || slices.ContainsFunc(f.list, func(err *field.Error) bool {
+			return strings.HasPrefix(err.Field, network.Path.String())
+		}) {
 			continue
 		}
 		size := netconfig.NewAddressPool("", addressing).Size()
-		f.invalidIf(size < shoot.Peak(), path, size, fmt.Sprintf("this many addresses are too few: the pools' maximum plus surge is %d", shoot.Peak()))
+		f.invalidIf(size < shoot.Peak(), path, size,
+			fmt.Sprintf("this many addresses are too few: the pools' maximum plus surge is %d", shoot.Peak()))
 	}
 }

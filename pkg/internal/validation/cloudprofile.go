@@ -40,7 +40,9 @@ func CloudProfile(spec *gardencorev1beta1.CloudProfileSpec) (model.Profile, fiel
 }
 
 // NamespacedCloudProfile validates what a project adds to a CloudProfile, and returns the two merged.
-func NamespacedCloudProfile(namespaced *gardencorev1beta1.NamespacedCloudProfile, parent model.Profile) (model.Profile, field.ErrorList) {
+func NamespacedCloudProfile(
+	namespaced *gardencorev1beta1.NamespacedCloudProfile, parent model.Profile,
+) (model.Profile, field.ErrorList) {
 	config, errs := decode.Config[v1alpha1.CloudProfileConfig](namespaced.Spec.ProviderConfig, profileConfigPath)
 	namespaced = namespaced.DeepCopy()
 	namespacedcloudprofile.MergeCloudProfiles(namespaced, &gardencorev1beta1.CloudProfile{Spec: *parent.Spec.DeepCopy()})
@@ -49,7 +51,9 @@ func NamespacedCloudProfile(namespaced *gardencorev1beta1.NamespacedCloudProfile
 	own := namespaced.Spec
 	f := &findings{errs}
 	f.profileEntries(model.Profile{
-		Spec:   &gardencorev1beta1.CloudProfileSpec{MachineImages: own.MachineImages, MachineTypes: own.MachineTypes, VolumeTypes: own.VolumeTypes},
+		Spec: &gardencorev1beta1.CloudProfileSpec{
+			MachineImages: own.MachineImages, MachineTypes: own.MachineTypes, VolumeTypes: own.VolumeTypes,
+		},
 		Config: config,
 	}, merged)
 	return merged, f.list
@@ -64,7 +68,8 @@ func (f *findings) profileEntries(own, whole model.Profile) {
 		f.invalidIf(machineType.CPU.Sign() <= 0, at.Child("cpu"), machineType.CPU.String(), "must be above zero")
 		f.invalidIf(machineType.Memory.CmpInt64(minMemory) < 0, at.Child("memory"), machineType.Memory.String(), tooLittleMemory)
 		if extended, _ := whole.MachineType(machineType.Name); extended.Extension.Name == "" {
-			f.invalidIf(!machineType.GPU.IsZero(), at.Child("gpu"), machineType.GPU.String(), "needs gpus or an instancetype in "+profileConfigPath.Child("machineTypes").String())
+			f.invalidIf(!machineType.GPU.IsZero(), at.Child("gpu"), machineType.GPU.String(),
+				"needs gpus or an instancetype in "+profileConfigPath.Child("machineTypes").String())
 		}
 		if storage := machineType.Storage; storage != nil {
 			f.syntax(at.Child("storage", "class"), storage.Class, k8svalidation.IsDNS1123Subdomain)
@@ -94,15 +99,19 @@ func (f *findings) machineType(machineType model.MachineType, path *field.Path) 
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
 		size := machineType.Size()[name]
 		limit, limited := machineType.Limits()[name]
-		f.invalidIf(limited && limit.Cmp(size) < 0, path.Child("limits", string(name)), limit.String(), fmt.Sprintf("must not be below the machine type's own %s", &size))
+		f.invalidIf(limited && limit.Cmp(size) < 0, path.Child("limits", string(name)),
+			limit.String(), fmt.Sprintf("must not be below the machine type's own %s", &size))
 		request := machineType.Requests()[name]
-		f.invalidIf(request.Cmp(size) > 0 || request.Sign() < 0, path.Child("requests", string(name)), request.String(), fmt.Sprintf("must be between zero and the machine type's own %s", &size))
+		f.invalidIf(request.Cmp(size) > 0 || request.Sign() < 0, path.Child("requests", string(name)),
+			request.String(), fmt.Sprintf("must be between zero and the machine type's own %s", &size))
 	}
 	extension := machineType.Extension
 	if requests := extension.Requests; requests != nil && requests.Memory != nil {
-		f.invalidIf(requests.Memory.Sign() > 0 && requests.Memory.CmpInt64(minMemory) < 0, path.Child("requests", "memory"), requests.Memory.String(), tooLittleMemory)
+		f.invalidIf(requests.Memory.Sign() > 0 && requests.Memory.CmpInt64(minMemory) < 0,
+			path.Child("requests", "memory"), requests.Memory.String(), tooLittleMemory)
 	}
-	f.forbiddenIf(machineType.HasInstancetype() && (extension.Limits != nil || extension.Requests != nil), path.Child("instancetype"),
+	f.forbiddenIf(machineType.HasInstancetype() && (extension.Limits != nil ||
+		extension.Requests != nil), path.Child("instancetype"),
 		"cannot be combined with limits or requests, as it sets them itself")
 	f.kindReference(extension.Instancetype, path.Child("instancetype"), naming.KindClusterInstancetype, naming.KindInstancetype)
 	f.kindReference(extension.Preference, path.Child("preference"), naming.KindClusterPreference, naming.KindPreference)
@@ -110,7 +119,8 @@ func (f *findings) machineType(machineType model.MachineType, path *field.Path) 
 	f.hostDevices(extension.HostDevices, path.Child("hostDevices"))
 	// An instancetype may bring the GPUs.
 	if gpus := f.hostDevices(extension.GPUs, path.Child("gpus")); gpus > 0 || !machineType.HasInstancetype() {
-		f.invalidIf(machineType.GPU.CmpInt64(gpus) != 0, path.Child("gpus"), gpus, fmt.Sprintf("the counts must add up to the machine type's gpu, which is %s", &machineType.GPU))
+		f.invalidIf(machineType.GPU.CmpInt64(gpus) != 0, path.Child("gpus"), gpus,
+			fmt.Sprintf("the counts must add up to the machine type's gpu, which is %s", &machineType.GPU))
 	}
 	if hosts := extension.Hosts; hosts != nil {
 		for _, key := range slices.Sorted(maps.Keys(hosts.NodeSelector)) {

@@ -36,14 +36,21 @@ func TestCloudProfiles(t *testing.T) {
 	const version = "machineImages[0].versions[0]."
 	checkProfiles(t,
 		accept("the fixture", fixture.Case{}),
-		refuse("no config", fixture.Case{ProfileConfig: "machineImages: null"}, `spec.machineImages[0].versions[0]: Invalid value: "ubuntu 24.4.1": has no source`, "spec.machineImages[0].versions[1]"),
+		refuse("no config", fixture.Case{
+			ProfileConfig: "machineImages: null",
+		}, `spec.machineImages[0].versions[0]: Invalid value: "ubuntu 24.4.1": has no source`,
+			"spec.machineImages[0].versions[1]"),
 		refuse("another scheme", image(`sourceURL: "ftp://example.com/a"`), version+"sourceURL"),
 		refuse("a password", image(`sourceURL: "https://a:b@example.com/a"`), version+"sourceURL: Forbidden"),
 		accept("a zero limit is none", machineType(`limits: {cpu: "0", memory: 8Gi}`)),
 		refuse("limit below the size", machineType(`limits: {memory: 1Gi}`), "machineTypes[0].limits.memory"),
 		refuse("unknown machine type", fixture.Case{ProfileConfig: "machineTypes: [{name: huge}]"}, "machineTypes[0].name"),
-		refuse("no StorageClass name", fixture.Case{ProfileSpec: "volumeTypes: [{name: Fast_Disk, class: nvme}]"}, "spec.volumeTypes[0].name"),
-		refuse("a disk without a unit", fixture.Case{ProfileSpec: `machineTypes: [{name: a, cpu: "1", gpu: "0", memory: 1Gi, storage: {class: a, type: a, size: "40"}}]`, ProfileConfig: "machineTypes: null"},
+		refuse("no StorageClass name", fixture.Case{ProfileSpec: "volumeTypes: [{name: Fast_Disk, class: nvme}]"},
+			"spec.volumeTypes[0].name"),
+		refuse("a disk without a unit", fixture.Case{
+			ProfileSpec:   `machineTypes: [{name: a, cpu: "1", gpu: "0", memory: 1Gi, storage: {class: a, type: a, size: "40"}}]`,
+			ProfileConfig: "machineTypes: null",
+		},
 			"spec.machineTypes[0].storage.size"),
 		refuse("no label value", fixture.Case{ProfileSpec: "regions: [{name: the north}]"}, "spec.regions[0].name"),
 	)
@@ -54,5 +61,7 @@ func TestMergingProfilesIsIdempotent(t *testing.T) {
 	_, own := image(`sourceURL: "https://mirror.example.com/a"`).Stored(t)
 	merged := model.MergeProfileConfigs(parent.Config, own.Config)
 	require.Equal(t, merged, model.MergeProfileConfigs(merged, own.Config))
-	require.Equal(t, []v1alpha1.MachineImageVersion{parent.Config.MachineImages[0].Versions[0], own.Config.MachineImages[0].Versions[0]}, merged.MachineImages[0].Versions)
+	require.Equal(t, []v1alpha1.MachineImageVersion{
+		parent.Config.MachineImages[0].Versions[0], own.Config.MachineImages[0].Versions[0],
+	}, merged.MachineImages[0].Versions)
 }

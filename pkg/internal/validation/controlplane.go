@@ -47,7 +47,8 @@ func ControlPlane(raw *runtime.RawExtension, profile model.Profile) (*v1alpha1.C
 		if lockedOn := featureGatesLockedOn.Has(name); lockedOn || featureGatesLockedOff.Has(name) {
 			f.invalidIf(gates[name] != lockedOn, at, gates[name], fmt.Sprintf("is locked to %t; remove it", lockedOn))
 		} else {
-			f.forbiddenIf(!freeFeatureGates.Has(name), at, "KubeVirt's cloud controller manager does not know this gate, and would not start; remove it")
+			f.forbiddenIf(!freeFeatureGates.Has(name), at,
+				"KubeVirt's cloud controller manager does not know this gate, and would not start; remove it")
 		}
 	}
 

@@ -25,18 +25,23 @@ func (f *findings) cpu(pool *model.Pool, path *field.Path) {
 	if !sized && pool.Type.Extension.Preference == nil {
 		sockets = uint32(pool.GuestCPUs()) //nolint:gosec // at most MaxInt32; KubeVirt gives an instancetype's CPUs a socket each
 	}
-	f.forbiddenIf(!sized && model.HasTopology(cpu), path, "sockets, cores and threads come from the instancetype of machine type "+pool.Type.Name)
+	f.forbiddenIf(!sized && model.HasTopology(cpu), path,
+		"sockets, cores and threads come from the instancetype of machine type "+pool.Type.Name)
 	f.invalidIf(sized && pool.GuestCPUs() > max(ceiling.Cpu().Value(), 1), path, pool.GuestCPUs(),
-		fmt.Sprintf("sockets × cores × threads must not exceed the %s CPUs that machine type %q allows", ceiling.Cpu(), pool.Type.Name))
-	f.invalidIf(cpu.MaxSockets != 0 && (cpu.MaxSockets < sockets || cpu.MaxSockets > math.MaxInt32), path.Child("maxSockets"), int64(cpu.MaxSockets),
+		fmt.Sprintf("sockets × cores × threads must not exceed the %s CPUs that machine type %q allows",
+			ceiling.Cpu(), pool.Type.Name))
+	f.invalidIf(cpu.MaxSockets != 0 && (cpu.MaxSockets < sockets ||
+		cpu.MaxSockets > math.MaxInt32), path.Child("maxSockets"), int64(cpu.MaxSockets),
 		fmt.Sprintf("must be between sockets (%d) and %d", sockets, math.MaxInt32))
 	// Hosts are chosen by labels with these names in them.
-	f.invalidIf(cpu.Model != "" && len(k8svalidation.IsQualifiedName(kubevirtv1.CPUModelLabel+cpu.Model)) > 0, path.Child("model"), cpu.Model,
+	f.invalidIf(cpu.Model != "" && len(k8svalidation.IsQualifiedName(kubevirtv1.CPUModelLabel+cpu.Model)) > 0,
+		path.Child("model"), cpu.Model,
 		"must be a CPU model as libvirt names it, such as Skylake-Server")
 	features := sets.New[string]()
 	for i, feature := range cpu.Features {
 		at := path.Child("features").Index(i)
-		f.invalidIf(len(k8svalidation.IsQualifiedName(kubevirtv1.CPUFeatureLabel+feature.Name)) > 0, at.Child("name"), feature.Name, "must be a CPU feature as libvirt names it, such as pcid")
+		f.invalidIf(len(k8svalidation.IsQualifiedName(kubevirtv1.CPUFeatureLabel+feature.Name)) > 0,
+			at.Child("name"), feature.Name, "must be a CPU feature as libvirt names it, such as pcid")
 		f.unique(features, at.Child("name"), feature.Name)
 		oneOf(f, at.Child("policy"), feature.Policy, "force", "require", "optional", "disable", "forbid")
 	}
@@ -72,17 +77,20 @@ func (f *findings) dedicatedCPUs(pool *model.Pool, path *field.Path) {
 		request := requests[name]
 		limit, limited := limits[name]
 		f.forbiddenIf(limited && !limit.Equal(request), at, fmt.Sprintf(
-			"needs a machine type whose %s request equals its limit, but %q has %s and %s", name, pool.Type.Name, &request, &limit))
+			"needs a machine type whose %s request equals its limit, but %q has %s and %s",
+			name, pool.Type.Name, &request, &limit))
 	}
 	request := requests.Cpu()
 	if request.MilliValue()%1000 != 0 {
 		f.add(field.Forbidden(at, fmt.Sprintf("needs whole CPUs, but machine type %q reserves %s", pool.Type.Name, request)))
 	} else {
 		f.invalidIf(pool.GuestCPUs() != request.Value(), path, pool.GuestCPUs(), fmt.Sprintf(
-			"with dedicatedCpuPlacement, sockets × cores × threads must equal the %s CPUs that machine type %q reserves", request, pool.Type.Name))
+			"with dedicatedCpuPlacement, sockets × cores × threads must equal the %s CPUs that machine type %q reserves",
+			request, pool.Type.Name))
 	}
 	_, _, threads := pool.Topology()
-	f.invalidIf(threads > 2 || threads > 1 && pool.Type.IsARM(), path.Child("threads"), int64(threads), "with dedicatedCpuPlacement, must be at most 2, and 1 on arm64")
+	f.invalidIf(threads > 2 || threads > 1 && pool.Type.IsARM(), path.Child("threads"),
+		int64(threads), "with dedicatedCpuPlacement, must be at most 2, and 1 on arm64")
 }
 
 func (f *findings) memory(pool *model.Pool, path *field.Path) {
@@ -123,7 +131,8 @@ func (f *findings) hugePages(pool *model.Pool, path *field.Path) {
 	request := requests.Memory()
 	f.invalidIf(request.Value() < page.Value() || request.Value()%page.Value() != 0, at, text,
 		fmt.Sprintf("must divide the %s that machine type %q reserves", request, pool.Type.Name))
-	f.invalidIf(guest.Cmp(*request) < 0 && guest.Value()%page.Value() != 0, path.Child("guest"), guest.String(), "must be a multiple of the page size "+text)
+	f.invalidIf(guest.Cmp(*request) < 0 && guest.Value()%page.Value() != 0,
+		path.Child("guest"), guest.String(), "must be a multiple of the page size "+text)
 	f.invalidIf(guest.Cmp(*request) > 0, path.Child("guest"), guest.String(),
 		fmt.Sprintf("with hugepages, must not exceed the %s that machine type %q reserves", request, pool.Type.Name))
 }
@@ -133,7 +142,8 @@ func (f *findings) memoryHotplug(pool *model.Pool, path *field.Path) {
 	const smallestGuest = 1 << 30
 	config, guest := pool.Config, pool.GuestMemory()
 	maxGuest := config.Memory.MaxGuest
-	f.forbiddenIf(passesNUMA(config.CPU) || config.CPU != nil && config.CPU.Realtime != nil, path, "cannot be combined with cpu.realtime or cpu.numa.guestMappingPassthrough")
+	f.forbiddenIf(passesNUMA(config.CPU) || config.CPU != nil && config.CPU.Realtime != nil,
+		path, "cannot be combined with cpu.realtime or cpu.numa.guestMappingPassthrough")
 	f.forbiddenIf(config.LaunchSecurity != nil || pool.Type.IsARM(), path, "is possible neither with launchSecurity nor on arm64")
 	f.forbiddenIf(guest.CmpInt64(smallestGuest) < 0, path, "needs a guest of at least 1Gi")
 	f.invalidIf(maxGuest.Cmp(guest) < 0, path, maxGuest.String(), fmt.Sprintf("must be at least the guest's %s", &guest))

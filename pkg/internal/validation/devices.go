@@ -27,7 +27,8 @@ func (f *findings) devices(pool *model.Pool, shoot *model.Shoot, path *field.Pat
 		return
 	}
 	one, other := devices.NetworkInterfaceMultiqueue, devices.NetworkInterfaceMultiQueue
-	f.forbiddenIf(one != nil && other != nil && *one != *other, path.Child("networkInterfaceMultiQueue"), "contradicts networkInterfaceMultiqueue; keep one of them")
+	f.forbiddenIf(one != nil && other != nil && *one != *other, path.Child("networkInterfaceMultiQueue"),
+		"contradicts networkInterfaceMultiqueue; keep one of them")
 
 	if f.tooMany(path.Child("disks"), len(devices.Disks), MaxDataVolumes+1) {
 		return
@@ -36,7 +37,8 @@ func (f *findings) devices(pool *model.Pool, shoot *model.Shoot, path *field.Pat
 	for i, disk := range devices.Disks {
 		at := path.Child("disks").Index(i)
 		f.unique(names, at.Child("name"), disk.Name)
-		f.invalidIf(!slices.ContainsFunc(pool.Disks, func(volume model.Disk) bool { return volume.Name == disk.Name }), at.Child("name"), disk.Name,
+		f.invalidIf(!slices.ContainsFunc(pool.Disks, func(volume model.Disk) bool { return volume.Name == disk.Name }),
+			at.Child("name"), disk.Name,
 			fmt.Sprintf("must be %q or the name of one of the pool's dataVolumes", naming.RootDisk))
 		f.disk(disk, at)
 		if disk.Disk != nil && disk.Disk.PciAddress != "" {
@@ -49,7 +51,8 @@ func (f *findings) devices(pool *model.Pool, shoot *model.Shoot, path *field.Pat
 
 func (f *findings) disk(disk kubevirtv1.Disk, path *field.Path) {
 	f.forbiddenIf(disk.BootOrder != nil, path.Child("bootOrder"), "a node always boots from its root disk")
-	f.invalidIf(!serialPattern.MatchString(disk.Serial), path.Child("serial"), disk.Serial, "must be at most 256 letters, digits or characters of _.+-")
+	f.invalidIf(!serialPattern.MatchString(disk.Serial), path.Child("serial"),
+		disk.Serial, "must be at most 256 letters, digits or characters of _.+-")
 	oneOf(f, path.Child("cache"), disk.Cache, kubevirtv1.CacheNone, kubevirtv1.CacheWriteThrough, kubevirtv1.CacheWriteBack)
 	oneOf(f, path.Child("io"), disk.IO, kubevirtv1.IONative, kubevirtv1.IOThreads)
 	if policy := disk.ErrorPolicy; policy != nil {
@@ -74,13 +77,17 @@ func (f *findings) disk(disk kubevirtv1.Disk, path *field.Path) {
 	busPath := path.Child(target, "bus")
 	oneOf(f, busPath, *bus, kubevirtv1.DiskBusVirtio, kubevirtv1.DiskBusSCSI, kubevirtv1.DiskBusSATA, kubevirtv1.DiskBusUSB)
 	f.invalidIf(disk.CDRom != nil && *bus == kubevirtv1.DiskBusVirtio, busPath, *bus, "a cdrom cannot be on this bus; use scsi")
-	f.forbiddenIf(ptr.Deref(disk.DedicatedIOThread, false) && *bus != kubevirtv1.DiskBusVirtio, path.Child("dedicatedIOThread"), "needs the virtio bus")
+	f.forbiddenIf(ptr.Deref(disk.DedicatedIOThread, false) && *bus != kubevirtv1.DiskBusVirtio,
+		path.Child("dedicatedIOThread"), "needs the virtio bus")
 	if disk.Disk != nil {
-		f.forbiddenIf(ptr.Deref(disk.Shareable, false) && disk.Cache != "" && disk.Cache != kubevirtv1.CacheNone, path.Child("shareable"), "needs cache: none")
-		f.forbiddenIf(disk.Disk.ReadOnly && *bus == kubevirtv1.DiskBusSATA, path.Child("disk", "readonly"), "is not possible on the sata bus")
+		f.forbiddenIf(ptr.Deref(disk.Shareable, false) && disk.Cache != "" &&
+			disk.Cache != kubevirtv1.CacheNone, path.Child("shareable"), "needs cache: none")
+		f.forbiddenIf(disk.Disk.ReadOnly && *bus == kubevirtv1.DiskBusSATA,
+			path.Child("disk", "readonly"), "is not possible on the sata bus")
 		if address := disk.Disk.PciAddress; address != "" {
 			f.forbiddenIf(*bus != kubevirtv1.DiskBusVirtio, path.Child("disk", "pciAddress"), "needs the virtio bus")
-			f.invalidIf(!pciAddressPattern.MatchString(address), path.Child("disk", "pciAddress"), address, "must look like 0000:02:00.0")
+			f.invalidIf(!pciAddressPattern.MatchString(address),
+				path.Child("disk", "pciAddress"), address, "must look like 0000:02:00.0")
 		}
 	}
 	if disk.BlockSize != nil && disk.BlockSize.Custom != nil {
@@ -90,7 +97,8 @@ func (f *findings) disk(disk kubevirtv1.Disk, path *field.Path) {
 
 func (f *findings) blockSize(size kubevirtv1.BlockSize, bus kubevirtv1.DiskBus, path *field.Path) {
 	const smallest, largest = 512, 2 << 20
-	f.forbiddenIf(size.MatchVolume != nil && ptr.Deref(size.MatchVolume.Enabled, true), path.Child("matchVolume"), "cannot be combined with custom")
+	f.forbiddenIf(size.MatchVolume != nil && ptr.Deref(size.MatchVolume.Enabled, true),
+		path.Child("matchVolume"), "cannot be combined with custom")
 
 	path, custom := path.Child("custom"), size.Custom
 	check := func(name string, value uint) {
@@ -100,5 +108,6 @@ func (f *findings) blockSize(size kubevirtv1.BlockSize, bus kubevirtv1.DiskBus, 
 	check("logical", custom.Logical)
 	check("physical", custom.Physical)
 	f.invalidIf(custom.Logical > custom.Physical, path.Child("logical"), custom.Logical, "must not exceed physical")
-	f.invalidIf(bus == kubevirtv1.DiskBusSATA && custom.Logical != smallest, path.Child("logical"), custom.Logical, "must be 512 on the sata bus")
+	f.invalidIf(bus == kubevirtv1.DiskBusSATA && custom.Logical != smallest,
+		path.Child("logical"), custom.Logical, "must be 512 on the sata bus")
 }

@@ -17,14 +17,18 @@ import (
 // configDrive refuses what OpenStack's network data cannot say, or cloud-init drops from it.
 func (f *findings) configDrive(pool *model.Pool, shoot *model.Shoot, path *field.Path) {
 	refuseIf := func(condition bool, problem string, args ...any) {
-		f.invalidIf(condition, path.Child("machine", "image"), pool.Image.Name, "reads a config drive, which "+fmt.Sprintf(problem, args...))
+		f.invalidIf(condition, path.Child("machine", "image"), pool.Image.Name,
+			"reads a config drive, which "+fmt.Sprintf(problem, args...))
 	}
 	for _, network := range shoot.Networks {
 		addressing := netconfig.AddressingOf(network.Attachment)
 		refuseIf(netconfig.IsSecondaryDHCP(network),
-			"cannot keep network %s from giving a second default route by DHCP; use Static or None there, or another image", network.Name)
-		refuseIf(network.Default && addressing.Type == v1alpha1.AddressingDHCP && len(addressing.Routes)+len(addressing.Nameservers)+len(addressing.SearchDomains) > 0,
-			"cannot add routes, name servers or search domains to the DHCP network %s; use Static, or another image", network.Name)
+			"cannot keep network %s from giving a second default route by DHCP; use Static or None there, or another image",
+			network.Name)
+		refuseIf(network.Default && addressing.Type == v1alpha1.AddressingDHCP &&
+			len(addressing.Routes)+len(addressing.Nameservers)+len(addressing.SearchDomains) > 0,
+			"cannot add routes, name servers or search domains to the DHCP network %s; use Static, or another image",
+			network.Name)
 	}
 	dns := ptr.Deref(pool.Config.DNSConfig, corev1.PodDNSConfig{})
 	refuseIf(len(dns.Searches) > 0 || len(dns.Nameservers) > 0 && netconfig.NodeNetwork(shoot.Networks) != nil,
@@ -38,7 +42,8 @@ func (f *findings) rootBus(pool *model.Pool, shoot *model.Shoot, path *field.Pat
 	devices := ptr.Deref(pool.Config.Devices, v1alpha1.Devices{})
 	for i, disk := range devices.Disks {
 		if address, ok := pciAddressOf(disk); ok {
-			f.invalidIf(address.bus == 0, path.Child("providerConfig", "devices", "disks").Index(i).Child("disk", "pciAddress"), disk.Disk.PciAddress,
+			f.invalidIf(address.bus == 0,
+				path.Child("providerConfig", "devices", "disks").Index(i).Child("disk", "pciAddress"), disk.Disk.PciAddress,
 				"with an IgnitionQEMU image, KubeVirt hands out the slots of bus 00 itself; remove the address")
 		}
 	}
@@ -53,10 +58,12 @@ func (f *findings) rootBus(pool *model.Pool, shoot *model.Shoot, path *field.Pat
 		needed += int(ptr.Deref(device.Count, 1))
 	}
 	for _, volume := range pool.Disks {
-		if disk := model.DiskDevice(volume.Name, devices.Disks).Disk; disk != nil && disk.Bus == kubevirtv1.DiskBusVirtio && disk.PciAddress == "" {
+		if disk := model.DiskDevice(volume.Name, devices.Disks).Disk; disk != nil &&
+			disk.Bus == kubevirtv1.DiskBusVirtio && disk.PciAddress == "" {
 			needed++
 		}
 	}
 	f.invalidIf(needed > slots, path.Child("machine", "image"), pool.Image.Name, fmt.Sprintf(
-		"uses IgnitionQEMU, which leaves a VM %d PCI slots, and this pool needs %d; put data volumes on the scsi bus", slots, needed))
+		"uses IgnitionQEMU, which leaves a VM %d PCI slots, and this pool needs %d; put data volumes on the scsi bus",
+		slots, needed))
 }

@@ -33,6 +33,7 @@ func TestGuestFormats(t *testing.T) {
 		accept("QEMU and a second DHCP network", withFormat("IgnitionQEMU", networks(second))),
 		accept("QEMU with a full bus", withFormat("IgnitionQEMU", volumes(21))),
 		refuse("QEMU with one disk too many", withFormat("IgnitionQEMU", volumes(22)), image),
-		refuse("QEMU and a slot of its bus", withFormat("IgnitionQEMU", disk(`disk: {pciAddress: "0000:00:0a.0"}`)), "devices.disks[0].disk.pciAddress"),
+		refuse("QEMU and a slot of its bus", withFormat("IgnitionQEMU", disk(`disk: {pciAddress: "0000:00:0a.0"}`)),
+			"devices.disks[0].disk.pciAddress"),
 	)
 }

@@ -32,7 +32,8 @@ func (f *findings) hostAcceptsDisks(pool *model.Pool, path *field.Path) {
 			f.invalidIf(*bus != kubevirtv1.DiskBusSCSI, at.Child("lun", "bus"), *bus, "passes no SCSI commands; use scsi")
 			f.forbiddenIf(disk.Serial != "", at.Child("serial"), "a LUN keeps the serial of its volume")
 		case *bus == kubevirtv1.DiskBusSCSI && len(disk.Serial) > maxSCSISerial:
-			f.add(field.Invalid(at.Child("serial"), disk.Serial, fmt.Sprintf("must be at most %d characters on the scsi bus", maxSCSISerial)))
+			f.add(field.Invalid(at.Child("serial"), disk.Serial,
+				fmt.Sprintf("must be at most %d characters on the scsi bus", maxSCSISerial)))
 		}
 		if address, ok := pciAddressOf(disk); ok {
 			problem := address.problem(pool, disks)
@@ -88,7 +89,9 @@ func (f *findings) kubeletDisk(pool *model.Pool, path *field.Path) {
 		"the kubelet cannot write to a disk that providerConfig.devices makes read-only or a cdrom")
 	serial := model.GuestSerial(disk)
 	for _, other := range pool.Disks {
-		f.invalidIf(other.Name != name && serial != "" && model.GuestSerial(model.DiskDevice(other.Name, tuned)) == serial, path, name,
-			fmt.Sprintf("the guest finds this volume by its serial, and %s has %q too; give one of them another", other.Name, serial))
+		f.invalidIf(other.Name != name && serial != "" &&
+			model.GuestSerial(model.DiskDevice(other.Name, tuned)) == serial, path, name,
+			fmt.Sprintf("the guest finds this volume by its serial, and %s has %q too; give one of them another",
+				other.Name, serial))
 	}
 }

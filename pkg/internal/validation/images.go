@@ -28,7 +28,8 @@ func (f *findings) images(own, whole model.Profile) {
 		for j, version := range image.Versions {
 			at := path.Index(i).Child("versions").Index(j)
 			f.requiredIf(version.Version == "", at.Child("version"), "")
-			f.unique(seen, at, image.Name+" "+version.Version+" "+cmp.Or(version.Architecture, v1beta1constants.ArchitectureAMD64))
+			f.unique(seen, at,
+				image.Name+" "+version.Version+" "+cmp.Or(version.Architecture, v1beta1constants.ArchitectureAMD64))
 			oneOf(f, at.Child("architecture"), version.Architecture, v1beta1constants.ValidArchitectures...)
 			if len(version.CapabilityFlavors) == 0 {
 				f.imageSource(version.ImageSource, at)
@@ -46,7 +47,9 @@ func (f *findings) images(own, whole model.Profile) {
 }
 
 // hasSources requires a source for each of a version's flavors or, without those, architectures.
-func (f *findings) hasSources(name string, version gardencorev1beta1.MachineImageVersion, profile model.Profile, path *field.Path) {
+func (f *findings) hasSources(
+	name string, version gardencorev1beta1.MachineImageVersion, profile model.Profile, path *field.Path,
+) {
 	definitions, offered := profile.CapabilityDefinitions(), version.CapabilityFlavors
 	if len(offered) == 0 {
 		offered = []gardencorev1beta1.MachineImageFlavor{{}}
@@ -54,7 +57,9 @@ func (f *findings) hasSources(name string, version gardencorev1beta1.MachineImag
 			offered = nil
 		}
 		for _, architecture := range version.Architectures {
-			offered = append(offered, gardencorev1beta1.MachineImageFlavor{Capabilities: gardencorev1beta1.Capabilities{v1beta1constants.ArchitectureName: {architecture}}})
+			offered = append(offered, gardencorev1beta1.MachineImageFlavor{
+				Capabilities: gardencorev1beta1.Capabilities{v1beta1constants.ArchitectureName: {architecture}},
+			})
 		}
 	}
 	sources := profile.Flavors(name, version.Version)
@@ -67,7 +72,9 @@ func (f *findings) hasSources(name string, version gardencorev1beta1.MachineImag
 	}
 }
 
-func describeCapabilities(capabilities gardencorev1beta1.Capabilities, definitions []gardencorev1beta1.CapabilityDefinition) string {
+func describeCapabilities(
+	capabilities gardencorev1beta1.Capabilities, definitions []gardencorev1beta1.CapabilityDefinition,
+) string {
 	complete := gardencorev1beta1.GetCapabilitiesWithAppliedDefaults(capabilities, definitions)
 	var parts []string
 	for _, definition := range definitions {
@@ -76,7 +83,9 @@ func describeCapabilities(capabilities gardencorev1beta1.Capabilities, definitio
 	return strings.Join(parts, ", ")
 }
 
-func (f *findings) flavors(version v1alpha1.MachineImageVersion, definitions []gardencorev1beta1.CapabilityDefinition, path *field.Path) {
+func (f *findings) flavors(
+	version v1alpha1.MachineImageVersion, definitions []gardencorev1beta1.CapabilityDefinition, path *field.Path,
+) {
 	f.userDataFormat(version.UserDataFormat, path)
 	version.UserDataFormat = "" // its flavors inherit it
 	f.forbiddenIf(version.ImageSource != v1alpha1.ImageSource{} || version.Architecture != "", path.Child("capabilityFlavors"),
@@ -102,7 +111,8 @@ func (f *findings) imageSource(source v1alpha1.ImageSource, path *field.Path) {
 	f.userDataFormat(source.UserDataFormat, path)
 	f.volumeSize(path.Child("size"), source.Size, "6Gi")
 	if from := source.DataSource; from != nil {
-		f.forbiddenIf(source.SourceURL != "" || source.SecretName != "" || source.CertConfigMapName != "", path.Child("dataSource"),
+		f.forbiddenIf(source.SourceURL != "" || source.SecretName != "" ||
+			source.CertConfigMapName != "", path.Child("dataSource"),
 			"cannot be combined with sourceURL, secretName or certConfigMapName")
 		f.syntax(path.Child("dataSource", "name"), from.Name, k8svalidation.IsDNS1123Subdomain)
 		f.optionalSyntax(path.Child("dataSource", "namespace"), from.Namespace, k8svalidation.IsDNS1123Label)
@@ -112,7 +122,8 @@ func (f *findings) imageSource(source v1alpha1.ImageSource, path *field.Path) {
 	location, err := url.Parse(source.SourceURL)
 	f.invalidIf(err != nil || location.Host == "" || !slices.Contains([]string{"http", "https", "docker"}, location.Scheme),
 		path.Child("sourceURL"), field.OmitValueType{}, "must be an http, https or docker:// URL, unless there is a dataSource")
-	f.forbiddenIf(err == nil && location.User != nil, path.Child("sourceURL"), "must not hold a password, as every shoot's owner can read it; use secretName")
+	f.forbiddenIf(err == nil && location.User != nil, path.Child("sourceURL"),
+		"must not hold a password, as every shoot's owner can read it; use secretName")
 	f.optionalSyntax(path.Child("secretName"), source.SecretName, k8svalidation.IsDNS1123Subdomain)
 	f.optionalSyntax(path.Child("certConfigMapName"), source.CertConfigMapName, k8svalidation.IsDNS1123Subdomain)
 }
@@ -120,10 +131,12 @@ func (f *findings) imageSource(source v1alpha1.ImageSource, path *field.Path) {
 // volumeSize checks an optional size against the least that CDI accepts.
 func (f *findings) volumeSize(path *field.Path, size *resource.Quantity, example string) {
 	if size != nil {
-		f.invalidIf(size.CmpInt64(model.SmallestVolume) < 0, path, size.String(), "must be at least 1Mi; is the unit missing, as in "+example+"?")
+		f.invalidIf(size.CmpInt64(model.SmallestVolume) < 0, path, size.String(),
+			"must be at least 1Mi; is the unit missing, as in "+example+"?")
 	}
 }
 
 func (f *findings) userDataFormat(format v1alpha1.UserDataFormat, path *field.Path) {
-	oneOf(f, path.Child("userDataFormat"), format, v1alpha1.CloudInit, v1alpha1.ConfigDrive, v1alpha1.Ignition, v1alpha1.IgnitionQEMU)
+	oneOf(f, path.Child("userDataFormat"), format, v1alpha1.CloudInit,
+		v1alpha1.ConfigDrive, v1alpha1.Ignition, v1alpha1.IgnitionQEMU)
 }

@@ -18,12 +18,15 @@ import (
 )
 
 // Infrastructure decodes and validates a shoot's InfrastructureConfig. The config is never nil.
-func Infrastructure(raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, providerNamespace string) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
+func Infrastructure(
+	raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, providerNamespace string,
+) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
 	config, errs := decode.Config[v1alpha1.InfrastructureConfig](raw, netconfig.InfrastructurePath())
 	f := &findings{errs}
 	networking := ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{})
 	f.requiredIf(networking.Nodes == nil, field.NewPath("spec", "networking", "nodes"),
-		"must cover the node network, as Gardener's VPN is built from it; without a default network, that is the provider cluster's pod range")
+		"must cover the node network, as Gardener's VPN is built from it; without a default network, "+
+			"that is the provider cluster's pod range")
 
 	path := netconfig.InfrastructurePath().Child("networks")
 	shared, tenant := config.Networks.SharedNetworks, config.Networks.TenantNetworks
@@ -55,7 +58,8 @@ func (f *findings) attachments(attachments []netconfig.Attached, networking gard
 		oneOf(f, network.Path.Child("binding"), network.Binding, v1alpha1.BindingBridge, v1alpha1.BindingSRIOV)
 		ranges = f.addressing(network, networking, ranges)
 		if network.Default && nodeNetwork != nil {
-			f.add(field.Forbidden(network.Path.Child("default"), fmt.Sprintf("only one network can be the node network, and %s is", nodeNetwork)))
+			f.add(field.Forbidden(network.Path.Child("default"),
+				fmt.Sprintf("only one network can be the node network, and %s is", nodeNetwork)))
 		} else if network.Default {
 			nodeNetwork = network.Path
 		}
@@ -69,9 +73,11 @@ func (f *findings) ipFamilies(networking gardencorev1beta1.Networking, onPodNetw
 	switch {
 	case !slices.Contains(networking.IPFamilies, gardencorev1beta1.IPFamilyIPv6):
 	case len(networking.IPFamilies) > 1:
-		f.add(field.Forbidden(path.Child("ipFamilies"), "dual-stack is not supported, as nothing allots the second family's pod and service ranges; choose one family"))
+		f.add(field.Forbidden(path.Child("ipFamilies"),
+			"dual-stack is not supported, as nothing allots the second family's pod and service ranges; choose one family"))
 	case onPodNetwork:
-		f.add(field.Forbidden(path.Child("ipFamilies"), "KubeVirt gives a VM no IPv6 address on the pod network; mark a network as default"))
+		f.add(field.Forbidden(path.Child("ipFamilies"),
+			"KubeVirt gives a VM no IPv6 address on the pod network; mark a network as default"))
 	default:
 		f.requiredIf(networking.Pods == nil, path.Child("pods"), "an IPv6 shoot must name its own range")
 		f.requiredIf(networking.Services == nil, path.Child("services"), "an IPv6 shoot must name its own range")
@@ -89,9 +95,11 @@ func (f *findings) cniConfig(network v1alpha1.TenantNetwork, path *field.Path) {
 		f.add(field.Invalid(path, field.OmitValueType{}, "must be a CNI configuration in JSON: "+err.Error()))
 		return
 	}
-	f.invalidIf(config.Type == "" && len(config.Plugins) == 0 || config.Plugins != nil && len(config.Plugins) == 0, path, field.OmitValueType{},
+	f.invalidIf(config.Type == "" && len(config.Plugins) == 0 ||
+		config.Plugins != nil && len(config.Plugins) == 0, path, field.OmitValueType{},
 		`names no CNI plugin; give "type", or "plugins" with at least one entry`)
-	f.invalidIf(config.GivesAddresses() && netconfig.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic, path, field.OmitValueType{},
+	f.invalidIf(config.GivesAddresses() &&
+		netconfig.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic, path, field.OmitValueType{},
 		"hands out addresses itself, and KubeVirt would report those in place of the static ones; remove its ipam, or use DHCP")
 	if name := config.DeviceResource(); name != "" {
 		f.syntax(path, name, k8svalidation.IsQualifiedName)

@@ -48,7 +48,8 @@ func Pools(shoot *model.Shoot, specs []extensionsv1alpha1.WorkerPool, profile mo
 		f.architecture(pool, path)
 		f.guestReadsItsConfig(pool, shoot, path)
 		if size, root := pool.Image.Size, pool.Disks[0].Size; size != nil && !root.IsZero() {
-			f.invalidIf(root.Cmp(*size) < 0, path.Child("volume", "size"), root.String(), fmt.Sprintf("must be at least the image's %s", size))
+			f.invalidIf(root.Cmp(*size) < 0, path.Child("volume", "size"),
+				root.String(), fmt.Sprintf("must be at least the image's %s", size))
 		}
 	}
 	return f.list
@@ -57,7 +58,8 @@ func Pools(shoot *model.Shoot, specs []extensionsv1alpha1.WorkerPool, profile mo
 // A data volume's name also names a volume of the launcher pod, and a device among the VM's disks and interfaces.
 var (
 	reservedVolumeNames = sets.New(naming.RootDisk, naming.BootDataDisk, naming.NodeInterface,
-		"container-disks", "ephemeral-disks", "hook-sidecar-sockets", "hotplug-disks", "hugepages", "hugetblfs-dir", "libvirt-runtime",
+		"container-disks", "ephemeral-disks", "hook-sidecar-sockets",
+		"hotplug-disks", "hugepages", "hugetblfs-dir", "libvirt-runtime",
 		"private", "private-libvirt", "private-libvirt-qemu", "public", "sockets", "virt-bin-share-dir", "vm-state")
 	interfaceName = regexp.MustCompile(`^net[1-9]\d?$`)
 )
@@ -69,7 +71,8 @@ func (f *findings) poolSpec(spec extensionsv1alpha1.WorkerPool, path *field.Path
 	f.countOrPercent(spec.MaxSurge, path.Child("maxSurge"))
 	f.countOrPercent(spec.MaxUnavailable, path.Child("maxUnavailable"))
 
-	f.requiredIf(len(spec.Zones) == 0, path.Child("zones"), fmt.Sprintf("name at least one; the zone %q stands for hosts without a zone label", naming.Unlabelled))
+	f.requiredIf(len(spec.Zones) == 0, path.Child("zones"),
+		fmt.Sprintf("name at least one; the zone %q stands for hosts without a zone label", naming.Unlabelled))
 	zones := sets.New[string]()
 	for i, zone := range spec.Zones {
 		f.syntax(path.Child("zones").Index(i), zone, k8svalidation.IsValidLabelValue)
@@ -92,10 +95,12 @@ func (f *findings) hostMaintenance(pool *model.Pool, shoot *model.Shoot, path *f
 	if pool.Config.HostMaintenance != v1alpha1.Migrate {
 		return
 	}
-	f.forbiddenIf(netconfig.NodeNetwork(shoot.Networks) == nil, path, "on the provider's pod network, a migrated VM would lose its address; use Replace, or mark a network as default")
+	f.forbiddenIf(netconfig.NodeNetwork(shoot.Networks) == nil, path,
+		"on the provider's pod network, a migrated VM would lose its address; use Replace, or mark a network as default")
 	for _, network := range shoot.Networks {
 		f.forbiddenIf(netconfig.IsTenantNetwork(network) && !network.AddressesMove, path, fmt.Sprintf(
-			"the CNI of network %s hands out addresses, which a migrated VM would lose; use Replace, or Static addressing", network.Name))
+			"the CNI of network %s hands out addresses, which a migrated VM would lose; use Replace, or Static addressing",
+			network.Name))
 	}
 }
 
@@ -104,12 +109,17 @@ func (f *findings) guestReadsItsConfig(pool *model.Pool, shoot *model.Shoot, pat
 	for _, network := range shoot.Networks {
 		addressing := netconfig.AddressingOf(network.Attachment)
 		static := addressing.Type == v1alpha1.AddressingStatic
-		needsNetworkData := static || addressing.MTU != 0 || len(addressing.Routes)+len(addressing.Nameservers)+len(addressing.SearchDomains) > 0
-		f.invalidIf(needsNetworkData && pool.Image.UserDataFormat == v1alpha1.Ignition, path.Child("machine", "image"), pool.Image.Name, fmt.Sprintf(
-			"uses Ignition, which reads no network data, so the addressing (Static, routes, name servers, mtu) of network %s would not arrive; "+
-				"use plain DHCP, or an image with another userDataFormat", network.Name))
-		f.forbiddenIf(static && network.Default && !equality.Semantic.DeepEqual(ptr.Deref(pool.Config.DNSConfig, corev1.PodDNSConfig{}), corev1.PodDNSConfig{}),
-			path.Child("providerConfig", "dnsConfig"), "the node network is Static; use its addressing.nameservers and searchDomains")
+		needsNetworkData := static || addressing.MTU != 0 ||
+			len(addressing.Routes)+len(addressing.Nameservers)+len(addressing.SearchDomains) > 0
+		f.invalidIf(needsNetworkData && pool.Image.UserDataFormat == v1alpha1.Ignition,
+			path.Child("machine", "image"), pool.Image.Name, fmt.Sprintf(
+				"uses Ignition, which reads no network data, so the addressing (Static, routes, name servers, "+
+					"mtu) of network %s would not arrive; "+
+					"use plain DHCP, or an image with another userDataFormat", network.Name))
+		f.forbiddenIf(static && network.Default &&
+			!equality.Semantic.DeepEqual(ptr.Deref(pool.Config.DNSConfig, corev1.PodDNSConfig{}), corev1.PodDNSConfig{}),
+			path.Child("providerConfig", "dnsConfig"),
+			"the node network is Static; use its addressing.nameservers and searchDomains")
 	}
 }
 
@@ -121,10 +131,12 @@ func (f *findings) countOrPercent(value intstr.IntOrString, path *field.Path) {
 // dns follows KubeVirt, which is stricter than Kubernetes is with pods.
 func (f *findings) dns(config *v1alpha1.WorkerConfig, path *field.Path) {
 	const maxNameservers, maxSearches, maxSearchLength = 3, 6, 256
-	oneOf(f, path.Child("dnsPolicy"), config.DNSPolicy, corev1.DNSClusterFirst, corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
+	oneOf(f, path.Child("dnsPolicy"), config.DNSPolicy, corev1.DNSClusterFirst,
+		corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
 
 	dns, path := ptr.Deref(config.DNSConfig, corev1.PodDNSConfig{}), path.Child("dnsConfig")
-	f.requiredIf(config.DNSPolicy == corev1.DNSNone && len(dns.Nameservers) == 0, path.Child("nameservers"), "dnsPolicy None needs at least one")
+	f.requiredIf(config.DNSPolicy == corev1.DNSNone && len(dns.Nameservers) == 0,
+		path.Child("nameservers"), "dnsPolicy None needs at least one")
 	if !f.tooMany(path.Child("nameservers"), len(dns.Nameservers), maxNameservers) {
 		for i, server := range dns.Nameservers {
 			f.invalidIf(net.ParseIP(server) == nil, path.Child("nameservers").Index(i), server, "must be an IP address")

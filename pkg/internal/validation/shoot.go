@@ -35,7 +35,8 @@ func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *model
 	}
 	for i, worker := range shoot.Spec.Provider.Workers {
 		path := model.WorkersPath().Index(i)
-		f.forbiddenIf(worker.ControlPlane != nil, path.Child("controlPlane"), "self-hosted shoots are not supported; remove this field")
+		f.forbiddenIf(worker.ControlPlane != nil, path.Child("controlPlane"),
+			"self-hosted shoots are not supported; remove this field")
 		if pool := pools[worker.Name]; pool != nil {
 			f.hostAcceptsDisks(pool, path)
 			switch pool.Image.UserDataFormat {

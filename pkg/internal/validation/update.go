@@ -31,7 +31,8 @@ func ShootUpdate(shoot, old *gardencorev1beta1.Shoot, profile model.Profile, pro
 	for i, pool := range shoot.Spec.Provider.Workers {
 		// A zone's position is in the name of its MachineDeployment, so any other change would mislabel running nodes.
 		before := oldZones[pool.Name]
-		f.invalidIf(len(pool.Zones) < len(before) || !slices.Equal(pool.Zones[:len(before)], before), model.WorkersPath().Index(i).Child("zones"), pool.Zones,
+		f.invalidIf(len(pool.Zones) < len(before) ||
+			!slices.Equal(pool.Zones[:len(before)], before), model.WorkersPath().Index(i).Child("zones"), pool.Zones,
 			fmt.Sprintf("zones can only be appended to %v; to leave a zone, add a new pool and remove this one", before))
 	}
 	return f.list

@@ -13,7 +13,8 @@ func NodeAddresses(instance *kubevirtv1.VirtualMachineInstance) []netip.Addr {
 	var addresses []netip.Addr
 	for _, nic := range instance.Status.Interfaces {
 		for _, text := range nic.IPs {
-			if address, err := netip.ParseAddr(text); err == nil && nic.Name == naming.NodeInterface && address.IsGlobalUnicast() {
+			if address, err := netip.ParseAddr(text); err == nil &&
+				nic.Name == naming.NodeInterface && address.IsGlobalUnicast() {
 				addresses = append(addresses, address)
 			}
 		}

@@ -22,11 +22,15 @@ func VMFault(vm *kubevirtv1.VirtualMachine) error {
 		name := vm.Namespace + "/" + vm.Name
 		switch {
 		case unschedulable:
-			return errorclass.Errorf(errorclass.NoCapacity, "no host can take VM %s: %s; free or add hosts, or use another machine type or zone", name, condition.Message)
+			return errorclass.Errorf(errorclass.NoCapacity,
+				"no host can take VM %s: %s; free or add hosts, or use another machine type or zone", name, condition.Message)
 		case failed && errorclass.IsQuotaRefusal(condition.Message):
-			return errorclass.Errorf(errorclass.QuotaExceeded, "the quota has no room for VM %s: %s; raise the ResourceQuota, or ask for less", name, condition.Message)
+			return errorclass.Errorf(errorclass.QuotaExceeded,
+				"the quota has no room for VM %s: %s; raise the ResourceQuota, or ask for less", name, condition.Message)
 		case failed:
-			return errorclass.Errorf(errorclass.Transient, "KubeVirt cannot start VM %s: %s; it keeps trying, and `gardener-kubevirt check` may say what is missing", name, condition.Message)
+			return errorclass.Errorf(errorclass.Transient,
+				"KubeVirt cannot start VM %s: %s; it keeps trying, and `gardener-kubevirt check` may say what is missing",
+				name, condition.Message)
 		}
 	}
 	return nil
@@ -44,7 +48,8 @@ var volumeFaults = map[string]string{
 func VolumeFault(volume *cdiv1beta1.DataVolume) error {
 	for _, condition := range volume.Status.Conditions {
 		if remedy, found := volumeFaults[condition.Reason]; found && condition.Status == corev1.ConditionFalse {
-			return errorclass.Errorf(errorclass.Transient, "CDI cannot fill DataVolume %s/%s: %s; %s", volume.Namespace, volume.Name, cmp.Or(condition.Message, condition.Reason), remedy)
+			return errorclass.Errorf(errorclass.Transient, "CDI cannot fill DataVolume %s/%s: %s; %s",
+				volume.Namespace, volume.Name, cmp.Or(condition.Message, condition.Reason), remedy)
 		}
 	}
 	return nil

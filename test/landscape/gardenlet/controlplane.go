@@ -67,8 +67,13 @@ func (o *operation) startAPIServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for name, kubeconfig := range map[string][]byte{v1beta1constants.SecretNameGardener: admin, v1beta1constants.SecretNameGenericTokenKubeconfig: generic} {
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: o.namespace(), Name: name}, Data: map[string][]byte{"kubeconfig": kubeconfig}}
+	for name, kubeconfig := range map[string][]byte{
+		v1beta1constants.SecretNameGardener: admin, v1beta1constants.SecretNameGenericTokenKubeconfig: generic,
+	} {
+		secret := &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: o.namespace(), Name: name},
+			Data:       map[string][]byte{"kubeconfig": kubeconfig},
+		}
 		if err := o.plane.Seed.CreateMissing(ctx, secret); err != nil {
 			return err
 		}
@@ -114,12 +119,15 @@ func (p *ControlPlane) stopCluster() {
 
 // startMachineController deploys MCM as gardenlet does.
 func (o *operation) startMachineController(ctx context.Context) error {
-	seed, values := o.plane.Seed, machinecontrollermanager.Values{Image: v1beta1constants.DeploymentNameMachineControllerManager, Replicas: 1}
+	seed, values := o.plane.Seed, machinecontrollermanager.Values{
+		Image: v1beta1constants.DeploymentNameMachineControllerManager, Replicas: 1,
+	}
 	if o.state != nil {
 		// Without the Machines, it would take all VMs for orphans. The Worker scales it up once they are back.
 		values.Replicas = 0
 	}
-	if err := machinecontrollermanager.New(seed, o.namespace(), fakesecretsmanager.New(seed, o.namespace()), values).Deploy(ctx); err != nil || o.state != nil {
+	if err := machinecontrollermanager.New(seed, o.namespace(),
+		fakesecretsmanager.New(seed, o.namespace()), values).Deploy(ctx); err != nil || o.state != nil {
 		return err
 	}
 	return o.runMachineController(ctx)
@@ -142,7 +150,8 @@ func (o *operation) runMachineController(ctx context.Context) error {
 
 	run := func(container string, port int) (*local.Process, error) {
 		return seed.Run(ctx, local.Container{
-			Name: o.namespace() + "-" + container, Namespace: o.namespace(), Pod: pod, ContainerName: container, Program: container,
+			Name: o.namespace() + "-" + container, Namespace: o.namespace(),
+			Pod: pod, ContainerName: container, Program: container,
 			KubeconfigFlag: "--control-kubeconfig", MoreArgs: []string{"--address=127.0.0.1", fmt.Sprintf("--port=%d", port)},
 		})
 	}
@@ -177,8 +186,10 @@ func (o *operation) leaveSeed(ctx context.Context) error {
 	// The seed has no namespace controller.
 	seed := o.plane.Seed
 	for _, list := range []client.ObjectList{
-		&machinev1alpha1.MachineDeploymentList{}, &machinev1alpha1.MachineSetList{}, &machinev1alpha1.MachineList{}, &machinev1alpha1.MachineClassList{},
-		&extensionsv1alpha1.OperatingSystemConfigList{}, &resourcesv1alpha1.ManagedResourceList{}, &corev1.SecretList{}, &coordinationv1.LeaseList{},
+		&machinev1alpha1.MachineDeploymentList{}, &machinev1alpha1.MachineSetList{},
+		&machinev1alpha1.MachineList{}, &machinev1alpha1.MachineClassList{},
+		&extensionsv1alpha1.OperatingSystemConfigList{}, &resourcesv1alpha1.ManagedResourceList{},
+		&corev1.SecretList{}, &coordinationv1.LeaseList{},
 	} {
 		if err := seed.List(ctx, list, client.InNamespace(o.namespace())); err != nil {
 			return err
@@ -186,10 +197,12 @@ func (o *operation) leaveSeed(ctx context.Context) error {
 		if err := meta.EachListItem(list, func(item runtime.Object) error {
 			object := item.(client.Object)
 			noFinalizers := client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`))
-			return errors.Join(client.IgnoreNotFound(seed.Delete(ctx, object)), client.IgnoreNotFound(seed.Patch(ctx, object, noFinalizers)))
+			return errors.Join(client.IgnoreNotFound(seed.Delete(ctx, object)),
+				client.IgnoreNotFound(seed.Patch(ctx, object, noFinalizers)))
 		}); err != nil {
 			return err
 		}
 	}
-	return client.IgnoreNotFound(seed.Delete(ctx, &extensionsv1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: o.namespace()}}))
+	return client.IgnoreNotFound(seed.Delete(ctx,
+		&extensionsv1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: o.namespace()}}))
 }

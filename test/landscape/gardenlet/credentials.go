@@ -46,7 +46,8 @@ func (o *operation) syncWorkloadIdentity(ctx context.Context, key client.ObjectK
 		return err
 	}
 	if err := errors.Join(
-		workloadidentity.Deploy(ctx, o.plane.Seed, identity, name, o.namespace(), nil, map[string]string{v1beta1constants.GardenerPurpose: name}, o.shoot),
+		workloadidentity.Deploy(ctx, o.plane.Seed, identity, name, o.namespace(),
+			nil, map[string]string{v1beta1constants.GardenerPurpose: name}, o.shoot),
 		o.Garden.SubResource("token").Create(ctx, identity, request),
 	); err != nil {
 		return err
@@ -73,7 +74,9 @@ func (o *operation) credentialsReference(ctx context.Context) (corev1.ObjectRefe
 func (s *Seed) SetCredentials(ctx context.Context, namespace string, data map[string][]byte) error {
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1beta1constants.SecretNameCloudProvider}}
 	_, err := controllerutil.CreateOrPatch(ctx, s, secret, func() error {
-		secret.Labels, secret.Data = map[string]string{v1beta1constants.GardenerPurpose: v1beta1constants.SecretNameCloudProvider}, data
+		secret.Labels, secret.Data = map[string]string{
+			v1beta1constants.GardenerPurpose: v1beta1constants.SecretNameCloudProvider,
+		}, data
 		return nil
 	})
 	return err

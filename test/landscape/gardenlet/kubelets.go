@@ -37,7 +37,8 @@ const apiServerName = "api." + guests.Domain
 
 // checkRealGuests refuses a shoot whose nodes would never become usable.
 func (o *operation) checkRealGuests() error {
-	config, _ := decode.Config[v1alpha1.ControlPlaneConfig](o.shoot.Spec.Provider.ControlPlaneConfig, nil) // admission has seen it
+	config, _ := decode.Config[v1alpha1.ControlPlaneConfig](o.shoot.Spec.Provider.ControlPlaneConfig,
+		nil) // admission has seen it
 	if o.shoot.Spec.Kubernetes.Version != local.KubernetesVersion || kubevirt.HasStorage(config) {
 		return fmt.Errorf("with real guests, a shoot needs Kubernetes %s and storage.enabled: false in its controlPlaneConfig, "+
 			"as there is no other kubelet and no CSI image to pull; see example/guests", local.KubernetesVersion)
@@ -49,11 +50,14 @@ func (o *operation) checkRealGuests() error {
 func (o *operation) admitKubelets(apiServer *envtest.APIServer) (*kubeletAccess, error) {
 	access := &kubeletAccess{authorizerPort: o.Runner.FreePort(), certDir: apiServer.CertDir}
 	var err error
-	if access.ca, err = (&secretsutils.CertificateSecretConfig{Name: "ca", CommonName: "shoot", CertType: secretsutils.CACert}).GenerateCertificate(); err != nil {
+	if access.ca, err = (&secretsutils.CertificateSecretConfig{
+		Name: "ca", CommonName: "shoot", CertType: secretsutils.CACert,
+	}).GenerateCertificate(); err != nil {
 		return nil, err
 	}
 	serving, err := (&secretsutils.CertificateSecretConfig{
-		Name: "api", CommonName: apiServerName, DNSNames: []string{apiServerName}, CertType: secretsutils.ServerCert, SigningCA: access.ca,
+		Name: "api", CommonName: apiServerName, DNSNames: []string{apiServerName},
+		CertType: secretsutils.ServerCert, SigningCA: access.ca,
 	}).GenerateCertificate()
 	if err != nil {
 		return nil, err
@@ -102,7 +106,8 @@ func (o *operation) serveKubelets() error {
 	}
 	port := o.Runner.FreePort()
 	access.url = fmt.Sprintf("https://%s:%d", apiServerName, port)
-	if err := errors.Join(os.WriteFile(clientCAs, append(trusted, access.ca.CertificatePEM...), 0o600), o.Guests.Hypervisor.Expose(port, server.Host)); err != nil {
+	if err := errors.Join(os.WriteFile(clientCAs, append(trusted, access.ca.CertificatePEM...), 0o600),
+		o.Guests.Hypervisor.Expose(port, server.Host)); err != nil {
 		return err
 	}
 
@@ -110,7 +115,8 @@ func (o *operation) serveKubelets() error {
 		"kube-scheduler": nil,
 		"kube-controller-manager": {
 			"--controllers=certificatesigningrequest-approving-controller,certificatesigningrequest-signing-controller,node-lifecycle-controller",
-			"--cluster-signing-cert-file=" + access.file("shoot-ca.crt"), "--cluster-signing-key-file=" + access.file("shoot-ca.key"),
+			"--cluster-signing-cert-file=" + access.file("shoot-ca.crt"),
+			"--cluster-signing-key-file=" + access.file("shoot-ca.key"),
 		},
 	} {
 		args = append(args, "--kubeconfig="+shoot.Kubeconfig, "--secure-port=0", "--leader-elect=false")
@@ -127,7 +133,11 @@ func (o *operation) serveKubelets() error {
 func (a *kubeletAccess) configureResourceManager(config *resourcemanagerv1alpha1.ResourceManagerConfiguration) {
 	namespace := &config.SourceClientConnection.Namespaces[0]
 	config.Server.Webhooks.Port = int32(a.authorizerPort)
-	config.Webhooks.NodeAgentAuthorizer = resourcemanagerv1alpha1.NodeAgentAuthorizerWebhookConfig{Enabled: true, MachineNamespace: namespace}
-	config.Controllers.CSRApprover = resourcemanagerv1alpha1.CSRApproverControllerConfig{Enabled: true, MachineNamespace: namespace}
+	config.Webhooks.NodeAgentAuthorizer = resourcemanagerv1alpha1.NodeAgentAuthorizerWebhookConfig{
+		Enabled: true, MachineNamespace: namespace,
+	}
+	config.Controllers.CSRApprover = resourcemanagerv1alpha1.CSRApproverControllerConfig{
+		Enabled: true, MachineNamespace: namespace,
+	}
 	config.Controllers.NodeCriticalComponents.Enabled = true
 }

@@ -14,7 +14,9 @@ import (
 
 // Migrate moves a shoot's control plane to another seed, by way of a ShootState. The shoot's API server keeps running.
 func (g *Gardenlet) Migrate(ctx context.Context, shoot *gardencorev1beta1.Shoot, destination *Seed) error {
-	o := &operation{Gardenlet: g, shoot: shoot.DeepCopy(), plane: g.ControlPlane(shoot), kind: gardencorev1beta1.LastOperationTypeMigrate}
+	o := &operation{
+		Gardenlet: g, shoot: shoot.DeepCopy(), plane: g.ControlPlane(shoot), kind: gardencorev1beta1.LastOperationTypeMigrate,
+	}
 	o.plane.mutex.Lock()
 	defer o.plane.mutex.Unlock()
 
@@ -26,7 +28,8 @@ func (g *Gardenlet) Migrate(ctx context.Context, shoot *gardencorev1beta1.Shoot,
 		step{"Migrating the Infrastructure", o.migrate(&extensionsv1alpha1.Infrastructure{})},
 		step{"Saving the state", func(ctx context.Context) error {
 			o.plane.stopMachineController()
-			return errors.Join(shootstate.Deploy(ctx, clock.RealClock{}, g.Garden, o.plane.Seed, o.shoot, o.namespace(), true), g.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), state))
+			return errors.Join(shootstate.Deploy(ctx, clock.RealClock{}, g.Garden, o.plane.Seed, o.shoot, o.namespace(), true),
+				g.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), state))
 		}},
 		step{"Deleting the Worker", o.remove(&extensionsv1alpha1.Worker{})},
 		step{"Deleting the ControlPlane", o.remove(&extensionsv1alpha1.ControlPlane{})},
@@ -48,7 +51,8 @@ func (o *operation) migrate(object extensionsv1alpha1.Object) func(context.Conte
 		}
 		return o.await(ctx, object, func(object extensionsv1alpha1.Object) bool {
 			last := object.GetExtensionStatus().GetLastOperation()
-			return last.Type == gardencorev1beta1.LastOperationTypeMigrate && last.State == gardencorev1beta1.LastOperationStateSucceeded
+			return last.Type == gardencorev1beta1.LastOperationTypeMigrate &&
+				last.State == gardencorev1beta1.LastOperationStateSucceeded
 		})
 	}
 }

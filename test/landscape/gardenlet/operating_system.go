@@ -40,19 +40,26 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 		}
 	}
 	workers := o.shoot.Spec.Provider.Workers
-	values := &operatingsystemconfig.Values{Namespace: o.namespace(), KubernetesVersion: semver.MustParse(local.KubernetesVersion), Workers: workers}
+	values := &operatingsystemconfig.Values{
+		Namespace: o.namespace(), KubernetesVersion: semver.MustParse(local.KubernetesVersion), Workers: workers,
+	}
 	values.APIServerURL = access.url
 	// SSH access stays off, as the images have no server for it.
 	values.OriginalValues = operatingsystemconfig.OriginalValues{
-		CABundle: string(access.ca.CertificatePEM), ClusterDomain: gardencorev1beta1.DefaultDomain, ClusterDNSAddresses: []string{"100.64.0.10"},
-		KubeletConfig: o.shoot.Spec.Kubernetes.Kubelet, KubeProxyConfig: o.shoot.Spec.Kubernetes.KubeProxy, MachineTypes: o.profile.Spec.MachineTypes,
+		CABundle: string(access.ca.CertificatePEM), ClusterDomain: gardencorev1beta1.DefaultDomain,
+		ClusterDNSAddresses: []string{"100.64.0.10"},
+		KubeletConfig:       o.shoot.Spec.Kubernetes.Kubelet,
+		KubeProxyConfig:     o.shoot.Spec.Kubernetes.KubeProxy, MachineTypes: o.profile.Spec.MachineTypes,
 		NodeMonitorGracePeriod: metav1.Duration{Duration: 50 * time.Second},
 		Images: map[string]*imagevectorutils.Image{
-			gardenerimages.ContainerImageNameGardenerNodeAgent: {Repository: new(guests.NodeAgentImage), Tag: new(guests.ImageTag)},
-			gardenerimages.ContainerImageNamePauseContainer:    {Repository: new(guests.BusyboxImage), Tag: new(guests.ImageTag)},
+			gardenerimages.ContainerImageNameGardenerNodeAgent: {
+				Repository: new(guests.NodeAgentImage), Tag: new(guests.ImageTag),
+			},
+			gardenerimages.ContainerImageNamePauseContainer: {Repository: new(guests.BusyboxImage), Tag: new(guests.ImageTag)},
 		},
 	}
-	component := operatingsystemconfig.New(logr.Discard(), seed, fakesecretsmanager.New(seed, o.namespace()), values, unusedWait, unusedWait, unusedWait)
+	component := operatingsystemconfig.New(logr.Discard(), seed,
+		fakesecretsmanager.New(seed, o.namespace()), values, unusedWait, unusedWait, unusedWait)
 	if err := component.Deploy(ctx); err != nil {
 		return nil, err
 	}
@@ -60,7 +67,8 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 	userData, inShoot := map[string][]byte{}, nodeagentcomponent.GetCertificateSigningRequestClusterRoleBindings()
 	for _, pool := range workers {
 		configs := component.WorkerPoolNameToOperatingSystemConfigsMap()[pool.Name]
-		secret, err := nodeagentcomponent.OperatingSystemConfigSecret(ctx, seed, configs.Original.Object, configs.Original.GardenerNodeAgentSecretName, pool, true)
+		secret, err := nodeagentcomponent.OperatingSystemConfigSecret(ctx, seed,
+			configs.Original.Object, configs.Original.GardenerNodeAgentSecretName, pool, true)
 		if err != nil {
 			return nil, err
 		}
@@ -69,16 +77,20 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 			return nil, err
 		}
 	}
-	manifests, err := managedresources.NewRegistry(gardenerkubernetes.ShootScheme, gardenerkubernetes.ShootCodec, gardenerkubernetes.ShootSerializer).
+	manifests, err := managedresources.NewRegistry(gardenerkubernetes.ShootScheme,
+		gardenerkubernetes.ShootCodec, gardenerkubernetes.ShootSerializer).
 		AddAllAndSerialize(inShoot...)
 	if err != nil {
 		return nil, err
 	}
-	return userData, managedresources.CreateForShoot(ctx, seed, o.namespace(), "shoot-gardener-node-agent", managedresources.LabelValueGardener, false, manifests)
+	return userData, managedresources.CreateForShoot(ctx, seed, o.namespace(),
+		"shoot-gardener-node-agent", managedresources.LabelValueGardener, false, manifests)
 }
 
 // provisioningScript is put together from the extension library's helpers, as Garden Linux's and Ubuntu's are.
-func provisioningScript(ctx context.Context, seed client.Reader, config *extensionsv1alpha1.OperatingSystemConfig) ([]byte, error) {
+func provisioningScript(
+	ctx context.Context, seed client.Reader, config *extensionsv1alpha1.OperatingSystemConfig,
+) ([]byte, error) {
 	files, err := osclibrary.FilesToDiskScript(ctx, seed, config.Namespace, config.Spec.Files)
 	lines := []string{
 		"#!/bin/bash",

@@ -49,7 +49,8 @@ func (o *operation) run(ctx context.Context) error {
 		return o.delete(ctx)
 	}
 	o.kind = gardencorev1beta1.LastOperationTypeReconcile
-	if last := o.shoot.Status.LastOperation; last == nil || last.Type == gardencorev1beta1.LastOperationTypeCreate && last.State != gardencorev1beta1.LastOperationStateSucceeded {
+	if last := o.shoot.Status.LastOperation; last == nil ||
+		last.Type == gardencorev1beta1.LastOperationTypeCreate && last.State != gardencorev1beta1.LastOperationStateSucceeded {
 		o.kind = gardencorev1beta1.LastOperationTypeCreate
 	}
 	if err := o.patchFinalizer(ctx, controllerutil.AddFinalizer); err != nil {
@@ -122,12 +123,18 @@ func (o *operation) patchFinalizer(ctx context.Context, change func(client.Objec
 }
 
 // report writes the Shoot's status. o.shoot keeps the spec that this operation began with.
-func (o *operation) report(ctx context.Context, state gardencorev1beta1.LastOperationState, description string, errorCodes ...gardencorev1beta1.ErrorCode) error {
+func (o *operation) report(
+	ctx context.Context, state gardencorev1beta1.LastOperationState,
+	description string, errorCodes ...gardencorev1beta1.ErrorCode,
+) error {
 	patch := client.MergeFrom(o.shoot.DeepCopy())
 	status := &o.shoot.Status
-	status.TechnicalID = gardenerutils.ComputeTechnicalID(strings.TrimPrefix(o.shoot.Namespace, gardenerutils.ProjectNamespacePrefix), o.shoot)
+	status.TechnicalID = gardenerutils.ComputeTechnicalID(
+		strings.TrimPrefix(o.shoot.Namespace, gardenerutils.ProjectNamespacePrefix), o.shoot)
 	status.UID, status.ObservedGeneration = o.shoot.UID, o.shoot.Generation
-	status.LastOperation = &gardencorev1beta1.LastOperation{Type: o.kind, State: state, Description: description, LastUpdateTime: metav1.Now()}
+	status.LastOperation = &gardencorev1beta1.LastOperation{
+		Type: o.kind, State: state, Description: description, LastUpdateTime: metav1.Now(),
+	}
 	status.LastErrors = nil
 	if state == gardencorev1beta1.LastOperationStateError || state == gardencorev1beta1.LastOperationStateFailed {
 		status.LastErrors = []gardencorev1beta1.LastError{{Description: description, Codes: errorCodes}}
@@ -137,7 +144,9 @@ func (o *operation) report(ctx context.Context, state gardencorev1beta1.LastOper
 
 // await polls an extension resource until done returns true, and meanwhile shows its errors on the Shoot.
 // A missing resource reaches done as nil.
-func (o *operation) await(ctx context.Context, object extensionsv1alpha1.Object, done func(extensionsv1alpha1.Object) bool) error {
+func (o *operation) await(
+	ctx context.Context, object extensionsv1alpha1.Object, done func(extensionsv1alpha1.Object) bool,
+) error {
 	return wait.PollUntilContextCancel(ctx, 500*time.Millisecond, false, func(ctx context.Context) (bool, error) {
 		current := &gardencorev1beta1.Shoot{}
 		if err := o.Garden.Get(ctx, client.ObjectKeyFromObject(o.shoot), current); err != nil {
@@ -153,7 +162,8 @@ func (o *operation) await(ctx context.Context, object extensionsv1alpha1.Object,
 		}
 		status := object.GetExtensionStatus()
 		if failure := status.GetLastError(); failure != nil && status.GetObservedGeneration() == object.GetGeneration() &&
-			status.GetLastOperation().State == gardencorev1beta1.LastOperationStateError && failure.Description != o.shoot.Status.LastOperation.Description {
+			status.GetLastOperation().State == gardencorev1beta1.LastOperationStateError &&
+			failure.Description != o.shoot.Status.LastOperation.Description {
 			return false, o.reportError(ctx, failure)
 		}
 		return done(object), nil

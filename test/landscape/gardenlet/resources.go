@@ -47,11 +47,12 @@ func (o *operation) prepareSeed(ctx context.Context) (err error) {
 
 // AddShoot creates or updates a shoot's namespace and Cluster resource.
 func (s *Seed) AddShoot(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile) error {
-	if err := s.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: shoot.Status.TechnicalID, Labels: map[string]string{
-		v1beta1constants.GardenRole:         v1beta1constants.GardenRoleShoot,
-		v1beta1constants.LabelShootProvider: shoot.Spec.Provider.Type,
-		v1beta1constants.LabelSeedProvider:  s.Object.Spec.Provider.Type,
-	}}}); err != nil {
+	if err := s.CreateMissing(ctx,
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: shoot.Status.TechnicalID, Labels: map[string]string{
+			v1beta1constants.GardenRole:         v1beta1constants.GardenRoleShoot,
+			v1beta1constants.LabelShootProvider: shoot.Spec.Provider.Type,
+			v1beta1constants.LabelSeedProvider:  s.Object.Spec.Provider.Type,
+		}}}); err != nil {
 		return err
 	}
 	return extensions.SyncClusterResourceToSeed(ctx, s, shoot.Status.TechnicalID, shoot, profile, s.Object)
@@ -114,11 +115,17 @@ func (o *operation) deployControlPlane(ctx context.Context) error {
 }
 
 // Worker returns the component that writes a shoot's Worker. It also stores the user data, which all pools share.
-func (s *Seed) Worker(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, infrastructureStatus *runtime.RawExtension, userData []byte) (worker.Interface, error) {
+func (s *Seed) Worker(
+	ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile,
+	infrastructureStatus *runtime.RawExtension, userData []byte,
+) (worker.Interface, error) {
 	return s.worker(ctx, shoot, profile, infrastructureStatus, func(string) []byte { return userData })
 }
 
-func (s *Seed) worker(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, infrastructureStatus *runtime.RawExtension, userData func(pool string) []byte) (worker.Interface, error) {
+func (s *Seed) worker(
+	ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile,
+	infrastructureStatus *runtime.RawExtension, userData func(pool string) []byte,
+) (worker.Interface, error) {
 	version, err := semver.NewVersion(shoot.Spec.Kubernetes.Version)
 	if err != nil {
 		return nil, err
@@ -132,14 +139,18 @@ func (s *Seed) worker(ctx context.Context, shoot *gardencorev1beta1.Shoot, profi
 		}
 		kubelet := v1beta1helper.CalculateEffectiveKubeletConfiguration(shoot.Spec.Kubernetes.Kubelet, pool.Kubernetes)
 		key := operatingsystemconfig.Key(poolVersion, nil, &pool, nodeLocalDNS, kubelet, shoot.Spec.Kubernetes.KubeProxy)
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Status.TechnicalID, Name: "user-data-" + pool.Name}}
+		secret := &corev1.Secret{
+			ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Status.TechnicalID, Name: "user-data-" + pool.Name},
+		}
 		if _, err := controllerutil.CreateOrPatch(ctx, s, secret, func() error {
 			secret.Data = map[string][]byte{extensionsv1alpha1.OperatingSystemConfigSecretDataKey: userData(pool.Name)}
 			return nil
 		}); err != nil {
 			return nil, err
 		}
-		configs[pool.Name] = &operatingsystemconfig.OperatingSystemConfigs{Init: operatingsystemconfig.Data{GardenerNodeAgentSecretName: key, SecretName: &secret.Name}}
+		configs[pool.Name] = &operatingsystemconfig.OperatingSystemConfigs{
+			Init: operatingsystemconfig.Data{GardenerNodeAgentSecretName: key, SecretName: &secret.Name},
+		}
 	}
 	return worker.New(logr.Discard(), s, &worker.Values{
 		Namespace: shoot.Status.TechnicalID, Name: shoot.Name, Type: shoot.Spec.Provider.Type, Region: shoot.Spec.Region,

@@ -40,7 +40,8 @@ var seedCRDs = map[string][]string{
 	"github.com/gardener/gardener": {
 		"example/operator/*_extensions.yaml",
 		"example/seed-crds/10-crd-extensions.gardener.cloud_*", "example/seed-crds/*_managedresources.yaml",
-		"example/seed-crds/*_verticalpodautoscalers.yaml", "example/seed-crds/*_servicemonitors.yaml", "example/seed-crds/*_prometheusrules.yaml",
+		"example/seed-crds/*_verticalpodautoscalers.yaml",
+		"example/seed-crds/*_servicemonitors.yaml", "example/seed-crds/*_prometheusrules.yaml",
 	},
 }
 
@@ -93,9 +94,13 @@ func (s *Seed) startResourceManager(namespace string, plane *ControlPlane) (*loc
 		return resourcemanagerv1alpha1.Server{BindAddress: "127.0.0.1", Port: int32(s.runner.FreePort())}
 	}
 	config := resourcemanagerv1alpha1.ResourceManagerConfiguration{
-		TypeMeta: metav1.TypeMeta{APIVersion: resourcemanagerv1alpha1.SchemeGroupVersion.String(), Kind: "ResourceManagerConfiguration"},
+		TypeMeta: metav1.TypeMeta{
+			APIVersion: resourcemanagerv1alpha1.SchemeGroupVersion.String(), Kind: "ResourceManagerConfiguration",
+		},
 		Server: resourcemanagerv1alpha1.ServerConfiguration{
-			Webhooks:     resourcemanagerv1alpha1.HTTPSServer{Server: listen(), TLS: resourcemanagerv1alpha1.TLSServer{ServerCertDir: s.certDir}},
+			Webhooks: resourcemanagerv1alpha1.HTTPSServer{
+				Server: listen(), TLS: resourcemanagerv1alpha1.TLSServer{ServerCertDir: s.certDir},
+			},
 			HealthProbes: new(listen()), Metrics: new(listen()),
 		},
 	}
@@ -120,5 +125,6 @@ func (s *Seed) startResourceManager(namespace string, plane *ControlPlane) (*loc
 	if err != nil {
 		return nil, err
 	}
-	return s.runner.Start(name, s.runner.Program("gardener-resource-manager"), []string{"--config=" + path}, []string{"KUBECONFIG=" + s.Kubeconfig, "TARGET_KUBECONFIG=" + target.Kubeconfig})
+	return s.runner.Start(name, s.runner.Program("gardener-resource-manager"), []string{"--config=" + path},
+		[]string{"KUBECONFIG=" + s.Kubeconfig, "TARGET_KUBECONFIG=" + target.Kubeconfig})
 }

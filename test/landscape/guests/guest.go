@@ -81,7 +81,8 @@ func (h *Hypervisor) Boot(ctx context.Context, launch Launch) error {
 	}
 	// The PID namespace ends dnsmasq and socat together with QEMU.
 	args := []string{"--user", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "sh", "-ec", script, "network"}
-	if guest.process, err = h.runner.Start("qemu-"+instance.Name, unshare, append(args, qemu...), []string{"PATH=" + os.Getenv("PATH")}); err != nil {
+	if guest.process, err = h.runner.Start("qemu-"+instance.Name, unshare,
+		append(args, qemu...), []string{"PATH=" + os.Getenv("PATH")}); err != nil {
 		return err
 	}
 	h.mutex.Lock()

@@ -31,7 +31,8 @@ func VariantOf(sourceURL string) (string, error) {
 			return variant, nil
 		}
 	}
-	return "", fmt.Errorf("nothing is downloaded for real guests; end the URL in debian-<variant>.img, for one of %s", strings.Join(Variants, ", "))
+	return "", fmt.Errorf("nothing is downloaded for real guests; end the URL in debian-<variant>.img, for one of %s",
+		strings.Join(Variants, ", "))
 }
 
 // cachedImage returns a directory with the variant's disk.raw and a static busybox. A change of the recipe makes a new one.

@@ -55,7 +55,8 @@ func (h *Hypervisor) networkScript(launch Launch) (string, error) {
 			fmt.Sprintf("--dhcp-option=tag:%s,option:router,%s", tap, router),
 			fmt.Sprintf("--dhcp-option=tag:%s,option:dns-server,%s", tap, router.Next()))
 		if len(link.SearchDomains) > 0 {
-			dnsmasq = append(dnsmasq, fmt.Sprintf("--dhcp-option=tag:%s,option:domain-search,%s", tap, local.ShellQuote(strings.Join(link.SearchDomains, ","))))
+			dnsmasq = append(dnsmasq, fmt.Sprintf("--dhcp-option=tag:%s,option:domain-search,%s",
+				tap, local.ShellQuote(strings.Join(link.SearchDomains, ","))))
 		}
 	}
 	lines = append(lines, strings.Join(dnsmasq, " ")+" &")
@@ -63,7 +64,8 @@ func (h *Hypervisor) networkScript(launch Launch) (string, error) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	for port := range h.exposed {
-		lines = append(lines, fmt.Sprintf("socat TCP-LISTEN:%d,bind=%s,fork UNIX-CONNECT:%s &", port, exposedAddress, local.ShellQuote(h.socketOf(port))))
+		lines = append(lines, fmt.Sprintf("socat TCP-LISTEN:%d,bind=%s,fork UNIX-CONNECT:%s &",
+			port, exposedAddress, local.ShellQuote(h.socketOf(port))))
 	}
 	return strings.Join(append(lines, `exec "$@"`), "\n"), nil
 }

@@ -16,11 +16,13 @@ import (
 func qemuCommand(launch Launch, disks map[string]string, guest *Guest) ([]string, error) {
 	instance := launch.Instance
 	domain := instance.Spec.Domain
-	if bootloader := domain.Firmware.Bootloader; instance.Spec.Architecture != "amd64" || bootloader != nil && bootloader.EFI != nil {
+	if bootloader := domain.Firmware.Bootloader; instance.Spec.Architecture != "amd64" ||
+		bootloader != nil && bootloader.EFI != nil {
 		return nil, errors.New("the landscape's real guests are amd64, and boot with BIOS")
 	}
 	command := []string{
-		"qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-shutdown", "-machine", "q35", "-uuid", string(domain.Firmware.UUID),
+		"qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-shutdown",
+		"-machine", "q35", "-uuid", string(domain.Firmware.UUID),
 		// A model without AVX, which is slow to emulate.
 		"-accel", "tcg", "-cpu", "Westmere",
 		"-smp", fmt.Sprintf("sockets=%d,cores=%d,threads=%d", domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads),
@@ -43,7 +45,8 @@ func qemuCommand(launch Launch, disks map[string]string, guest *Guest) ([]string
 	add := func(format string, args ...any) { devices = append(devices, "-device", fmt.Sprintf(format, args...)) }
 	for i, device := range domain.Devices.Interfaces {
 		command = append(command, "-netdev", fmt.Sprintf("tap,id=%[1]s,ifname=%[1]s,script=no,downscript=no", tapName(i)))
-		add("virtio-net-pci,romfile=,netdev=%s,mac=%s,%s", tapName(i), launch.Links[device.Name].MAC, buses.place(device.PciAddress))
+		add("virtio-net-pci,romfile=,netdev=%s,mac=%s,%s", tapName(i),
+			launch.Links[device.Name].MAC, buses.place(device.PciAddress))
 	}
 	add("virtio-scsi-pci,id=scsi,%s", buses.place(""))
 	add("virtio-serial-pci,%s", buses.place(""))
@@ -53,7 +56,8 @@ func qemuCommand(launch Launch, disks map[string]string, guest *Guest) ([]string
 		if launch.Volumes[disk.Name].Files != nil {
 			format = "raw"
 		}
-		command = append(command, "-drive", fmt.Sprintf("if=none,id=disk%d,format=%s,cache=unsafe,file=%s", i, format, disks[disk.Name]))
+		command = append(command, "-drive",
+			fmt.Sprintf("if=none,id=disk%d,format=%s,cache=unsafe,file=%s", i, format, disks[disk.Name]))
 		options := fmt.Sprint("drive=disk", i)
 		if disk.Serial != "" {
 			options += ",serial=" + disk.Serial
@@ -135,7 +139,8 @@ func (b *pciBuses) ports() (args []string) {
 		if index%8 == 0 {
 			slot = takeLowest(b.takenSlots)
 		}
-		args = append(args, "-device", fmt.Sprintf("pcie-root-port,id=pcie.%[1]d,chassis=%[1]d,bus=pcie.0,addr=%x.%x,multifunction=on", index+1, slot, index%8))
+		args = append(args, "-device", fmt.Sprintf(
+			"pcie-root-port,id=pcie.%[1]d,chassis=%[1]d,bus=pcie.0,addr=%x.%x,multifunction=on", index+1, slot, index%8))
 	}
 	return args
 }

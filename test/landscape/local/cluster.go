@@ -90,7 +90,9 @@ func (r *Runner) StartCluster(name string, environment Startable, scheme *runtim
 	}
 	cluster.Client = client.WithFieldOwner(client.WithFieldValidation(api, metav1.FieldValidationStrict), "landscape")
 
-	kubeconfig, err := cluster.KubeconfigFor(&clientcmdapi.AuthInfo{ClientCertificateData: config.CertData, ClientKeyData: config.KeyData}, "")
+	kubeconfig, err := cluster.KubeconfigFor(&clientcmdapi.AuthInfo{
+		ClientCertificateData: config.CertData, ClientKeyData: config.KeyData,
+	}, "")
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +105,10 @@ func (c *Cluster) KubeconfigFor(user *clientcmdapi.AuthInfo, namespace string) (
 	return clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: c.name,
 		Contexts:       map[string]*clientcmdapi.Context{c.name: {Cluster: c.name, AuthInfo: c.name, Namespace: namespace}},
-		Clusters:       map[string]*clientcmdapi.Cluster{c.name: {Server: c.Config.Host, CertificateAuthorityData: c.Config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{c.name: user},
+		Clusters: map[string]*clientcmdapi.Cluster{
+			c.name: {Server: c.Config.Host, CertificateAuthorityData: c.Config.CAData},
+		},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{c.name: user},
 	})
 }
 

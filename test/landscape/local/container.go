@@ -34,7 +34,9 @@ type Container struct {
 // Run starts a container with its own arguments, environment, volumes and service account.
 // Volumes become directories, and their mount paths are rewritten wherever they appear.
 func (c *Cluster) Run(ctx context.Context, spec Container) (*Process, error) {
-	index := slices.IndexFunc(spec.Pod.Containers, func(container corev1.Container) bool { return container.Name == spec.ContainerName })
+	index := slices.IndexFunc(spec.Pod.Containers, func(container corev1.Container) bool {
+		return container.Name == spec.ContainerName
+	})
 	if index < 0 {
 		return nil, fmt.Errorf("the pod of %s has no container %s", spec.Name, spec.ContainerName)
 	}
@@ -76,7 +78,8 @@ func (c *Cluster) Run(ctx context.Context, spec Container) (*Process, error) {
 func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []corev1.VolumeMount) (*strings.Replacer, error) {
 	var pairs []string
 	for _, mount := range mounts {
-		pairs = append(pairs, strings.TrimSuffix(mount.MountPath, "/"), filepath.Join(c.runner.Dir, "pods", spec.Name, mount.Name))
+		pairs = append(pairs, strings.TrimSuffix(mount.MountPath, "/"),
+			filepath.Join(c.runner.Dir, "pods", spec.Name, mount.Name))
 	}
 	paths := strings.NewReplacer(pairs...)
 	for _, volume := range spec.Pod.Volumes {
@@ -92,7 +95,8 @@ func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []cor
 			return nil, err
 		}
 		for name, content := range files {
-			if _, err := c.runner.WriteFile(filepath.Join("pods", spec.Name, volume.Name, name), []byte(paths.Replace(content))); err != nil {
+			if _, err := c.runner.WriteFile(filepath.Join("pods", spec.Name, volume.Name, name),
+				[]byte(paths.Replace(content))); err != nil {
 				return nil, err
 			}
 		}
@@ -109,7 +113,9 @@ func (c *Cluster) VolumeFiles(ctx context.Context, namespace string, volume core
 		}})
 	}
 	if configMap := volume.ConfigMap; configMap != nil {
-		sources = append(sources, corev1.VolumeProjection{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: configMap.LocalObjectReference, Items: configMap.Items}})
+		sources = append(sources, corev1.VolumeProjection{
+			ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: configMap.LocalObjectReference, Items: configMap.Items},
+		})
 	}
 
 	files := map[string]string{}
@@ -130,7 +136,9 @@ func (c *Cluster) VolumeFiles(ctx context.Context, namespace string, volume core
 	return files, nil
 }
 
-func (c *Cluster) projectedData(ctx context.Context, namespace string, projection corev1.VolumeProjection) (map[string]string, []corev1.KeyToPath, error) {
+func (c *Cluster) projectedData(
+	ctx context.Context, namespace string, projection corev1.VolumeProjection,
+) (map[string]string, []corev1.KeyToPath, error) {
 	switch {
 	case projection.ConfigMap != nil:
 		var configMap corev1.ConfigMap

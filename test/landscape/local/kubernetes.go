@@ -26,7 +26,8 @@ func (r *Runner) Kubernetes(name string) string {
 func kubernetesBinaries(ctx context.Context) (string, error) {
 	if dir := os.Getenv("KUBEBUILDER_ASSETS"); dir != "" {
 		if err := checkComplete(dir); err != nil {
-			return "", fmt.Errorf("KUBEBUILDER_ASSETS is incomplete; add the program, or unset the variable to have all installed: %w", err)
+			return "", fmt.Errorf(
+				"KUBEBUILDER_ASSETS is incomplete; add the program, or unset the variable to have all installed: %w", err)
 		}
 		return filepath.Abs(dir)
 	}
@@ -36,10 +37,12 @@ func kubernetesBinaries(ctx context.Context) (string, error) {
 		if _, err := exec.LookPath("micromamba"); err != nil {
 			return officialReleases.download(ctx, prefix)
 		}
-		return installFromCondaForge(ctx, prefix, "kubernetes-server="+KubernetesVersion, "kubernetes-client="+KubernetesVersion, "etcd="+etcdVersion)
+		return installFromCondaForge(ctx, prefix, "kubernetes-server="+KubernetesVersion,
+			"kubernetes-client="+KubernetesVersion, "etcd="+etcdVersion)
 	})
 	if err != nil {
-		return "", fmt.Errorf("cannot install Kubernetes; point KUBEBUILDER_ASSETS at a directory with etcd, %s: %w", strings.Join(kubernetesPrograms, ", "), err)
+		return "", fmt.Errorf("cannot install Kubernetes; point KUBEBUILDER_ASSETS at a directory with etcd, %s: %w",
+			strings.Join(kubernetesPrograms, ", "), err)
 	}
 	dir := filepath.Join(prefix, "bin")
 	if err := checkComplete(dir); err != nil {

@@ -98,7 +98,8 @@ func (r *Runner) Tethered(program string) (string, error) {
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	return path, os.WriteFile(path, fmt.Appendf(nil, "#!/bin/sh\nexec %s --pdeathsig KILL %s \"$@\"\n", ShellQuote(setpriv), ShellQuote(program)), 0o700)
+	return path, os.WriteFile(path,
+		fmt.Appendf(nil, "#!/bin/sh\nexec %s --pdeathsig KILL %s \"$@\"\n", ShellQuote(setpriv), ShellQuote(program)), 0o700)
 }
 
 // ShellQuote makes text one word of a shell script.

@@ -41,10 +41,13 @@ func Start(ctx context.Context, runner *local.Runner, apiServerFlags map[string]
 }
 
 // StartWithGuests is Start with a hypervisor that boots the VMs. Without one, guests are simulated.
-func StartWithGuests(ctx context.Context, runner *local.Runner, apiServerFlags map[string]string, hypervisor *guests.Hypervisor) (*Cluster, error) {
+func StartWithGuests(
+	ctx context.Context, runner *local.Runner, apiServerFlags map[string]string, hypervisor *guests.Hypervisor,
+) (*Cluster, error) {
 	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
 	scheme := runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme, instancetypev1beta1.AddToScheme, snapshotv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
+	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme,
+		instancetypev1beta1.AddToScheme, snapshotv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
 	if err := schemeBuilder.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
@@ -70,7 +73,9 @@ func StartWithGuests(ctx context.Context, runner *local.Runner, apiServerFlags m
 	}
 
 	mgr, err := c.NewManager(manager.Options{
-		WebhookServer: webhook.NewServer(webhook.Options{Host: hooks.LocalServingHost, Port: hooks.LocalServingPort, CertDir: hooks.LocalServingCertDir}),
+		WebhookServer: webhook.NewServer(webhook.Options{
+			Host: hooks.LocalServingHost, Port: hooks.LocalServingPort, CertDir: hooks.LocalServingCertDir,
+		}),
 	})
 	if err != nil {
 		return nil, err
@@ -88,13 +93,16 @@ func StartWithGuests(ctx context.Context, runner *local.Runner, apiServerFlags m
 }
 
 func (c *Cluster) startKubernetes() error {
-	common := []string{"--kubeconfig=" + c.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"}
+	common := []string{
+		"--kubeconfig=" + c.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000",
+	}
 	if _, err := c.runner.Start("provider-kube-scheduler", c.runner.Kubernetes("kube-scheduler"), common, nil); err != nil {
 		return err
 	}
 	controllers := []string{
 		"garbage-collector-controller", "namespace-controller", "resourcequota-controller",
-		"persistentvolume-binder-controller", "persistentvolume-protection-controller", "persistentvolumeclaim-protection-controller",
+		"persistentvolume-binder-controller", "persistentvolume-protection-controller",
+		"persistentvolumeclaim-protection-controller",
 	}
 	_, err := c.runner.Start("provider-kube-controller-manager", c.runner.Kubernetes("kube-controller-manager"),
 		append([]string{"--controllers=" + strings.Join(controllers, ",")}, common...), nil)

@@ -31,7 +31,8 @@ var crdSources = []string{
 var servedKinds = map[string]bool{
 	"VirtualMachine": true, "VirtualMachineInstance": false, "VirtualMachineInstanceMigration": true, "DataVolume": true,
 	"KubeVirt": false, "StorageProfile": true, "DataSource": false,
-	kubevirt.KindInstancetype: false, kubevirt.KindClusterInstancetype: false, kubevirt.KindPreference: false, kubevirt.KindClusterPreference: false,
+	kubevirt.KindInstancetype: false, kubevirt.KindClusterInstancetype: false,
+	kubevirt.KindPreference: false, kubevirt.KindClusterPreference: false,
 }
 
 // shortNames are added by KubeVirt's operator, like the subresources.
@@ -53,7 +54,9 @@ func loadCRDs(ctx context.Context, runner *local.Runner) ([]*apiextensionsv1.Cus
 		if hasStatus, served := servedKinds[crd.Spec.Names.Kind]; served {
 			// KubeVirt adds the subresource when it installs its CRDs, so its types do not declare it.
 			if hasStatus {
-				crd.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{Status: &apiextensionsv1.CustomResourceSubresourceStatus{}}
+				crd.Spec.Versions[0].Subresources = &apiextensionsv1.CustomResourceSubresources{
+					Status: &apiextensionsv1.CustomResourceSubresourceStatus{},
+				}
 			}
 			if strings.HasPrefix(crd.Spec.Names.Kind, "VirtualMachineCluster") {
 				crd.Spec.Scope = apiextensionsv1.ClusterScoped
@@ -104,7 +107,8 @@ func generateCRDs(ctx context.Context, runner *local.Runner) (string, error) {
 	}
 	staging := dir + "-" + filepath.Base(runner.Dir)
 	defer os.RemoveAll(staging)
-	if _, err := runner.Go(ctx, "tool", "controller-gen", "crd:allowDangerousTypes=true,maxDescLen=0,generateEmbeddedObjectMeta=true",
+	if _, err := runner.Go(ctx, "tool", "controller-gen",
+		"crd:allowDangerousTypes=true,maxDescLen=0,generateEmbeddedObjectMeta=true",
 		"paths="+strings.Join(crdSources, ";"), "output:crd:dir="+strconv.Quote(staging)); err != nil {
 		return "", err
 	}

@@ -62,13 +62,16 @@ func Host(name, region, zone string) *corev1.Node {
 		}
 	}
 	capacity := corev1.ResourceList{
-		corev1.ResourceCPU: resource.MustParse("512"), corev1.ResourceMemory: resource.MustParse("2Ti"), corev1.ResourcePods: resource.MustParse("500"),
-		"hugepages-2Mi": resource.MustParse("256Gi"), "hugepages-1Gi": resource.MustParse("256Gi"),
+		corev1.ResourceCPU: resource.MustParse("512"), corev1.ResourceMemory: resource.MustParse("2Ti"),
+		corev1.ResourcePods: resource.MustParse("500"),
+		"hugepages-2Mi":     resource.MustParse("256Gi"), "hugepages-1Gi": resource.MustParse("256Gi"),
 	}
 	return &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: hostLabels},
 		Spec:       corev1.NodeSpec{PodCIDRs: []string{"10.244.0.0/17"}},
-		Status:     corev1.NodeStatus{Capacity: capacity, Allocatable: capacity, Conditions: simulated.ReadyCondition(corev1.ConditionTrue)},
+		Status: corev1.NodeStatus{
+			Capacity: capacity, Allocatable: capacity, Conditions: simulated.ReadyCondition(corev1.ConditionTrue),
+		},
 	}
 }
 
@@ -82,8 +85,12 @@ func (c *Cluster) AddZone(ctx context.Context, region, zone string) error {
 }
 
 // AddStorageClass adds a storage class, with the StorageProfile that CDI would give it.
-func (c *Cluster) AddStorageClass(ctx context.Context, name string, binding storagev1.VolumeBindingMode, access corev1.PersistentVolumeAccessMode) error {
-	class := &storagev1.StorageClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Provisioner: simulated.Provisioner, VolumeBindingMode: &binding}
+func (c *Cluster) AddStorageClass(
+	ctx context.Context, name string, binding storagev1.VolumeBindingMode, access corev1.PersistentVolumeAccessMode,
+) error {
+	class := &storagev1.StorageClass{
+		ObjectMeta: metav1.ObjectMeta{Name: name}, Provisioner: simulated.Provisioner, VolumeBindingMode: &binding,
+	}
 	if name == simulated.DefaultStorageClass {
 		class.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}
 	}
@@ -98,20 +105,25 @@ func (c *Cluster) AddStorageClass(ctx context.Context, name string, binding stor
 	if name == LocalStorageClass {
 		mode = corev1.PersistentVolumeFilesystem
 	}
-	profile.Status.ClaimPropertySets = []cdiv1beta1.ClaimPropertySet{{AccessModes: []corev1.PersistentVolumeAccessMode{access}, VolumeMode: &mode}}
+	profile.Status.ClaimPropertySets = []cdiv1beta1.ClaimPropertySet{
+		{AccessModes: []corev1.PersistentVolumeAccessMode{access}, VolumeMode: &mode},
+	}
 	return c.Status().Update(ctx, profile)
 }
 
 // AddSharedNetwork adds a bridge network that belongs to no shoot.
 func (c *Cluster) AddSharedNetwork(ctx context.Context, namespace, name string) error {
-	return c.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, &multusv1.NetworkAttachmentDefinition{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-		Spec:       multusv1.NetworkAttachmentDefinitionSpec{Config: `{"cniVersion": "1.0.0", "type": "bridge"}`},
-	})
+	return c.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}},
+		&multusv1.NetworkAttachmentDefinition{
+			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+			Spec:       multusv1.NetworkAttachmentDefinitionSpec{Config: `{"cniVersion": "1.0.0", "type": "bridge"}`},
+		})
 }
 
 // Furnish adds the zones, storage classes and shared networks that a shoot expects, if they are missing.
-func (c *Cluster) Furnish(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, providerNamespace string) error {
+func (c *Cluster) Furnish(
+	ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, providerNamespace string,
+) error {
 	var errs []error
 	for _, pool := range shoot.Spec.Provider.Workers {
 		for _, zone := range pool.Zones {

@@ -44,7 +44,8 @@ func (c *Cluster) AddTenant(ctx context.Context, namespace string) (Tenant, erro
 	}
 	grants, err := os.ReadFile(c.example("optional-grants.yaml"))
 	if err == nil {
-		_, err = c.Kubectl(ctx, bytes.ReplaceAll(grants, []byte("NAMESPACE"), []byte(namespace)), "apply", "--server-side", "--validate=false", "-f", "-")
+		_, err = c.Kubectl(ctx, bytes.ReplaceAll(grants, []byte("NAMESPACE"), []byte(namespace)),
+			"apply", "--server-side", "--validate=false", "-f", "-")
 	}
 	return tenant, err
 }
@@ -67,7 +68,9 @@ func (c *Cluster) AddTenantWithRoleAlone(ctx context.Context, namespace string) 
 // NewCredentials returns other credentials for the same tenant.
 func (c *Cluster) NewCredentials(ctx context.Context, namespace string) (Tenant, error) {
 	script := exec.CommandContext(ctx, c.example("kubeconfig.sh"), namespace)
-	script.Env = []string{"HOME=" + c.runner.Dir, "KUBECONFIG=" + c.Kubeconfig, "PATH=" + c.runner.Kubernetes("") + ":" + os.Getenv("PATH")}
+	script.Env = []string{
+		"HOME=" + c.runner.Dir, "KUBECONFIG=" + c.Kubeconfig, "PATH=" + c.runner.Kubernetes("") + ":" + os.Getenv("PATH"),
+	}
 	script.Stderr = os.Stderr
 	kubeconfig, err := script.Output()
 	return Tenant{Namespace: namespace, Kubeconfig: kubeconfig}, err
@@ -81,7 +84,8 @@ func (c *Cluster) Inventory(ctx context.Context, namespace string, selector map[
 		coordinationv1.SchemeGroupVersion.WithKind("Lease"), networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy"),
 		corev1.SchemeGroupVersion.WithKind("Service"), discoveryv1.SchemeGroupVersion.WithKind("EndpointSlice"),
 		snapshotv1.SchemeGroupVersion.WithKind("VolumeSnapshot"), kubevirtv1.VirtualMachineInstanceMigrationGroupVersionKind,
-		corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Pod"), corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"),
+		corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Pod"),
+		corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim"),
 	}
 	var found []string
 	for _, kind := range kinds {

@@ -43,7 +43,9 @@ func bootSecret(volume kubevirtv1.Volume) string {
 }
 
 // readBootData returns the disk of a volume that has a bootSecret, and what a simulated guest reads from it.
-func (s *Simulator) readBootData(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, volume kubevirtv1.Volume) (data bootData, err error) {
+func (s *Simulator) readBootData(
+	ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, volume kubevirtv1.Volume,
+) (data bootData, err error) {
 	read := func(name string) map[string][]byte {
 		var secret corev1.Secret
 		err = errors.Join(err, s.client.Get(ctx, client.ObjectKey{Namespace: instance.Namespace, Name: name}, &secret))
@@ -64,8 +66,9 @@ func (s *Simulator) readBootData(ctx context.Context, instance *kubevirtv1.Virtu
 	case volume.CloudInitConfigDrive != nil:
 		const dir = "openstack/latest/"
 		data.Label, data.Files = "config-2", map[string][]byte{
-			dir + "user_data":      data.userData,
-			dir + "meta_data.json": fmt.Appendf(nil, `{"instance_id": "%s.%s", "uuid": %q, "hostname": %q}`, instance.Name, instance.Namespace, id, hostname),
+			dir + "user_data": data.userData,
+			dir + "meta_data.json": fmt.Appendf(nil, `{"instance_id": "%s.%s", "uuid": %q, "hostname": %q}`,
+				instance.Name, instance.Namespace, id, hostname),
 		}
 		if reference := volume.CloudInitConfigDrive.NetworkDataSecretRef; reference != nil {
 			data.Files[dir+"network_data.json"] = read(reference.Name)["networkdata"]
@@ -75,7 +78,8 @@ func (s *Simulator) readBootData(ctx context.Context, instance *kubevirtv1.Virtu
 		data.Label, data.Files = cmp.Or(volume.Secret.VolumeLabel, "cfgdata"), secret
 		data.network, networkErr = parseNetworkdFiles(secret)
 		// Only Ignition's units look at such a disk, and KubeVirt loses those unless all devices are on the root complex.
-		if instance.Annotations[kubevirtv1.IgnitionAnnotation] == "" || instance.Annotations[kubevirtv1.PlacePCIDevicesOnRootComplex] != "true" {
+		if instance.Annotations[kubevirtv1.IgnitionAnnotation] == "" ||
+			instance.Annotations[kubevirtv1.PlacePCIDevicesOnRootComplex] != "true" {
 			data.userData, data.network = nil, nil
 		}
 	}
@@ -119,7 +123,9 @@ func parseNetworkConfig(content []byte) (data guestNetworkData, err error) {
 	}
 	err = yaml.Unmarshal(content, &config)
 	for name, ethernet := range config.Ethernets {
-		data = append(data, interfaceSettings{mac: ethernet.Match.MACAddress, name: name, dhcp4: ethernet.DHCP4, address: cmp.Or(ethernet.Addresses...)})
+		data = append(data, interfaceSettings{
+			mac: ethernet.Match.MACAddress, name: name, dhcp4: ethernet.DHCP4, address: cmp.Or(ethernet.Addresses...),
+		})
 	}
 	return data, err
 }
@@ -164,7 +170,8 @@ func parseNetworkdFiles(files map[string][]byte) (data guestNetworkData, err err
 		}
 		address, _ := netip.ParsePrefix(values["Network.Address"]) // there is none with DHCP
 		data = append(data, interfaceSettings{
-			mac: values["Match.MACAddress"], name: values["Match.Name"], dhcp4: values["Network.DHCP"] == "ipv4", address: address,
+			mac: values["Match.MACAddress"], name: values["Match.Name"],
+			dhcp4: values["Network.DHCP"] == "ipv4", address: address,
 		})
 	}
 	return data, nil

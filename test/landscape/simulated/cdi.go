@@ -40,8 +40,12 @@ func (s *Simulator) reconcileDataVolume(ctx context.Context, volume *cdiv1beta1.
 	return result, s.updateStatus(ctx, before, volume)
 }
 
-func stall(volume *cdiv1beta1.DataVolume, kind cdiv1beta1.DataVolumeConditionType, reason, message string) (reconcile.Result, error) {
-	volume.Status.Conditions = []cdiv1beta1.DataVolumeCondition{{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message}}
+func stall(
+	volume *cdiv1beta1.DataVolume, kind cdiv1beta1.DataVolumeConditionType, reason, message string,
+) (reconcile.Result, error) {
+	volume.Status.Conditions = []cdiv1beta1.DataVolumeCondition{
+		{Type: kind, Status: corev1.ConditionFalse, Reason: reason, Message: message},
+	}
 	return retry, nil
 }
 
@@ -49,10 +53,12 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 	className := ptr.Deref(volume.Spec.Storage.StorageClassName, DefaultStorageClass)
 	class, profile := &storagev1.StorageClass{}, &cdiv1beta1.StorageProfile{}
 	if !s.find(ctx, "", className, class) {
-		return stall(volume, cdiv1beta1.DataVolumeBound, "ErrClaimNotValid", "PVC spec is missing accessMode and no storageClass to choose profile")
+		return stall(volume, cdiv1beta1.DataVolumeBound, "ErrClaimNotValid",
+			"PVC spec is missing accessMode and no storageClass to choose profile")
 	}
 	if !s.find(ctx, "", className, profile) || len(profile.Status.ClaimPropertySets) == 0 {
-		return stall(volume, cdiv1beta1.DataVolumeBound, "ErrClaimNotValid", "no accessMode specified in StorageProfile "+className)
+		return stall(volume, cdiv1beta1.DataVolumeBound, "ErrClaimNotValid",
+			"no accessMode specified in StorageProfile "+className)
 	}
 
 	claim := &corev1.PersistentVolumeClaim{}
@@ -60,7 +66,8 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 		claim.ObjectMeta = metav1.ObjectMeta{Namespace: volume.Namespace, Name: volume.Name, Labels: volume.Labels}
 		claim.Spec = corev1.PersistentVolumeClaimSpec{
 			StorageClassName: &className, Resources: volume.Spec.Storage.Resources,
-			AccessModes: profile.Status.ClaimPropertySets[0].AccessModes, VolumeMode: profile.Status.ClaimPropertySets[0].VolumeMode,
+			AccessModes: profile.Status.ClaimPropertySets[0].AccessModes,
+			VolumeMode:  profile.Status.ClaimPropertySets[0].VolumeMode,
 		}
 		err := s.createOwned(ctx, volume, claim)
 		if apierrors.IsForbidden(err) {
@@ -106,7 +113,8 @@ func (s *Simulator) transfer(ctx context.Context, volume *cdiv1beta1.DataVolume)
 		}
 		volume.Status.Phase = cdiv1beta1.CloneInProgress
 	case from.HTTP != nil && from.HTTP.SecretRef != "" && !s.find(ctx, volume.Namespace, from.HTTP.SecretRef, &corev1.Secret{}),
-		from.Registry != nil && from.Registry.SecretRef != nil && !s.find(ctx, volume.Namespace, *from.Registry.SecretRef, &corev1.Secret{}):
+		from.Registry != nil && from.Registry.SecretRef != nil &&
+			!s.find(ctx, volume.Namespace, *from.Registry.SecretRef, &corev1.Secret{}):
 		return false, retry // the importer's pod cannot start
 	case from.HTTP != nil && strings.Contains(from.HTTP.URL, MissingImage):
 		return fail("Unable to connect to http data source: expected status code 200, got 404. Status: 404 Not Found")
@@ -127,17 +135,21 @@ func persistentVolume(claim *corev1.PersistentVolumeClaim, host string) *corev1.
 	volume := &corev1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: "pvc-" + string(claim.UID)},
 		Spec: corev1.PersistentVolumeSpec{
-			Capacity:               claim.Spec.Resources.Requests,
-			AccessModes:            claim.Spec.AccessModes,
-			VolumeMode:             claim.Spec.VolumeMode,
-			StorageClassName:       *claim.Spec.StorageClassName,
-			ClaimRef:               &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
-			PersistentVolumeSource: corev1.PersistentVolumeSource{CSI: &corev1.CSIPersistentVolumeSource{Driver: Provisioner, VolumeHandle: string(claim.UID)}},
+			Capacity:         claim.Spec.Resources.Requests,
+			AccessModes:      claim.Spec.AccessModes,
+			VolumeMode:       claim.Spec.VolumeMode,
+			StorageClassName: *claim.Spec.StorageClassName,
+			ClaimRef:         &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{
+				CSI: &corev1.CSIPersistentVolumeSource{Driver: Provisioner, VolumeHandle: string(claim.UID)},
+			},
 		},
 	}
 	if host != "" {
 		volume.Spec.NodeAffinity = &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-			MatchExpressions: []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{host}}},
+			MatchExpressions: []corev1.NodeSelectorRequirement{
+				{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{host}},
+			},
 		}}}}
 	}
 	return volume

@@ -56,12 +56,15 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 	if s.Hypervisor != nil {
 		if err := s.bootRealGuest(ctx, launch); err != nil {
 			instance.Status.Interfaces = nil
-			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized, corev1.ConditionFalse, "Synchronizing with the Domain failed.", err.Error())
+			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized,
+				corev1.ConditionFalse, "Synchronizing with the Domain failed.", err.Error())
 			return nil //nolint:nilerr // as with libvirt's errors, the condition tells
 		}
 	}
 	instance.Status.Phase, instance.Status.NodeName = kubevirtv1.Running, pod.Spec.NodeName
-	instance.Status.PhaseTransitionTimestamps = []kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{{Phase: kubevirtv1.Running, PhaseTransitionTimestamp: metav1.Now()}}
+	instance.Status.PhaseTransitionTimestamps = []kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{
+		{Phase: kubevirtv1.Running, PhaseTransitionTimestamp: metav1.Now()},
+	}
 	addCondition(instance, kubevirtv1.VirtualMachineInstanceReady, corev1.ConditionTrue, "", "")
 	s.setMigratable(ctx, instance)
 
@@ -90,8 +93,10 @@ func nodeAddress(instance *kubevirtv1.VirtualMachineInstance) string {
 func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.VirtualMachineInstance, address string) error {
 	cpu := instance.Spec.Domain.CPU
 	node := &corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: instance.Spec.Hostname, Labels: map[string]string{corev1.LabelHostname: instance.Spec.Hostname}},
-		Spec:       corev1.NodeSpec{ProviderID: "kubevirt://" + instance.Name},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: instance.Spec.Hostname, Labels: map[string]string{corev1.LabelHostname: instance.Spec.Hostname},
+		},
+		Spec: corev1.NodeSpec{ProviderID: "kubevirt://" + instance.Name},
 		Status: corev1.NodeStatus{
 			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: address}},
 			Conditions: ReadyCondition(corev1.ConditionTrue),
@@ -109,7 +114,8 @@ func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.V
 
 func (s *Simulator) shutDown(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) {
 	if s.Hypervisor != nil {
-		s.Hypervisor.Stop(ctx, instance.UID, time.Duration(ptr.Deref(instance.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
+		s.Hypervisor.Stop(ctx, instance.UID,
+			time.Duration(ptr.Deref(instance.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
 	}
 	if shootClient, joined := s.guests.LoadAndDelete(instance.UID); joined {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: instance.Spec.Hostname}}
@@ -121,5 +127,7 @@ func (s *Simulator) shutDown(ctx context.Context, instance *kubevirtv1.VirtualMa
 
 // ReadyCondition returns the conditions of a Node.
 func ReadyCondition(status corev1.ConditionStatus) []corev1.NodeCondition {
-	return []corev1.NodeCondition{{Type: corev1.NodeReady, Status: status, LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now()}}
+	return []corev1.NodeCondition{
+		{Type: corev1.NodeReady, Status: status, LastHeartbeatTime: metav1.Now(), LastTransitionTime: metav1.Now()},
+	}
 }

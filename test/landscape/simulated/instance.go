@@ -10,7 +10,9 @@ import (
 )
 
 // reconcileInstance does what virt-controller and virt-handler do for a VirtualMachineInstance.
-func (s *Simulator) reconcileInstance(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
+func (s *Simulator) reconcileInstance(
+	ctx context.Context, instance *kubevirtv1.VirtualMachineInstance,
+) (reconcile.Result, error) {
 	if instance.DeletionTimestamp != nil {
 		return s.stopInstance(ctx, instance)
 	}
@@ -28,7 +30,8 @@ func (s *Simulator) reconcileInstance(ctx context.Context, instance *kubevirtv1.
 	case !s.find(ctx, instance.Namespace, name, pod):
 		if err := client.IgnoreAlreadyExists(s.createLauncher(ctx, instance, name)); err != nil {
 			result, instance.Status.Phase = retry, kubevirtv1.Pending
-			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized, corev1.ConditionFalse, "FailedCreate", err.Error())
+			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized,
+				corev1.ConditionFalse, "FailedCreate", err.Error())
 		}
 	case pod.Status.Phase == corev1.PodRunning:
 		if err := s.boot(ctx, instance, pod); err != nil {
@@ -37,7 +40,8 @@ func (s *Simulator) reconcileInstance(ctx context.Context, instance *kubevirtv1.
 	default:
 		for _, condition := range pod.Status.Conditions {
 			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-				addCondition(instance, kubevirtv1.VirtualMachineInstanceConditionType(condition.Type), condition.Status, condition.Reason, condition.Message)
+				addCondition(instance, kubevirtv1.VirtualMachineInstanceConditionType(condition.Type),
+					condition.Status, condition.Reason, condition.Message)
 			}
 		}
 	}
@@ -46,7 +50,8 @@ func (s *Simulator) reconcileInstance(ctx context.Context, instance *kubevirtv1.
 
 func (s *Simulator) stopInstance(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
 	var pods corev1.PodList
-	if err := s.client.List(ctx, &pods, client.InNamespace(instance.Namespace), client.MatchingLabels{kubevirtv1.CreatedByLabel: string(instance.UID)}); err != nil {
+	if err := s.client.List(ctx, &pods, client.InNamespace(instance.Namespace),
+		client.MatchingLabels{kubevirtv1.CreatedByLabel: string(instance.UID)}); err != nil {
 		return reconcile.Result{}, err
 	}
 	for _, pod := range pods.Items {
@@ -61,6 +66,10 @@ func (s *Simulator) stopInstance(ctx context.Context, instance *kubevirtv1.Virtu
 	return reconcile.Result{}, s.release(ctx, instance, kubevirtv1.VirtualMachineInstanceFinalizer)
 }
 
-func addCondition(instance *kubevirtv1.VirtualMachineInstance, kind kubevirtv1.VirtualMachineInstanceConditionType, status corev1.ConditionStatus, reason, message string) {
-	instance.Status.Conditions = append(instance.Status.Conditions, kubevirtv1.VirtualMachineInstanceCondition{Type: kind, Status: status, Reason: reason, Message: message})
+func addCondition(
+	instance *kubevirtv1.VirtualMachineInstance, kind kubevirtv1.VirtualMachineInstanceConditionType,
+	status corev1.ConditionStatus, reason, message string,
+) {
+	instance.Status.Conditions = append(instance.Status.Conditions,
+		kubevirtv1.VirtualMachineInstanceCondition{Type: kind, Status: status, Reason: reason, Message: message})
 }

@@ -27,7 +27,8 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: instance.Namespace, Name: name,
-			Labels:      labels.Merge(instance.Labels, labels.Set{kubevirtv1.AppLabel: "virt-launcher", kubevirtv1.CreatedByLabel: string(instance.UID)}),
+			Labels: labels.Merge(instance.Labels,
+				labels.Set{kubevirtv1.AppLabel: "virt-launcher", kubevirtv1.CreatedByLabel: string(instance.UID)}),
 			Annotations: map[string]string{kubevirtv1.DomainAnnotation: instance.Name},
 		},
 		Spec: corev1.PodSpec{
@@ -41,7 +42,8 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 	}
 	if instance.IsRunning() { // the target of a migration goes to another host
 		pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution = []corev1.PodAffinityTerm{{
-			LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{kubevirtv1.CreatedByLabel: string(instance.UID)}}, TopologyKey: corev1.LabelHostname,
+			LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{kubevirtv1.CreatedByLabel: string(instance.UID)}},
+			TopologyKey:   corev1.LabelHostname,
 		}}
 	}
 	for _, network := range spec.Networks {
@@ -85,7 +87,8 @@ func launcherResources(spec *kubevirtv1.VirtualMachineInstanceSpec) corev1.Resou
 	cpus := int64(domain.CPU.Sockets * domain.CPU.Cores * domain.CPU.Threads)
 	overhead := requests.Memory().Value()/512 + (280+8*cpus)<<20
 	if pages := domain.Memory.Hugepages; pages != nil {
-		name, amount := corev1.ResourceName(corev1.ResourceHugePagesPrefix+pages.PageSize), min(requests.Memory().Value(), domain.Memory.Guest.Value())
+		name, amount := corev1.ResourceName(corev1.ResourceHugePagesPrefix+pages.PageSize),
+			min(requests.Memory().Value(), domain.Memory.Guest.Value())
 		add(limits, name, amount)
 		add(requests, corev1.ResourceMemory, -amount)
 	}
@@ -105,7 +108,8 @@ func add(list corev1.ResourceList, name corev1.ResourceName, amount int64) {
 }
 
 func hostSelector(spec *kubevirtv1.VirtualMachineInstanceSpec) map[string]string {
-	selector := labels.Merge(spec.NodeSelector, labels.Set{kubevirtv1.NodeSchedulable: "true", corev1.LabelArchStable: cmp.Or(spec.Architecture, "amd64")})
+	selector := labels.Merge(spec.NodeSelector,
+		labels.Set{kubevirtv1.NodeSchedulable: "true", corev1.LabelArchStable: cmp.Or(spec.Architecture, "amd64")})
 	cpu := spec.Domain.CPU
 	if spec.Domain.LaunchSecurity != nil {
 		selector[kubevirtv1.SEVLabel] = "true"

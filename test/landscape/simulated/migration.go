@@ -27,14 +27,16 @@ func (s *Simulator) setMigratable(ctx context.Context, instance *kubevirtv1.Virt
 	var obstacle string
 	for _, volume := range instance.Spec.Volumes {
 		claim := &corev1.PersistentVolumeClaim{}
-		if volume.DataVolume != nil && s.find(ctx, instance.Namespace, volume.DataVolume.Name, claim) && !slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) {
+		if volume.DataVolume != nil && s.find(ctx, instance.Namespace, volume.DataVolume.Name, claim) &&
+			!slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) {
 			obstacle = fmt.Sprintf("PVC %s is not shared", claim.Name)
 		}
 	}
 	if slices.ContainsFunc(instance.Spec.Networks, func(network kubevirtv1.Network) bool { return network.Pod != nil }) {
 		obstacle = "the pod network is bridged"
 	}
-	if domain := instance.Spec.Domain; len(domain.Devices.GPUs)+len(domain.Devices.HostDevices) > 0 || domain.LaunchSecurity != nil {
+	if domain := instance.Spec.Domain; len(domain.Devices.GPUs)+len(domain.Devices.HostDevices) > 0 ||
+		domain.LaunchSecurity != nil {
 		obstacle = "it uses host devices or SEV"
 	}
 	status := corev1.ConditionTrue
@@ -48,28 +50,35 @@ func (s *Simulator) setMigratable(ctx context.Context, instance *kubevirtv1.Virt
 func (s *Simulator) admitEviction(ctx context.Context, request ctrladmission.Request) ctrladmission.Response {
 	pod, instance := &corev1.Pod{}, &kubevirtv1.VirtualMachineInstance{}
 	if !s.find(ctx, request.Namespace, request.Name, pod) ||
-		s.reader.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: pod.Annotations[kubevirtv1.DomainAnnotation]}, instance) != nil ||
-		ptr.Deref(instance.Spec.EvictionStrategy, "") != kubevirtv1.EvictionStrategyExternal || instance.Status.NodeName != pod.Spec.NodeName {
+		s.reader.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: pod.Annotations[kubevirtv1.DomainAnnotation]},
+			instance) != nil ||
+		ptr.Deref(instance.Spec.EvictionStrategy, "") != kubevirtv1.EvictionStrategyExternal ||
+		instance.Status.NodeName != pod.Spec.NodeName {
 		return ctrladmission.Allowed("")
 	}
 	before := instance.DeepCopy()
 	if !ptr.Deref(request.DryRun, false) {
 		instance.Status.EvacuationNodeName = pod.Spec.NodeName
 	}
-	return ctrladmission.Errored(http.StatusTooManyRequests, errors.Join(fmt.Errorf("eviction triggered evacuation of VMI %s", instance.Name), s.updateStatus(ctx, before, instance)))
+	return ctrladmission.Errored(http.StatusTooManyRequests,
+		errors.Join(fmt.Errorf("eviction triggered evacuation of VMI %s", instance.Name), s.updateStatus(ctx, before, instance)))
 }
 
 func (s *Simulator) admitMigration(ctx context.Context, request ctrladmission.Request) ctrladmission.Response {
 	migration, instance := &kubevirtv1.VirtualMachineInstanceMigration{}, &kubevirtv1.VirtualMachineInstance{}
-	if json.Unmarshal(request.Object.Raw, migration) != nil || !s.find(ctx, request.Namespace, migration.Spec.VMIName, instance) || !instance.IsMigratable() {
+	if json.Unmarshal(request.Object.Raw, migration) != nil ||
+		!s.find(ctx, request.Namespace, migration.Spec.VMIName, instance) || !instance.IsMigratable() {
 		return ctrladmission.Errored(http.StatusUnprocessableEntity, errors.New("cannot migrate VMI"))
 	}
 	return ctrladmission.Allowed("")
 }
 
-func (s *Simulator) reconcileMigration(ctx context.Context, migration *kubevirtv1.VirtualMachineInstanceMigration) (reconcile.Result, error) {
+func (s *Simulator) reconcileMigration(
+	ctx context.Context, migration *kubevirtv1.VirtualMachineInstanceMigration,
+) (reconcile.Result, error) {
 	instance, target := &kubevirtv1.VirtualMachineInstance{}, &corev1.Pod{}
-	if migration.IsFinal() || !s.find(ctx, migration.Namespace, migration.Spec.VMIName, instance) || instance.DeletionTimestamp != nil {
+	if migration.IsFinal() || !s.find(ctx, migration.Namespace, migration.Spec.VMIName, instance) ||
+		instance.DeletionTimestamp != nil {
 		return reconcile.Result{}, nil
 	}
 	before := migration.DeepCopy()
@@ -88,8 +97,11 @@ func (s *Simulator) reconcileMigration(ctx context.Context, migration *kubevirtv
 		if err := s.updateStatus(ctx, previous, instance); err != nil {
 			return reconcile.Result{}, err
 		}
-		if err := s.client.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(instance.Namespace), client.MatchingLabels{kubevirtv1.CreatedByLabel: string(instance.UID)},
-			client.MatchingFieldsSelector{Selector: fields.OneTermNotEqualSelector(metav1.ObjectNameField, target.Name)}); err != nil {
+		if err := s.client.DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace(instance.Namespace),
+			client.MatchingLabels{kubevirtv1.CreatedByLabel: string(instance.UID)},
+			client.MatchingFieldsSelector{
+				Selector: fields.OneTermNotEqualSelector(metav1.ObjectNameField, target.Name),
+			}); err != nil {
 			return reconcile.Result{}, err
 		}
 		migration.Status.Phase = kubevirtv1.MigrationSucceeded

@@ -70,7 +70,9 @@ func dhcpRange(definition *multusv1.NetworkAttachmentDefinition) netip.Prefix {
 }
 
 // link returns the network behind an instance's interface. Where the guest has no static address, DHCP offers it one.
-func (s *Simulator) link(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, index int, settings interfaceSettings, pod *corev1.Pod) (guests.Link, error) {
+func (s *Simulator) link(
+	ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, index int, settings interfaceSettings, pod *corev1.Pod,
+) (guests.Link, error) {
 	device, network := instance.Spec.Domain.Devices.Interfaces[index], instance.Spec.Networks[index]
 	link := guests.Link{MAC: device.MacAddress, Address: settings.address}
 	switch {

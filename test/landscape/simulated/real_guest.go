@@ -55,7 +55,9 @@ func (s *Simulator) followRealGuest(ctx context.Context, instance *kubevirtv1.Vi
 		for i := range instance.Status.Interfaces {
 			status := &instance.Status.Interfaces[i]
 			status.IP, status.IPs = "", addresses[status.MAC]
-			if index := slices.IndexFunc(status.IPs, func(address string) bool { return netip.MustParseAddr(address).Is4() }); index >= 0 {
+			if index := slices.IndexFunc(status.IPs, func(address string) bool {
+				return netip.MustParseAddr(address).Is4()
+			}); index >= 0 {
 				status.IP = status.IPs[index]
 			}
 		}
@@ -84,6 +86,8 @@ func initializeNode(ctx context.Context, shootClient client.Client, instance *ku
 		return nil
 	}
 	node.Spec.ProviderID = "kubevirt://" + instance.Name
-	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == "node.cloudprovider.kubernetes.io/uninitialized" })
+	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+		return taint.Key == "node.cloudprovider.kubernetes.io/uninitialized"
+	})
 	return shootClient.Update(ctx, node)
 }

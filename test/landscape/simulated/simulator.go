@@ -64,10 +64,13 @@ func AddToManager(mgr manager.Manager) (*Simulator, error) {
 	)
 }
 
-func run[T client.Object](mgr manager.Manager, kind T, step func(context.Context, T) (reconcile.Result, error), owned ...client.Object) error {
+func run[T client.Object](
+	mgr manager.Manager, kind T, step func(context.Context, T) (reconcile.Result, error), owned ...client.Object,
+) error {
 	definition := builder.ControllerManagedBy(mgr).For(kind).WithOptions(controller.Options{
 		MaxConcurrentReconciles: 8,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 2*time.Second),
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond,
+			2*time.Second),
 	})
 	for _, object := range owned {
 		definition = definition.Owns(object)

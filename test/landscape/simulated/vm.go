@@ -52,7 +52,8 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 		} else if err != nil {
 			result = retry
 			vm.Status.Conditions = []kubevirtv1.VirtualMachineCondition{{
-				Type: kubevirtv1.VirtualMachineFailure, Status: corev1.ConditionTrue, Reason: "FailedCreate", Message: err.Error(),
+				Type: kubevirtv1.VirtualMachineFailure, Status: corev1.ConditionTrue,
+				Reason: "FailedCreate", Message: err.Error(),
 			}}
 		}
 	}
@@ -63,8 +64,9 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) error {
 	instance := &kubevirtv1.VirtualMachineInstance{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: vm.Namespace, Name: vm.Name, Labels: vm.Spec.Template.ObjectMeta.Labels, Annotations: vm.Spec.Template.ObjectMeta.Annotations,
-			Finalizers: []string{kubevirtv1.VirtualMachineInstanceFinalizer},
+			Namespace: vm.Namespace, Name: vm.Name, Labels: vm.Spec.Template.ObjectMeta.Labels,
+			Annotations: vm.Spec.Template.ObjectMeta.Annotations,
+			Finalizers:  []string{kubevirtv1.VirtualMachineInstanceFinalizer},
 		},
 		Spec: *vm.Spec.Template.Spec.DeepCopy(),
 	}
@@ -77,7 +79,10 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 	for _, template := range vm.Spec.DataVolumeTemplates {
 		volume := &cdiv1beta1.DataVolume{}
 		if !s.find(ctx, vm.Namespace, template.Name, volume) {
-			volume = &cdiv1beta1.DataVolume{ObjectMeta: metav1.ObjectMeta{Namespace: vm.Namespace, Name: template.Name, Labels: template.Labels}, Spec: template.Spec}
+			volume = &cdiv1beta1.DataVolume{
+				ObjectMeta: metav1.ObjectMeta{Namespace: vm.Namespace, Name: template.Name, Labels: template.Labels},
+				Spec:       template.Spec,
+			}
 			if err := s.resolveDataSource(ctx, &volume.Spec); err != nil {
 				return err
 			}
@@ -87,7 +92,9 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 		}
 		for _, condition := range volume.Status.Conditions {
 			if condition.Reason == reasonExceededQuota {
-				return fmt.Errorf("error encountered while creating DataVolumes: DataVolume %s importer is not running due to an error: %s", volume.Name, condition.Message)
+				return fmt.Errorf(
+					"error encountered while creating DataVolumes: DataVolume %s importer is not running due to an error: %s",
+					volume.Name, condition.Message)
 			}
 			if condition.Reason == reasonImportError {
 				vm.Status.PrintableStatus = kubevirtv1.VirtualMachineStatusDataVolumeError
@@ -102,8 +109,11 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 }
 
 // applyInstancetype knows an instancetype's size and GPUs. Of a preference, it only needs that it exists.
-func (s *Simulator) applyInstancetype(ctx context.Context, vm *kubevirtv1.VirtualMachine, spec *kubevirtv1.VirtualMachineInstanceSpec) error {
-	if preference := vm.Spec.Preference; preference != nil && !s.find(ctx, "", preference.Name, &instancetypev1beta1.VirtualMachineClusterPreference{}) &&
+func (s *Simulator) applyInstancetype(
+	ctx context.Context, vm *kubevirtv1.VirtualMachine, spec *kubevirtv1.VirtualMachineInstanceSpec,
+) error {
+	if preference := vm.Spec.Preference; preference != nil &&
+		!s.find(ctx, "", preference.Name, &instancetypev1beta1.VirtualMachineClusterPreference{}) &&
 		!s.find(ctx, vm.Namespace, preference.Name, &instancetypev1beta1.VirtualMachinePreference{}) {
 		return fmt.Errorf("failure to find preference %s", preference.Name)
 	}
@@ -111,7 +121,8 @@ func (s *Simulator) applyInstancetype(ctx context.Context, vm *kubevirtv1.Virtua
 	if matcher == nil {
 		return nil
 	}
-	global, inNamespace := &instancetypev1beta1.VirtualMachineClusterInstancetype{}, &instancetypev1beta1.VirtualMachineInstancetype{}
+	global, inNamespace := &instancetypev1beta1.VirtualMachineClusterInstancetype{},
+		&instancetypev1beta1.VirtualMachineInstancetype{}
 	found, instancetype := s.find(ctx, "", matcher.Name, global), global.Spec
 	if matcher.Kind == "VirtualMachineInstancetype" {
 		found = s.find(ctx, vm.Namespace, matcher.Name, inNamespace)
@@ -123,11 +134,13 @@ func (s *Simulator) applyInstancetype(ctx context.Context, vm *kubevirtv1.Virtua
 
 	domain := &spec.Domain
 	domain.CPU, domain.Memory = cmp.Or(domain.CPU, &kubevirtv1.CPU{}), cmp.Or(domain.Memory, &kubevirtv1.Memory{})
-	if len(domain.Resources.Requests)+len(domain.Resources.Limits) > 0 || domain.CPU.Sockets+domain.CPU.Cores+domain.CPU.Threads > 0 ||
+	if len(domain.Resources.Requests)+len(domain.Resources.Limits) > 0 ||
+		domain.CPU.Sockets+domain.CPU.Cores+domain.CPU.Threads > 0 ||
 		domain.Memory.Guest != nil || len(domain.Devices.GPUs) > 0 && len(instancetype.GPUs) > 0 {
 		return errors.New("VM fields conflict with selected instance type")
 	}
-	domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads, domain.Memory.Guest = instancetype.CPU.Guest, 1, 1, &instancetype.Memory.Guest
+	domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads, domain.Memory.Guest = instancetype.CPU.Guest,
+		1, 1, &instancetype.Memory.Guest
 	domain.Resources.Requests = corev1.ResourceList{corev1.ResourceMemory: instancetype.Memory.Guest}
 	domain.Devices.GPUs = append(domain.Devices.GPUs, instancetype.GPUs...)
 	return nil
@@ -147,10 +160,13 @@ func (s *Simulator) resolveDataSource(ctx context.Context, spec *cdiv1beta1.Data
 
 // copyConditions copies the instance's conditions to its VM.
 func copyConditions(vm *kubevirtv1.VirtualMachine, instance *kubevirtv1.VirtualMachineInstance) {
-	vm.Status = kubevirtv1.VirtualMachineStatus{Created: true, Ready: instance.IsRunning(), PrintableStatus: kubevirtv1.VirtualMachineStatusStarting}
+	vm.Status = kubevirtv1.VirtualMachineStatus{
+		Created: true, Ready: instance.IsRunning(), PrintableStatus: kubevirtv1.VirtualMachineStatusStarting,
+	}
 	for _, condition := range instance.Status.Conditions {
 		vm.Status.Conditions = append(vm.Status.Conditions, kubevirtv1.VirtualMachineCondition{
-			Type: kubevirtv1.VirtualMachineConditionType(condition.Type), Status: condition.Status, Reason: condition.Reason, Message: condition.Message,
+			Type:   kubevirtv1.VirtualMachineConditionType(condition.Type),
+			Status: condition.Status, Reason: condition.Reason, Message: condition.Message,
 		})
 		if condition.Reason == corev1.PodReasonUnschedulable {
 			vm.Status.PrintableStatus = kubevirtv1.VirtualMachineStatusUnschedulable

@@ -22,11 +22,15 @@ import (
 func Webhooks() *admissionregistrationv1.ValidatingWebhookConfiguration {
 	hook := func(name, group, resource string, operation admissionregistrationv1.OperationType) admissionregistrationv1.ValidatingWebhook {
 		return admissionregistrationv1.ValidatingWebhook{
-			Name:         name + ".simulated.example.com",
-			ClientConfig: admissionregistrationv1.WebhookClientConfig{Service: &admissionregistrationv1.ServiceReference{Path: new(name)}},
+			Name: name + ".simulated.example.com",
+			ClientConfig: admissionregistrationv1.WebhookClientConfig{
+				Service: &admissionregistrationv1.ServiceReference{Path: new(name)},
+			},
 			Rules: []admissionregistrationv1.RuleWithOperations{{
 				Operations: []admissionregistrationv1.OperationType{operation},
-				Rule:       admissionregistrationv1.Rule{APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: []string{resource}},
+				Rule: admissionregistrationv1.Rule{
+					APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: []string{resource},
+				},
 			}},
 			SideEffects:             new(admissionregistrationv1.SideEffectClassNoneOnDryRun),
 			AdmissionReviewVersions: []string{"v1"},
@@ -73,17 +77,21 @@ func admitVM(_ context.Context, request ctrladmission.Request) ctrladmission.Res
 	disks := names(spec.Domain.Devices.Disks, func(disk kubevirtv1.Disk) string { return disk.Name })
 	networks := names(spec.Networks, func(network kubevirtv1.Network) string { return network.Name })
 	interfaces := names(spec.Domain.Devices.Interfaces, func(device kubevirtv1.Interface) string { return device.Name })
-	templates := names(vm.Spec.DataVolumeTemplates, func(template kubevirtv1.DataVolumeTemplateSpec) string { return template.Name })
+	templates := names(vm.Spec.DataVolumeTemplates, func(template kubevirtv1.DataVolumeTemplateSpec) string {
+		return template.Name
+	})
 	mounted := names(spec.Volumes, func(volume kubevirtv1.Volume) string {
 		return ptr.Deref(volume.DataVolume, kubevirtv1.DataVolumeSource{}).Name
 	})
 
 	for problem, found := range map[string]bool{
 		"exactly one of running and runStrategy must be set": (vm.Spec.RunStrategy == nil) == (vm.Spec.Running == nil),
-		"each disk needs a volume, and a unique name":        !volumes.IsSuperset(disks) || len(disks) < len(spec.Domain.Devices.Disks),
-		"interfaces and networks must pair up by name":       !networks.Equal(interfaces) || len(networks) < len(spec.Networks),
-		"each dataVolumeTemplate must be used by a volume":   !mounted.IsSuperset(templates),
-		"hostname must be a DNS label":                       spec.Hostname != "" && len(k8svalidation.IsDNS1123Label(spec.Hostname)) > 0,
+		"each disk needs a volume, and a unique name": !volumes.IsSuperset(disks) ||
+			len(disks) < len(spec.Domain.Devices.Disks),
+		"interfaces and networks must pair up by name":     !networks.Equal(interfaces) || len(networks) < len(spec.Networks),
+		"each dataVolumeTemplate must be used by a volume": !mounted.IsSuperset(templates),
+		"hostname must be a DNS label": spec.Hostname != "" &&
+			len(k8svalidation.IsDNS1123Label(spec.Hostname)) > 0,
 	} {
 		if found {
 			return ctrladmission.Errored(http.StatusUnprocessableEntity, errors.New(problem))

@@ -38,7 +38,9 @@ func NewAccess(mgr manager.Manager, providers *provider.Clients) Access {
 
 // Scope returns the shoot's view of the provider cluster, with the credentials as they are now.
 // It refuses them if they lead elsewhere than to the shoot's objects.
-func (a Access) Scope(ctx context.Context, credentials corev1.SecretReference, cluster *extensionscontroller.Cluster) (*provider.Scope, error) {
+func (a Access) Scope(
+	ctx context.Context, credentials corev1.SecretReference, cluster *extensionscontroller.Cluster,
+) (*provider.Scope, error) {
 	home, err := a.Home(ctx, cluster)
 	if err != nil {
 		return nil, err
@@ -62,7 +64,9 @@ func (a Access) Home(ctx context.Context, cluster *extensionscontroller.Cluster)
 }
 
 // Infrastructure returns the shoot's Infrastructure, as it is right now.
-func (a Access) Infrastructure(ctx context.Context, cluster *extensionscontroller.Cluster) (*extensionsv1alpha1.Infrastructure, error) {
+func (a Access) Infrastructure(
+	ctx context.Context, cluster *extensionscontroller.Cluster,
+) (*extensionsv1alpha1.Infrastructure, error) {
 	infra := &extensionsv1alpha1.Infrastructure{}
 	return infra, a.SeedReader.Get(ctx, client.ObjectKey{Namespace: cluster.ObjectMeta.Name, Name: cluster.Shoot.Name}, infra)
 }
