@@ -23,8 +23,8 @@ func checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check -f FILE... --kubeconfig FILE",
 		Short: "Ask the provider cluster whether a Shoot would come up",
-		Long: `Asks the provider cluster, with the shoot's creds and changing nothing, whether each Shoot would come up there.
-An error means that it would not, and a warning that something in it would not work. What the creds may not read
+		Long: `Asks the provider cluster, with the shoot's credentials and changing nothing, whether each Shoot would come up there.
+An error means that it would not, and a warning that something in it would not work. What the credentials may not read
 is reported as unchecked.`,
 		Example: `  gardener-kubevirt check -f cloudprofile.yaml -f shoot.yaml --kubeconfig provider.kubeconfig
   gardener-kubevirt check -f manifests/ --kubeconfig provider.kubeconfig --fail-on error -o json`,
