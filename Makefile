@@ -47,12 +47,13 @@ generate: ## Write the generated files
 	go tool controller-gen object paths=./pkg/apis/kubevirt/...
 	go tool controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1 output:crd:dir=pkg/internal/controlplanebuilder/crds
 	go run ./hack/release -output example
-	go run ./hack/apidocs pkg/apis/kubevirt/v1alpha1/types_*.go pkg/apis/config/v1alpha1/types.go > docs/api.md
+	$(TOOL) crd-ref-docs --log-level=ERROR --source-path=pkg/apis --config=hack/api-reference.yaml --renderer=markdown --output-path=docs/api.md
 
 push: ## Push images and charts to REGISTRY, and write their registration to dist/; takes BASE_IMAGE and PLATFORMS
 	@test -n "$(REGISTRY)" || { echo "Say where to: make push REGISTRY=registry.example.com/gardener" >&2; exit 2; }
 	go run ./hack/release -registry "$(REGISTRY)" -output "$(DIST)" $(if $(BASE_IMAGE),-base-image "$(BASE_IMAGE)") $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
 
-verify: ## Fail if a generated file or go.mod is out of date
+verify: ## Fail if a generated file or go.mod is out of date, or the released Go API is broken
 	@hack/verify-generated.sh
+	hack/check-api.sh
 	go mod tidy -diff

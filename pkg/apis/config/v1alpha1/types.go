@@ -14,6 +14,8 @@ import (
 const APIVersion = "kubevirt.provider.extensions.config.gardener.cloud/v1alpha1"
 
 // ControllerConfiguration is the extension's configuration file.
+//
+// +kubebuilder:object:root=true
 type ControllerConfiguration struct {
 	metav1.TypeMeta `json:",inline"`
 

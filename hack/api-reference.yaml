@@ -1,0 +1,5 @@
+# The configuration of crd-ref-docs, which writes docs/api.md.
+processor:
+  ignoreFields: [TypeMeta$]
+render:
+  kubernetesVersion: "1.34"
