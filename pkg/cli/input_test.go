@@ -81,7 +81,7 @@ func TestAmbiguousFilesAreNamed(t *testing.T) {
 			cli.ExitFindings,
 		},
 		{
-			strings.Replace(profile, "version: 24.4.1, sourceURL", "version: 24.4, sourceURL", 1),
+			strings.Replace(profile, "- version: 24.4.1", "- version: 24.4", 1),
 			"providerConfig.machineImages[0].versions[0].version: Invalid value: must be text, but is an unquoted number",
 			cli.ExitFindings,
 		},
