@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
@@ -24,6 +25,8 @@ type Driver struct {
 	providers *provider.Clients
 	// controllers is set while Supervise runs.
 	controllers atomic.Pointer[drivermanager.Manager]
+	// lastFullList is when the provider cluster was last asked for all parts of machines.
+	lastFullList atomic.Pointer[time.Time]
 }
 
 var _ mcmdriver.Driver = (*Driver)(nil)
@@ -43,6 +46,16 @@ func (d *Driver) open(
 	}
 	scope, err := d.providers.Scope(ctx, secret.Data, spec.Owner, spec.Location)
 	return spec, scope, err
+}
+
+// cacheOf returns the controllers' cache, or nil if they have none with the scope's shoot and credentials.
+func (d *Driver) cacheOf(scope *provider.Scope) *provider.Cache {
+	if mgr := d.controllers.Load(); mgr != nil {
+		if connection := mgr.Connection(); connection.Serves(scope) {
+			return connection.Cache
+		}
+	}
+	return nil
 }
 
 // translate gives an error the MCM code of its class.

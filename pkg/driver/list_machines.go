@@ -2,10 +2,13 @@ package driver
 
 import (
 	"context"
+	"time"
 
 	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 // ListMachines lists all of the shoot's machines, whatever their class, and also those that are only half made.
@@ -17,7 +20,7 @@ func (d *Driver) ListMachines(
 	if err != nil {
 		return nil, translate(err)
 	}
-	names, err := scope.MachineNames(ctx)
+	names, err := d.machineNames(ctx, scope)
 	if err != nil {
 		return nil, translate(err)
 	}
@@ -26,4 +29,20 @@ func (d *Driver) ListMachines(
 		machines[naming.ProviderID(name)] = name
 	}
 	return &mcmdriver.ListMachinesResponse{MachineList: machines}, nil
+}
+
+// fullListInterval is just below the period of MCM's collector of orphans.
+const fullListInterval = 14 * time.Minute
+
+// machineNames mostly answers from the cache, which knows no half-made machine: MCM lists after every deletion too.
+func (d *Driver) machineNames(ctx context.Context, scope *provider.Scope) (sets.Set[string], error) {
+	if cache, last := d.cacheOf(scope), d.lastFullList.Load(); cache != nil && cache.IsCurrent() && last != nil &&
+		time.Since(*last) < fullListInterval {
+		return cache.MachineNames(ctx)
+	}
+	names, err := scope.MachineNames(ctx)
+	if err == nil {
+		d.lastFullList.Store(new(time.Now()))
+	}
+	return names, err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	toolscache "k8s.io/client-go/tools/cache"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -35,7 +36,7 @@ type Cache struct {
 
 // Watch returns a Cache that lasts until ctx ends, and calls onEvent whenever an object of a watched kind changes.
 func (s *Scope) Watch(ctx context.Context, onEvent func()) (*Cache, error) {
-	httpClient, err := newHTTPClient(s.config, 0) // a watch lasts
+	httpClient, err := newHTTPClient(s.config, 0, 1) // a watch lasts
 	if err != nil {
 		return nil, err
 	}
@@ -60,13 +61,15 @@ func (s *Scope) Watch(ctx context.Context, onEvent func()) (*Cache, error) {
 	return c, nil
 }
 
-// dropSpecs keeps the cache small: of VMs, only metadata and status are looked at.
+// dropSpecs keeps the cache small: of VMs, only metadata, status and the grace period are looked at.
 func dropSpecs(object any) (any, error) {
 	switch object := object.(type) {
 	case *kubevirtv1.VirtualMachine:
 		object.Spec = kubevirtv1.VirtualMachineSpec{}
 	case *kubevirtv1.VirtualMachineInstance:
-		object.Spec = kubevirtv1.VirtualMachineInstanceSpec{}
+		object.Spec = kubevirtv1.VirtualMachineInstanceSpec{
+			TerminationGracePeriodSeconds: object.Spec.TerminationGracePeriodSeconds,
+		}
 	}
 	return cache.TransformStripManagedFields()(object)
 }
@@ -86,6 +89,19 @@ func (c *Cache) Get(ctx context.Context, name string, into client.Object) (found
 		return client.IgnoreNotFound(err)
 	})
 	return found, err
+}
+
+// MachineNames returns the nodes that the shoot has a VM for.
+func (c *Cache) MachineNames(ctx context.Context) (sets.Set[string], error) {
+	var vms kubevirtv1.VirtualMachineList
+	err := c.List(ctx, &vms)
+	names := sets.New[string]()
+	for i := range vms.Items {
+		if vms.Items[i].Labels[naming.LabelPool] != "" {
+			names.Insert(vms.Items[i].Name)
+		}
+	}
+	return names, err
 }
 
 // IsCurrent reports whether the watches have been working lately.
@@ -122,7 +138,7 @@ func (c *Cache) notify() {
 	c.onEvent()
 }
 
-// await calls done at every event, until it returns true, fails, or ctx ends.
+// await calls done at every event and every few seconds, until it returns true, fails, or ctx ends.
 func (c *Cache) await(ctx context.Context, done func() (bool, error)) error {
 	for {
 		c.mutex.Lock()
@@ -133,6 +149,7 @@ func (c *Cache) await(ctx context.Context, done func() (bool, error)) error {
 		}
 		select {
 		case <-event:
+		case <-time.After(3 * time.Second):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
