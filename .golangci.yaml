@@ -25,15 +25,18 @@ linters:
         apis:
           files: ["**/pkg/apis/**", "!**/pkg/apis/validation/**", "!$test"]
           list-mode: lax
-          allow: [github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt]
+          allow:
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
           deny: &all
           - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg, desc: imports run one way}
         vocabulary:
-          files: ["**/pkg/internal/credentials/**", "**/pkg/internal/errorclass/**", "**/pkg/internal/naming/**", "**/pkg/internal/netconfig/**", "**/pkg/internal/optional/**", "**/pkg/internal/vmstatus/**", "**/pkg/internal/model/**", "**/pkg/provider/**", "!$test"]
+          files: ["**/pkg/internal/bounded/**", "**/pkg/internal/credentials/**", "**/pkg/internal/errorclass/**", "**/pkg/internal/naming/**", "**/pkg/internal/netconfig/**", "**/pkg/internal/optional/**", "**/pkg/internal/vmstatus/**", "**/pkg/internal/model/**", "**/pkg/provider/**", "!$test"]
           list-mode: lax
           allow:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming
@@ -47,6 +50,7 @@ linters:
           allow:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming
@@ -103,12 +107,17 @@ linters:
           - "**/pkg/internal/startup/**"
           - "**/pkg/internal/endpoints/**"
           - "**/pkg/internal/machinemetrics/**"
+          - "**/pkg/internal/leftovers/**"
+          - "**/pkg/internal/addressclaims/**"
+          - "**/pkg/internal/machineretry/**"
+          - "**/pkg/internal/bounded/**"
           - "!$test"
           list-mode: lax
           allow:
           - github.com/gardener/gardener/pkg/apis
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming
@@ -122,6 +131,9 @@ linters:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/startup
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/endpoints
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinemetrics
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/leftovers
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/addressclaims
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machineretry
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider
           deny:

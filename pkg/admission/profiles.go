@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,7 +30,7 @@ func validateCloudProfile(_ context.Context, profile, old *gardencorev1beta1.Clo
 func (g garden) validateNamespacedCloudProfile(
 	ctx context.Context, profile, old *gardencorev1beta1.NamespacedCloudProfile,
 ) error {
-	if old != nil && equality.Semantic.DeepEqual(profile.Spec, old.Spec) {
+	if old != nil && reflect.DeepEqual(profile.Spec, old.Spec) {
 		return nil
 	}
 	stored := &gardencorev1beta1.CloudProfile{}

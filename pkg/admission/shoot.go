@@ -3,11 +3,11 @@ package admission
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
@@ -18,9 +18,10 @@ import (
 // unknownNamespace stands for the provider namespace, which is in credentials that a Shoot's author may not know.
 const unknownNamespace = "(provider namespace)"
 
+// validateShoot compares with reflect, as a semantic comparison would compute with quantities that nothing has bounded.
 func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1.Shoot) error {
 	if shoot.Spec.Provider.Type != naming.Type || v1beta1helper.IsWorkerless(shoot) ||
-		old != nil && equality.Semantic.DeepEqual(shoot.Spec, old.Spec) {
+		old != nil && reflect.DeepEqual(shoot.Spec, old.Spec) {
 		return nil
 	}
 	cloudProfile, err := gardenerutils.GetCloudProfile(ctx, g.profiles, shoot)

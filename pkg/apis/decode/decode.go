@@ -2,6 +2,7 @@
 package decode
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -13,10 +14,14 @@ import (
 	kjson "sigs.k8s.io/json"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 )
 
 // MaxConfigBytes is above what etcd stores by default, so only a file can reach it.
 const MaxConfigBytes = 2 << 20
+
+// maxConfigEntries bounds a config's fields and list entries together. A profile with 5,000 images has half as many.
+const maxConfigEntries = 50_000
 
 type config[T any] interface {
 	*T
@@ -33,7 +38,10 @@ func Config[T any, P config[T]](raw *runtime.RawExtension, path *field.Path) (*T
 	if len(raw.Raw) > MaxConfigBytes {
 		return into, field.ErrorList{field.TooLong(path, "", MaxConfigBytes)}
 	}
-	errs := Strict(raw.Raw, into, path)
+	if _, shape, _ := bounded.ScanJSON(raw.Raw); shape.Entries > maxConfigEntries {
+		return into, field.ErrorList{field.TooMany(path, shape.Entries, maxConfigEntries)}
+	}
+	errs := strict(raw.Raw, into, path, bounded.MaxAmount)
 	if reflect.ValueOf(into).Elem().IsZero() {
 		return into, errs
 	}
@@ -57,7 +65,11 @@ func Stored[T any, P config[T]](raw *runtime.RawExtension) (*T, error) {
 	if raw == nil || len(raw.Raw) == 0 {
 		return into, nil
 	}
-	if err := kjson.UnmarshalCaseSensitivePreserveInts(raw.Raw, into); err != nil {
+	data, _, err := bounded.ScanJSON(raw.Raw)
+	if err == nil {
+		err = kjson.UnmarshalCaseSensitivePreserveInts(data, into)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the stored %s: %w", reflect.TypeFor[T]().Name(), err)
 	}
 	return into, nil
@@ -66,14 +78,31 @@ func Stored[T any, P config[T]](raw *runtime.RawExtension) (*T, error) {
 // Strict decodes JSON, and reports every field that is unknown, repeated or of the wrong type.
 // It skips a value of the wrong type, so that one fault does not hide the others.
 func Strict[T any](data []byte, into *T, path *field.Path) field.ErrorList {
+	return strict(data, into, path, bounded.MaxComputable)
+}
+
+// unmarshal leaves no quantity above maxAmount in into.
+func unmarshal[T any](data []byte, into *T, maxAmount float64) (strictErrs []error, err error) {
+	if data, _, err = bounded.ScanJSON(data); err == nil {
+		strictErrs, err = kjson.UnmarshalStrict(data, into)
+	}
+	if err = cmp.Or(err, bounded.Quantities(into, maxAmount)); err != nil {
+		*into = *new(T)
+	}
+	return strictErrs, err
+}
+
+func strict[T any](data []byte, into *T, path *field.Path, maxAmount float64) field.ErrorList {
 	var errs field.ErrorList
-	strictErrs, err := kjson.UnmarshalStrict(data, into)
+	strictErrs, err := unmarshal(data, into, maxAmount)
 	if err != nil {
-		if data, errs = dropTypeErrors[T](data, path); data == nil {
+		if data, errs = dropTypeErrors[T](data, path, maxAmount); len(errs) == 0 { // a repeated field hides the bad value
+			errs = field.ErrorList{field.Invalid(path, field.OmitValueType{}, err.Error())}
+		}
+		if data == nil {
 			return errs
 		}
-		*into = *new(T)
-		if strictErrs, err = kjson.UnmarshalStrict(data, into); err != nil {
+		if strictErrs, err = unmarshal(data, into, maxAmount); err != nil {
 			return append(errs, field.Invalid(path, field.OmitValueType{}, err.Error()))
 		}
 	}

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,8 +9,11 @@ import (
 	"reflect"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kjson "sigs.k8s.io/json"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 )
 
 // maxTypeErrors bounds the report, and the work, for a document that is wrong all over.
@@ -17,20 +21,24 @@ const maxTypeErrors = 50
 
 // dropTypeErrors finds the values that T cannot hold, and returns the document without them; nil if nothing remains.
 // The JSON decoder stops at the first, and for types such as quantities does not say where it was.
-func dropTypeErrors[T any](data []byte, path *field.Path) ([]byte, field.ErrorList) {
+func dropTypeErrors[T any](data []byte, path *field.Path, maxAmount float64) ([]byte, field.ErrorList) {
 	var document any
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(data, &document); err != nil {
 		return nil, field.ErrorList{field.Invalid(path, field.OmitValueType{}, "not JSON: "+err.Error())}
 	}
-	search := typeErrorSearch{decode: func(document any) error {
+	search := typeErrorSearch{budget: 16*len(data) + 64<<10}
+	search.decode = func(document any) error {
 		data, err := json.Marshal(document)
 		if err != nil {
 			return err
 		}
-		return kjson.UnmarshalCaseSensitivePreserveInts(data, new(T))
-	}}
+		const costOfAnyDecoding = 128
+		search.budget -= costOfAnyDecoding + len(data)
+		_, err = unmarshal(data, new(T), maxAmount)
+		return err
+	}
 	rest := search.clean(document, path, func(value any) any { return value })
-	if rest == nil {
+	if rest == nil || len(search.errs) >= maxTypeErrors || search.budget < 0 { // what it has not looked at is missing
 		return nil, search.errs
 	}
 	data, err := json.Marshal(rest)
@@ -43,16 +51,18 @@ func dropTypeErrors[T any](data []byte, path *field.Path) ([]byte, field.ErrorLi
 type typeErrorSearch struct {
 	decode func(document any) error
 	errs   field.ErrorList
+	// budget is how many bytes may still be decoded, so that the search takes time in step with the document's size.
+	budget int
 }
 
 // clean returns value with each part of the wrong type set to null. alone puts a value into an otherwise empty document, at path.
 func (s *typeErrorSearch) clean(value any, path *field.Path, alone func(any) any) any {
+	if len(s.errs) >= maxTypeErrors || s.budget < 0 {
+		return nil
+	}
 	err := s.decode(alone(value))
 	if err == nil {
 		return value
-	}
-	if len(s.errs) >= maxTypeErrors {
-		return nil
 	}
 	switch value := value.(type) {
 	case map[string]any:
@@ -78,6 +88,10 @@ func (s *typeErrorSearch) clean(value any, path *field.Path, alone func(any) any
 
 // explain leaves the value out, as it may be a credential.
 func explain(value any, err error) string {
+	if text, ok := value.(string); ok && errors.Is(err, resource.ErrFormatWrong) {
+		_, cause := bounded.ParseQuantity(text)
+		return cmp.Or(cause, err).Error()
+	}
 	typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err)
 	if !ok {
 		return err.Error()

@@ -9,6 +9,8 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 )
 
 // Class says what kind of fault an error is. It is set where the error arises, and translated at the edge.
@@ -33,6 +35,8 @@ const (
 	NoCapacity
 	// Transient faults, and work that is not finished, need only another try.
 	Transient
+	// HostLost means that a VM cannot finish stopping, as its host does not answer.
+	HostLost
 )
 
 var translations = []struct {
@@ -49,6 +53,8 @@ var translations = []struct {
 	{NoCapacity, gardencorev1beta1.ErrorInfraResourcesDepleted, codes.ResourceExhausted},
 	{QuotaExceeded, gardencorev1beta1.ErrorInfraQuotaExceeded, codes.ResourceExhausted},
 	{Transient, gardencorev1beta1.ErrorRetryableInfraDependencies, codes.Unavailable},
+	// Gardener retries at this code, and lets the owner force the deletion.
+	{HostLost, gardencorev1beta1.ErrorCleanupClusterResources, codes.Unavailable},
 }
 
 // GardenerCodes returns the class's codes for an extension resource's status.
@@ -84,13 +90,23 @@ func OfMachineCode(code string) Class {
 type classifiedError struct {
 	error
 	class Class
+	// whole is set for a message that is bounded already, and must not lose a part.
+	whole bool
+}
+
+// Error is bounded, as it may quote a stranger's server.
+func (e classifiedError) Error() string {
+	if e.whole {
+		return e.error.Error()
+	}
+	return bounded.Text(e.error.Error(), bounded.MaxMessageBytes)
 }
 
 func (e classifiedError) Unwrap() error { return e.error }
 
 // Errorf is fmt.Errorf with a class. The message should name the object, the cause and the remedy.
 func Errorf(class Class, format string, args ...any) error {
-	return classifiedError{fmt.Errorf(format, args...), class}
+	return classifiedError{error: fmt.Errorf(format, args...), class: class}
 }
 
 // Invalid turns findings into one InvalidInput error; none give nil.
@@ -98,7 +114,31 @@ func Invalid(errs field.ErrorList) error {
 	if len(errs) == 0 {
 		return nil
 	}
-	return classifiedError{errs.ToAggregate(), InvalidInput}
+	return classifiedError{error: Shorten(errs).ToAggregate(), class: InvalidInput, whole: true}
+}
+
+// maxFindings keeps the findings about one object readable. Joining them also takes quadratic time.
+const maxFindings = 100
+
+// Shorten bounds the number of findings, and the length of each.
+func Shorten(errs field.ErrorList) field.ErrorList {
+	const limit = 512
+	var short field.ErrorList
+	for _, err := range errs[:min(len(errs), maxFindings)] {
+		one := *err
+		one.Field, one.Detail = bounded.Text(one.Field, limit), bounded.Text(one.Detail, 2*limit)
+		if value := fmt.Sprint(one.BadValue); len(value) > limit {
+			one.BadValue = bounded.Text(value, limit)
+		}
+		short = append(short, &one)
+	}
+	if more := len(errs) - maxFindings; more > 0 {
+		short = append(short, &field.Error{
+			Type: field.ErrorTypeInvalid, Field: bounded.Text(errs[maxFindings].Field, limit), BadValue: field.OmitValueType{},
+			Detail: fmt.Sprintf("this is the first of %d more findings; correct the others first", more),
+		})
+	}
+	return short
 }
 
 // Of returns the outermost class in an error's chain.

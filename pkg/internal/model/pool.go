@@ -16,6 +16,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
@@ -58,6 +59,10 @@ func ResolvePool(spec extensionsv1alpha1.WorkerPool, profile Profile, path *fiel
 		return nil, append(errs,
 			field.Invalid(path.Child("machine", "type"), spec.MachineType, "is not a machine type of the CloudProfile"))
 	}
+	if bounded.Quantities(pool.Type, bounded.MaxAmount) != nil {
+		return nil, append(errs,
+			field.Invalid(path.Child("machine", "type"), spec.MachineType, "has a quantity above 8Pi in the CloudProfile"))
+	}
 	if pool.Image, ok = profile.Image(spec.MachineImage.Name,
 		spec.MachineImage.Version, pool.Type.Capabilities, pool.Type.Arch); !ok {
 		errs = append(errs, field.Invalid(path.Child("machine", "image"), spec.MachineImage.Name+" "+spec.MachineImage.Version,
@@ -65,6 +70,11 @@ func ResolvePool(spec extensionsv1alpha1.WorkerPool, profile Profile, path *fiel
 				"choose another, or have one added", pool.Type.Arch, pool.Type.Name)))
 	}
 
+	if bounded.Quantities(pool.Image, bounded.MaxAmount) != nil {
+		pool.Image.Size = nil
+		errs = append(errs,
+			field.Invalid(path.Child("machine", "image"), spec.MachineImage.Name, "has a size above 8Pi in the CloudProfile"))
+	}
 	var data []Disk
 	for i, volume := range spec.DataVolumes {
 		disk, diskErrs := pool.resolveDisk(volume, profile, path.Child("dataVolumes").Index(i))
@@ -99,8 +109,9 @@ func (p *Pool) resolveDisk(volume extensionsv1alpha1.DataVolume, profile Profile
 	var errs field.ErrorList
 	disk := Disk{Name: volume.Name}
 
-	if size, err := resource.ParseQuantity(volume.Size); err != nil || size.CmpInt64(SmallestVolume) < 0 {
-		errs = append(errs, field.Invalid(path.Child("size"), volume.Size, "must be a size of at least 1Mi, such as 40Gi"))
+	if size, err := bounded.ParseQuantity(volume.Size); err != nil || size.CmpInt64(SmallestVolume) < 0 {
+		errs = append(errs,
+			field.Invalid(path.Child("size"), volume.Size, "must be a size of at least 1Mi, such as 40Gi, and at most 8Pi"))
 	} else {
 		disk.Size = Bytes(size)
 	}

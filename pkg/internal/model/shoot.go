@@ -42,6 +42,13 @@ func NewShoot(shoot *gardencorev1beta1.Shoot, providerNamespace string, networks
 	return resolved
 }
 
+// HasComeUp reports whether a shoot is past its creation. From then on, validation and preflight stop only changes.
+func HasComeUp(shoot *gardencorev1beta1.Shoot) bool {
+	last := shoot.Status.LastOperation
+	return last != nil &&
+		(last.Type != gardencorev1beta1.LastOperationTypeCreate || last.State == gardencorev1beta1.LastOperationStateSucceeded)
+}
+
 // HasStorage reports whether a shoot gets the CSI driver.
 func HasStorage(config *v1alpha1.ControlPlaneConfig) bool {
 	return config.Storage == nil || ptr.Deref(config.Storage.Enabled, true)

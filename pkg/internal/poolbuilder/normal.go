@@ -11,6 +11,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional"
@@ -66,7 +67,7 @@ func normalMemory(memory *kubevirtv1.Memory) *kubevirtv1.Memory {
 	}
 	if pages := memory.Hugepages; pages != nil {
 		// KubeVirt puts this text into a resource name, and hosts offer hugepages-2Mi, not hugepages-2048Ki.
-		if size, err := resource.ParseQuantity(pages.PageSize); err == nil {
+		if size, err := bounded.ParseQuantity(pages.PageSize); err == nil {
 			pages.PageSize = new(model.Bytes(size)).String()
 		}
 	}

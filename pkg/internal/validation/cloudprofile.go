@@ -17,6 +17,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
@@ -62,9 +63,16 @@ func NamespacedCloudProfile(
 // profileEntries validates the entries of own. What they refer to is looked up in whole.
 func (f *findings) profileEntries(own, whole model.Profile) {
 	path := field.NewPath("spec")
+	if f.profileTooLarge(own) {
+		return
+	}
 	f.images(own, whole)
 	for i, machineType := range own.Spec.MachineTypes {
 		at := path.Child("machineTypes").Index(i)
+		if bounded.Quantities(machineType, bounded.MaxAmount) != nil {
+			f.add(field.Invalid(at, machineType.Name, "has a quantity above 8Pi"))
+			continue
+		}
 		f.invalidIf(machineType.CPU.Sign() <= 0, at.Child("cpu"), machineType.CPU.String(), "must be above zero")
 		f.invalidIf(machineType.Memory.CmpInt64(minMemory) < 0, at.Child("memory"), machineType.Memory.String(), tooLittleMemory)
 		if extended, _ := whole.MachineType(machineType.Name); extended.Extension.Name == "" {
@@ -88,11 +96,31 @@ func (f *findings) profileEntries(own, whole model.Profile) {
 		f.unique(seen, at.Child("name"), extension.Name)
 		machineType, found := whole.MachineType(extension.Name)
 		f.invalidIf(!found, at.Child("name"), extension.Name, "is not in spec.machineTypes")
-		if found {
+		if found && bounded.Quantities(machineType.MachineType, bounded.MaxAmount) == nil {
 			machineType.Extension = extension
 			f.machineType(machineType, at)
 		}
 	}
+}
+
+// profileTooLarge guards the checks that look each entry up among the others.
+func (f *findings) profileTooLarge(profile model.Profile) bool {
+	var offered, sources int
+	for _, image := range profile.Spec.MachineImages {
+		for _, version := range image.Versions {
+			offered += max(len(version.CapabilityFlavors), len(version.Architectures), 1)
+		}
+	}
+	for _, image := range profile.Config.MachineImages {
+		for _, version := range image.Versions {
+			sources += max(len(version.CapabilityFlavors), 1)
+		}
+	}
+	spec := field.NewPath("spec")
+	return f.tooMany(spec.Child("machineTypes"), len(profile.Spec.MachineTypes), maxProfileEntries) ||
+		f.tooMany(spec.Child("machineImages"), max(offered, len(profile.Spec.MachineImages)), maxProfileEntries) ||
+		f.tooMany(profileConfigPath.Child("machineTypes"), len(profile.Config.MachineTypes), maxProfileEntries) ||
+		f.tooMany(profileConfigPath.Child("machineImages"), max(sources, len(profile.Config.MachineImages)), maxProfileEntries)
 }
 
 func (f *findings) machineType(machineType model.MachineType, path *field.Path) {

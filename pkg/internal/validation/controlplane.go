@@ -35,7 +35,8 @@ var (
 	featureGatesLockedOff = sets.New("WatchFromStorageWithoutResourceVersion")
 )
 
-// ControlPlane decodes and validates a shoot's ControlPlaneConfig. The config is never nil.
+// ControlPlane decodes and validates a shoot's ControlPlaneConfig. The config is never nil, and has none of the
+// gates and volume types that the findings name, so a running shoot can go on with it.
 func ControlPlane(raw *runtime.RawExtension, profile model.Profile) (*v1alpha1.ControlPlaneConfig, field.ErrorList) {
 	path := field.NewPath("spec", "provider", "controlPlaneConfig")
 	config, errs := decode.Config[v1alpha1.ControlPlaneConfig](raw, path)
@@ -44,11 +45,15 @@ func ControlPlane(raw *runtime.RawExtension, profile model.Profile) (*v1alpha1.C
 	gates := ptr.Deref(config.CloudControllerManager, v1alpha1.CloudControllerManagerConfig{}).FeatureGates
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
 		at := path.Child("cloudControllerManager", "featureGates").Key(name)
+		before := len(f.list)
 		if lockedOn := featureGatesLockedOn.Has(name); lockedOn || featureGatesLockedOff.Has(name) {
 			f.invalidIf(gates[name] != lockedOn, at, gates[name], fmt.Sprintf("is locked to %t; remove it", lockedOn))
 		} else {
 			f.forbiddenIf(!freeFeatureGates.Has(name), at,
 				"KubeVirt's cloud controller manager does not know this gate, and would not start; remove it")
+		}
+		if len(f.list) > before {
+			delete(gates, name)
 		}
 	}
 
@@ -58,6 +63,9 @@ func ControlPlane(raw *runtime.RawExtension, profile model.Profile) (*v1alpha1.C
 			usable = append(usable, volumeType.Name)
 		}
 		oneOf(f, path.Child("storage", "defaultVolumeType"), config.Storage.DefaultVolumeType, usable...)
+		if !slices.Contains(usable, config.Storage.DefaultVolumeType) {
+			config.Storage.DefaultVolumeType = ""
+		}
 	}
 	return config, f.list
 }

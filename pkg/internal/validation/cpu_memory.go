@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 )
 
@@ -122,7 +123,7 @@ const (
 
 func (f *findings) hugePages(pool *model.Pool, path *field.Path) {
 	at, text := path.Child("hugepages", "pageSize"), pool.Config.Memory.Hugepages.PageSize
-	page, err := resource.ParseQuantity(text)
+	page, err := bounded.ParseQuantity(text)
 	if err != nil || page.Value() <= 0 {
 		f.add(field.Invalid(at, text, "must be a page size, such as 2Mi or 1Gi"))
 		return
@@ -150,7 +151,7 @@ func (f *findings) memoryHotplug(pool *model.Pool, path *field.Path) {
 
 	block := resource.MustParse("2Mi")
 	if pages := config.Memory.Hugepages; pages != nil {
-		if page, err := resource.ParseQuantity(pages.PageSize); err == nil && page.CmpInt64(1<<30) == 0 {
+		if page, err := bounded.ParseQuantity(pages.PageSize); err == nil && page.CmpInt64(1<<30) == 0 {
 			block = page
 		}
 	}

@@ -17,6 +17,10 @@ const (
 	MaxListEntries    = 64
 	MaxDevices        = 64
 	MaxCNIConfigBytes = 32 << 10
+
+	maxPools = 500
+	// maxProfileEntries holds for a profile's machine types, and for its image versions and flavors.
+	maxProfileEntries = 5000
 )
 
 // findings collects field errors.

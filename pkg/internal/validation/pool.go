@@ -23,36 +23,45 @@ import (
 )
 
 // Pools resolves and validates worker pools, and adds them to the shoot.
-func Pools(shoot *model.Shoot, specs []extensionsv1alpha1.WorkerPool, profile model.Profile) field.ErrorList {
-	f := &findings{}
+func Pools(shoot *model.Shoot, specs []extensionsv1alpha1.WorkerPool, profile model.Profile) (errs field.ErrorList) {
 	for i, spec := range specs {
-		path := model.WorkersPath().Index(i)
-		if f.tooMany(path.Child("dataVolumes"), len(spec.DataVolumes), MaxDataVolumes) {
-			continue
-		}
-		f.poolSpec(spec, path)
-		pool, errs := model.ResolvePool(spec, profile, path)
-		f.add(errs...)
-		if pool == nil {
-			continue
-		}
-		shoot.Pools = append(shoot.Pools, pool)
-
-		configPath := path.Child("providerConfig")
-		f.cpu(pool, configPath.Child("cpu"))
-		f.memory(pool, configPath.Child("memory"))
-		f.devices(pool, shoot, configPath.Child("devices"))
-		f.dns(pool.Config, configPath)
-		f.firmware(pool, configPath)
-		f.hostMaintenance(pool, shoot, configPath.Child("hostMaintenance"))
-		f.architecture(pool, path)
-		f.guestReadsItsConfig(pool, shoot, path)
-		if size, root := pool.Image.Size, pool.Disks[0].Size; size != nil && !root.IsZero() {
-			f.invalidIf(root.Cmp(*size) < 0, path.Child("volume", "size"),
-				root.String(), fmt.Sprintf("must be at least the image's %s", size))
+		pool, poolErrs := Pool(shoot, spec, profile, model.WorkersPath().Index(i))
+		if errs = append(errs, poolErrs...); pool != nil {
+			shoot.Pools = append(shoot.Pools, pool)
 		}
 	}
-	return f.list
+	return errs
+}
+
+// Pool resolves and validates one worker pool. The pool is nil if the findings leave too little of it.
+func Pool(
+	shoot *model.Shoot, spec extensionsv1alpha1.WorkerPool, profile model.Profile, path *field.Path,
+) (*model.Pool, field.ErrorList) {
+	f := &findings{}
+	if f.tooMany(path.Child("dataVolumes"), len(spec.DataVolumes), MaxDataVolumes) {
+		return nil, f.list
+	}
+	f.poolSpec(spec, path)
+	pool, errs := model.ResolvePool(spec, profile, path)
+	f.add(errs...)
+	if pool == nil {
+		return nil, f.list
+	}
+
+	configPath := path.Child("providerConfig")
+	f.cpu(pool, configPath.Child("cpu"))
+	f.memory(pool, configPath.Child("memory"))
+	f.devices(pool, shoot, configPath.Child("devices"))
+	f.dns(pool.Config, configPath)
+	f.firmware(pool, configPath)
+	f.hostMaintenance(pool, shoot, configPath.Child("hostMaintenance"))
+	f.architecture(pool, path)
+	f.guestReadsItsConfig(pool, shoot, path)
+	if size, root := pool.Image.Size, pool.Disks[0].Size; size != nil && !root.IsZero() {
+		f.invalidIf(root.Cmp(*size) < 0, path.Child("volume", "size"), root.String(),
+			fmt.Sprintf("must be at least the image's %s", size))
+	}
+	return pool, f.list
 }
 
 // A data volume's name also names a volume of the launcher pod, and a device among the VM's disks and interfaces.

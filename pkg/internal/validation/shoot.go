@@ -13,21 +13,35 @@ import (
 
 // Shoot validates all that a Shoot asks of this provider. If there are no findings, the result is ready for the builders.
 func Shoot(shoot *gardencorev1beta1.Shoot, profile model.Profile, providerNamespace string) (*model.Shoot, field.ErrorList) {
+	resolved, errs := RunningShoot(shoot, profile, providerNamespace)
+	if resolved.Infrastructure == nil { // it has no pools, or too many
+		return resolved, errs
+	}
+	f := &findings{errs}
+	f.enoughAddresses(resolved)
+	f.admissionOnly(shoot, resolved)
+	return resolved, f.list
+}
+
+// RunningShoot is Shoot without the rules that only admission applies.
+func RunningShoot(
+	shoot *gardencorev1beta1.Shoot, profile model.Profile, providerNamespace string,
+) (*model.Shoot, field.ErrorList) {
 	if v1beta1helper.IsWorkerless(shoot) {
 		return model.NewShoot(shoot, providerNamespace, nil), nil
+	}
+	if pools := len(shoot.Spec.Provider.Workers); pools > maxPools {
+		return model.NewShoot(shoot, providerNamespace, nil), field.ErrorList{field.TooMany(model.WorkersPath(), pools, maxPools)}
 	}
 	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot, providerNamespace)
 	resolved := model.NewShoot(shoot, providerNamespace, netconfig.Networks(config, naming.OwnerOf(shoot), providerNamespace))
 	errs = append(errs, Pools(resolved, model.PoolSpecs(shoot), profile)...)
 	controlPlane, controlPlaneErrs := ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
 	resolved.Infrastructure, resolved.ControlPlane = config, controlPlane
-	f := &findings{append(errs, controlPlaneErrs...)}
-	f.enoughAddresses(resolved)
-	f.admissionOnly(shoot, resolved)
-	return resolved, f.list
+	return resolved, append(errs, controlPlaneErrs...)
 }
 
-// admissionOnly holds rules that running shoots may break, so the Worker, which calls Pools, does not apply them.
+// admissionOnly holds rules that running shoots may break, so the seed does not apply them.
 func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *model.Shoot) {
 	pools := map[string]*model.Pool{}
 	for _, pool := range resolved.Pools {
