@@ -2,9 +2,11 @@
 package credentials
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -13,6 +15,7 @@ import (
 	"unicode"
 
 	securityconstants "github.com/gardener/gardener/pkg/apis/security/v1alpha1/constants"
+	yamlv3 "go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -23,6 +26,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
@@ -99,11 +103,13 @@ func ParseKubeconfig(data []byte, path *field.Path) (Credentials, field.ErrorLis
 	if len(data) > maxKubeconfigBytes {
 		return refuse(field.TooLong(path, "", maxKubeconfigBytes))
 	}
+	if err := checkAliases(data); err != nil {
+		return refuse(field.Invalid(path, field.OmitValueType{}, err.Error()))
+	}
 	config, err := clientcmd.Load(data)
 	if err != nil {
 		// The parser's message can quote the file.
-		return refuse(field.Invalid(path, field.OmitValueType{},
-			"not a kubeconfig, or encoded twice; `kubectl --kubeconfig FILE config view` shows the fault"))
+		return refuse(field.Invalid(path, field.OmitValueType{}, errNoKubeconfig.Error()))
 	}
 
 	errs := refuseIndirection(config, path)
@@ -150,6 +156,20 @@ func ParseKubeconfig(data []byte, path *field.Path) (Credentials, field.ErrorLis
 		return Credentials{}, errs
 	}
 	return credentials, nil
+}
+
+var errNoKubeconfig = errors.New("not a kubeconfig, or encoded twice; `kubectl --kubeconfig FILE config view` shows the fault")
+
+// checkAliases looks at YAML that may have aliases before client-go does, which would write each of them out.
+func checkAliases(data []byte) error {
+	if !bytes.ContainsRune(data, '*') {
+		return nil
+	}
+	var document yamlv3.Node
+	if yamlv3.Unmarshal(data, &document) != nil {
+		return errNoKubeconfig
+	}
+	return bounded.NewYAMLBudget(len(data)).Spend(&document)
 }
 
 // refuseIndirection covers unused entries too, as Gardener's own check of kubeconfigs does.

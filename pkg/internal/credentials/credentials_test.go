@@ -2,6 +2,7 @@ package credentials_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -55,4 +56,10 @@ func TestCredentials(t *testing.T) {
 			require.Zero(t, creds)
 		})
 	}
+}
+
+func TestAliasesAreNotWrittenOut(t *testing.T) {
+	kubeconfig := "a: &a " + strings.Repeat("x", 500_000) + "\nb: [" + strings.Repeat("*a, ", 4000) + "]"
+	_, errs := credentials.Parse(map[string][]byte{credentials.KubeconfigKey: []byte(kubeconfig)})
+	require.ErrorContains(t, errs.ToAggregate(), "excessive aliasing")
 }
