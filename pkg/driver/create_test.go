@@ -122,17 +122,10 @@ func TestRefusedMachinesLeaveNothing(t *testing.T) {
 	})
 	t.Run("KubeVirt is not installed", func(t *testing.T) {
 		r := newRig(t, fixture.Case{})
-		r.proxy.Set(withoutKubeVirt)
+		r.proxy.Uninstall("kubevirt.io")
 		r.requireCode(r.create("vm"), codes.FailedPrecondition, "KubeVirt is installed")
 		require.Empty(t, r.objects())
 	})
-}
-
-func withoutKubeVirt(request *http.Request) faults.Fault {
-	if strings.Contains(request.URL.Path, "kubevirt.io") {
-		return faults.NotInstalled
-	}
-	return faults.None
 }
 
 func TestVolumeIDs(t *testing.T) {

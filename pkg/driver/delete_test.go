@@ -1,6 +1,8 @@
 package driver_test
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,7 +39,7 @@ func TestDeletionOfWhatIsMissing(t *testing.T) {
 	r := newRig(t, fixture.Case{})
 	require.NoError(t, r.delete("vm"), "no VM")
 
-	r.proxy.Set(withoutKubeVirt)
+	r.proxy.Uninstall("kubevirt.io")
 	require.NoError(t, r.delete("vm"), "no CRD")
 
 	r.always(faults.Unreachable)
@@ -55,4 +57,21 @@ func TestDeletionOfWhatIsMissing(t *testing.T) {
 	r.secret.Data[credentials.KubeconfigKey], err = cluster.KubeconfigFor(admin, "gone")
 	require.NoError(t, err)
 	require.NoError(t, r.delete("vm"), "no namespace")
+}
+
+func TestAProxysNotFoundDeletesNothing(t *testing.T) {
+	r := newRig(t, fixture.Case{})
+	require.NoError(t, r.create("vm"))
+	r.always(faults.NotInstalled)
+	r.requireCode(r.status("vm"), codes.Unavailable, "a proxy may have given it")
+	r.requireCode(r.delete("vm"), codes.Unavailable, "a proxy may have given it")
+
+	t.Log("nor does one that only discovery gets past")
+	r.proxy.Set(func(request *http.Request) faults.Fault {
+		if strings.Contains(request.URL.Path, "/namespaces/") {
+			return faults.NotInstalled
+		}
+		return faults.None
+	})
+	r.requireCode(r.delete("vm"), codes.Unavailable, "a proxy may have given it")
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,12 +62,7 @@ func (s scene) check(t *testing.T, tenant providercluster.Tenant) []string {
 	proxy, err := faults.Start(cluster.Config)
 	require.NoError(t, err)
 	defer proxy.Close()
-	proxy.Set(func(request *http.Request) faults.Fault {
-		if strings.HasPrefix(request.URL.Path, "/apis/"+s.uninstalled+"/") {
-			return faults.NotInstalled
-		}
-		return faults.None
-	})
+	proxy.Uninstall(s.uninstalled)
 	kubeconfig, err := proxy.Reroute(tenant.Kubeconfig)
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "kubeconfig")

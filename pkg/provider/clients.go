@@ -3,6 +3,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -13,11 +14,13 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -33,6 +36,8 @@ const (
 
 // Clients hands out one client per credential. It is safe for concurrent use.
 type Clients struct {
+	// scale multiplies the limits on answers.
+	scale   int
 	program string
 
 	mutex   sync.Mutex
@@ -41,7 +46,14 @@ type Clients struct {
 
 // NewClients returns an empty set. The program's name is the user agent and the field manager of its requests.
 func NewClients(program string) *Clients {
-	return &Clients{program: program, clients: utilcache.NewExpiring()}
+	return &Clients{program: program, scale: 1, clients: utilcache.NewExpiring()}
+}
+
+// NewClusterWideClients is NewClients for a program that serves one user, and accepts lists as long as a whole cluster's.
+func NewClusterWideClients(program string) *Clients {
+	clients := NewClients(program)
+	clients.scale = clusterWideScale
+	return clients
 }
 
 // Client reaches the provider namespace of one credential.
@@ -64,7 +76,7 @@ func (c *Clients) For(creds credentials.Credentials) (*Client, error) {
 	found, ok := cached.(*Client)
 	if !ok {
 		var err error
-		if found, err = newClient(creds, c.program); err != nil {
+		if found, err = c.newClient(creds); err != nil {
 			return nil, errorclass.Errorf(errorclass.InvalidInput, "cannot use the credentials for %s: %w", creds, err)
 		}
 	}
@@ -94,7 +106,7 @@ func (c *Clients) Scope(
 	return &Scope{Client: found, Owner: owner}, nil
 }
 
-func newClient(creds credentials.Credentials, program string) (*Client, error) {
+func (c *Clients) newClient(creds credentials.Credentials) (*Client, error) {
 	config := &rest.Config{
 		Host:        creds.Server,
 		BearerToken: creds.Token,
@@ -104,11 +116,11 @@ func newClient(creds credentials.Credentials, program string) (*Client, error) {
 			CertData:   []byte(creds.ClientCertificate),
 			KeyData:    []byte(creds.ClientKey),
 		},
-		UserAgent: program,
+		UserAgent: c.program,
 		// The number of workers bounds the load, and the server's priority and fairness does the rest.
 		QPS: -1,
 	}
-	httpClient, err := newHTTPClient(config, requestTimeout)
+	httpClient, err := newHTTPClient(config, requestTimeout, c.scale)
 	if err != nil {
 		return nil, err
 	}
@@ -117,18 +129,18 @@ func newClient(creds credentials.Credentials, program string) (*Client, error) {
 		return nil, err
 	}
 	// Strict, so that a field which this KubeVirt does not know is an error instead of silently without effect.
-	api = client.WithFieldValidation(client.WithFieldOwner(api, program), metav1.FieldValidationStrict)
+	api = client.WithFieldValidation(client.WithFieldOwner(api, c.program), metav1.FieldValidationStrict)
 	return &Client{Credentials: creds, api: api, config: config}, nil
 }
 
-func newHTTPClient(config *rest.Config, timeout time.Duration) (*http.Client, error) {
+func newHTTPClient(config *rest.Config, timeout time.Duration, scale int) (*http.Client, error) {
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, err
 	}
 	return &http.Client{
-		Transport: promhttp.InstrumentRoundTripperCounter(requests,
-			promhttp.InstrumentRoundTripperDuration(requestSeconds, transport)),
+		Transport: answerTransport{scale: scale, next: promhttp.InstrumentRoundTripperCounter(requests,
+			promhttp.InstrumentRoundTripperDuration(requestSeconds, transport))},
 		Timeout: timeout,
 		// A stranger's server must not be able to send us anywhere else in the seed's network.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("redirects are not followed") },
@@ -146,6 +158,7 @@ func (c *Client) Browse(ctx context.Context, into client.ObjectList, options cli
 	if apierrors.IsNotFound(err) {
 		return false, nil
 	}
+	err = cmp.Or(err, checkQuantities(into))
 	return err == nil, c.classify(err, "list", kindOf(into), client.ObjectKey{Namespace: options.Namespace})
 }
 
@@ -164,5 +177,14 @@ func (c *Client) Read(ctx context.Context, key client.ObjectKey, into client.Obj
 	if apierrors.IsNotFound(err) {
 		return false, nil
 	}
+	err = cmp.Or(err, checkQuantities(into))
 	return err == nil, c.classify(err, "get", kindOf(into), key)
+}
+
+// checkQuantities guards the objects that are computed with.
+func checkQuantities(object runtime.Object) error {
+	if bounded.Quantities(object, bounded.MaxComputable) != nil {
+		return errOutOfRange
+	}
+	return nil
 }

@@ -11,9 +11,12 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -32,16 +35,20 @@ const (
 	ServerError
 	Conflict
 	Timeout
-	// NotInstalled is what a server says to a resource that it does not know.
+	// NotInstalled is a bare 404, as a server gives for an API group that it does not know, and a proxy without a route
+	// for anything.
 	NotInstalled
 	// Hang answers nothing, until the client gives up.
 	Hang
+	Unauthorized
 )
 
 // Proxy is a running proxy on loopback.
 type Proxy struct {
 	server *httptest.Server
 	decide atomic.Pointer[func(*http.Request) Fault]
+	// uninstalled is an API group that the server seems not to have.
+	uninstalled atomic.Pointer[string]
 }
 
 // Start starts a proxy that, until Set, passes everything on with the client's own token.
@@ -59,7 +66,14 @@ func Start(target *rest.Config) (*Proxy, error) {
 	p := &Proxy{}
 	p.Set(func(*http.Request) Fault { return None })
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(func(writer http.ResponseWriter, request *http.Request) {
-		serve((*p.decide.Load())(request), forward, writer, request)
+		switch group := p.uninstalled.Load(); {
+		case group != nil && request.URL.Path == "/apis":
+			serveGroupsWithout(*group, forward, writer, request)
+		case group != nil && strings.HasPrefix(request.URL.Path, "/apis/"+*group+"/"):
+			serve(NotInstalled, forward, writer, request)
+		default:
+			serve((*p.decide.Load())(request), forward, writer, request)
+		}
 	}))
 	p.server.Config.ErrorLog = forward.ErrorLog
 	p.server.StartTLS()
@@ -93,6 +107,8 @@ func serve(fault Fault, forward http.Handler, writer http.ResponseWriter, reques
 		refuse(apierrors.NewConflict(schema.GroupResource{}, "", injected))
 	case Timeout:
 		refuse(apierrors.NewTimeoutError(injected.Error(), 0))
+	case Unauthorized:
+		refuse(apierrors.NewUnauthorized(injected.Error()))
 	case NotInstalled:
 		http.NotFound(writer, request)
 	case Hang:
@@ -101,8 +117,27 @@ func serve(fault Fault, forward http.Handler, writer http.ResponseWriter, reques
 	}
 }
 
+func serveGroupsWithout(group string, forward http.Handler, writer http.ResponseWriter, request *http.Request) {
+	answer := httptest.NewRecorder()
+	request.Header.Del("Accept-Encoding")
+	forward.ServeHTTP(answer, request)
+	var list metav1.APIGroupList
+	if err := json.NewDecoder(answer.Body).Decode(&list); err != nil {
+		http.Error(writer, err.Error(), http.StatusBadGateway)
+		return
+	}
+	list.Groups = slices.DeleteFunc(list.Groups, func(served metav1.APIGroup) bool { return served.Name == group })
+	_ = json.NewEncoder(writer).Encode(list)
+}
+
+// Uninstall makes the server seem to lack an API group, in its discovery too, until the next Set.
+func (p *Proxy) Uninstall(group string) {
+	p.uninstalled.Store(&group)
+}
+
 // Set replaces the function that picks each request's fault. It is called concurrently.
 func (p *Proxy) Set(decide func(*http.Request) Fault) {
+	p.uninstalled.Store(nil)
 	p.decide.Store(&decide)
 }
 
