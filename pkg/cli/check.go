@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
@@ -72,20 +75,25 @@ func readKubeconfig(path string) (credentials.Credentials, error) {
 	if path == "" {
 		return credentials.Credentials{}, nil
 	}
-	data, err := os.ReadFile(path) //nolint:gosec // the user's own choice
+	file, err := os.Open(path) //nolint:gosec // the user's own choice
+	if err != nil {
+		return credentials.Credentials{}, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, corev1.MaxSecretSize+1))
 	if err != nil {
 		return credentials.Credentials{}, err
 	}
 	creds, errs := credentials.ParseKubeconfig(data, field.NewPath("kubeconfig"))
 	if len(errs) > 0 {
-		return creds, fmt.Errorf("%s could not be a shoot's credentials: %w", path, errs.ToAggregate())
+		return creds, fmt.Errorf("%s could not be a shoot's credentials: %w", path, errorclass.Invalid(errs))
 	}
 	return creds, nil
 }
 
 func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) (findings, error) {
 	var found findings
-	providers := provider.NewClients(program)
+	providers := provider.NewClusterWideClients(program)
 	for _, s := range shoots {
 		if len(s.resolved.Pools) == 0 {
 			continue

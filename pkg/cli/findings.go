@@ -3,12 +3,15 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
 // finding is one fault in a manifest. Its JSON form is part of the command's interface.
@@ -31,7 +34,7 @@ func newFinding(object *manifest.Object, fieldPath, message string) finding {
 type findings []finding
 
 func (f *findings) add(object *manifest.Object, errs ...*field.Error) {
-	for _, err := range errs {
+	for _, err := range errorclass.Shorten(errs) {
 		*f = append(*f, newFinding(object, err.Field, err.ErrorBody()))
 	}
 }
@@ -50,13 +53,26 @@ func (f findings) report(to io.Writer, asJSON bool) error {
 			if one.Severity != "" {
 				place, one.Message = place+": "+one.Severity, one.Message+"; "+one.Remedy
 			}
-			fmt.Fprintf(to, "%s: %s: %s: %s\n", place, one.Object, one.Field, one.Message)
+			fmt.Fprintln(to, printable(fmt.Sprintf("%s: %s: %s: %s", place, one.Object, one.Field, one.Message)))
 		}
 	}
 	if len(f) > 0 {
 		return errFindings
 	}
 	return nil
+}
+
+// printable escapes line breaks and control characters, with which a manifest could forge a line or steer a terminal.
+func printable(text string) string {
+	var escaped strings.Builder
+	for _, character := range text {
+		if unicode.IsGraphic(character) {
+			escaped.WriteRune(character)
+		} else {
+			escaped.WriteString(strings.Trim(strconv.QuoteRuneToASCII(character), "'"))
+		}
+	}
+	return escaped.String()
 }
 
 // refuse is for commands whose standard output is something else: it prints any findings to standard error.

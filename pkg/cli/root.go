@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 
-	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	"github.com/spf13/cobra"
+
+	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 )
 
 const program = "gardener-kubevirt"
@@ -57,7 +59,7 @@ The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong ca
 	case errors.Is(err, errFindings):
 		return ExitFindings
 	default:
-		fmt.Fprintln(stderr, "error:", err)
+		fmt.Fprintln(stderr, "error:", printable(bounded.Text(err.Error(), bounded.MaxMessageBytes)))
 		return ExitUsage
 	}
 }

@@ -23,8 +23,11 @@ type Object struct {
 	within string
 }
 
+// maxListDepth bounds Lists within Lists, as each level reads all that is below it again.
+const maxListDepth = 10
+
 // flatten reads the object's header, and replaces a List with its items. What has no kind is no object.
-func (o *Object) flatten() ([]*Object, error) {
+func (o *Object) flatten(depth int) ([]*Object, error) {
 	var header struct {
 		metav1.TypeMeta
 		Metadata struct{ Namespace, Name json.RawMessage }
@@ -43,11 +46,14 @@ func (o *Object) flatten() ([]*Object, error) {
 		return []*Object{o}, nil
 	}
 
+	if depth >= maxListDepth {
+		return nil, fmt.Errorf("%s:%d: Lists are nested more than %d levels deep", o.File(), o.Line(""), maxListDepth)
+	}
 	var objects []*Object
 	for i, item := range header.Items {
 		found, err := (&Object{
 			file: o.file, document: o.document, within: fmt.Sprintf("%sitems[%d].", o.within, i), JSON: item,
-		}).flatten()
+		}).flatten(depth + 1)
 		if err != nil {
 			return nil, err
 		}

@@ -2,15 +2,19 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 )
 
 // maxKeys bounds a mapping, as the YAML library compares each pair of keys.
@@ -26,10 +30,11 @@ type file struct {
 func (f *file) objects() ([]*Object, error) {
 	documents, isJSON := jsonDocuments(f.data)
 	if !isJSON {
+		budget := bounded.NewYAMLBudget(len(f.data))
 		for node, err := range yamlDocuments(f.data) {
 			var document json.RawMessage
 			if err == nil {
-				document, err = toJSON(node)
+				document, err = toJSON(node, budget)
 			}
 			if err != nil {
 				return nil, f.syntaxError(err)
@@ -40,7 +45,7 @@ func (f *file) objects() ([]*Object, error) {
 
 	var objects []*Object
 	for index, document := range documents {
-		found, err := (&Object{file: f, document: index, JSON: document}).flatten()
+		found, err := (&Object{file: f, document: index, JSON: document}).flatten(0)
 		if err != nil {
 			return nil, err
 		}
@@ -73,8 +78,8 @@ func yamlDocuments(data []byte) iter.Seq2[*yamlv3.Node, error] {
 	}
 }
 
-func toJSON(document *yamlv3.Node) (json.RawMessage, error) {
-	if err := resolveAsKubectl(document); err != nil {
+func toJSON(document *yamlv3.Node, budget *bounded.YAMLBudget) (json.RawMessage, error) {
+	if err := cmp.Or(resolveAsKubectl(document), budget.Spend(document)); err != nil {
 		return nil, err
 	}
 	var value any
@@ -96,14 +101,14 @@ var yaml11Booleans = map[string]string{
 // resolveAsKubectl gives scalars the types that they have when kubectl applies the file: keys and dates are text,
 // and yes and no are booleans.
 func resolveAsKubectl(node *yamlv3.Node) error {
-	if node.Kind == yamlv3.MappingNode && len(node.Content) > 2*maxKeys {
-		return fmt.Errorf("line %d: a mapping has more than %d keys", node.Line, maxKeys)
+	if node.Kind == yamlv3.MappingNode {
+		if err := checkKeys(node); err != nil {
+			return err
+		}
 	}
 	for i, child := range node.Content {
 		isKey := node.Kind == yamlv3.MappingNode && i%2 == 0
 		switch {
-		case isKey && child.Kind != yamlv3.ScalarNode && child.Kind != yamlv3.AliasNode:
-			return fmt.Errorf("line %d: a key must be text; is this a template that has not been filled in?", child.Line)
 		case child.Kind != yamlv3.ScalarNode:
 			if err := resolveAsKubectl(child); err != nil {
 				return err
@@ -117,20 +122,34 @@ func resolveAsKubectl(node *yamlv3.Node) error {
 	return nil
 }
 
+// checkKeys stops at the first repeated key. The library would report each pair of them.
+func checkKeys(mapping *yamlv3.Node) error {
+	if len(mapping.Content) > 2*maxKeys {
+		return fmt.Errorf("line %d: a mapping has more than %d keys", mapping.Line, maxKeys)
+	}
+	lines := make(map[string]int, len(mapping.Content)/2)
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key := cmp.Or(pair[0].Alias, pair[0])
+		if line, repeated := lines[key.Value]; repeated && key.Kind == yamlv3.ScalarNode {
+			return fmt.Errorf("line %d: mapping key %q already defined at line %d", pair[0].Line, key.Value, line)
+		} else if key.Kind != yamlv3.ScalarNode {
+			return fmt.Errorf("line %d: a key must be text; is this a template that has not been filled in?", pair[0].Line)
+		}
+		lines[key.Value] = pair[0].Line
+	}
+	return nil
+}
+
 var linePrefix = regexp.MustCompile(`^line (\d+): `)
 
 // syntaxError puts the line after the file's name, where editors and CI systems look for it.
 func (f *file) syntaxError(err error) error {
-	messages := []string{strings.TrimPrefix(err.Error(), "yaml: ")}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if several, ok := errors.AsType[*yamlv3.TypeError](err); ok {
-		messages = several.Errors
+		message = several.Errors[0]
 	}
-	var errs []error
-	for _, message := range messages {
-		if !linePrefix.MatchString(message) {
-			message = " " + message
-		}
-		errs = append(errs, fmt.Errorf("%s:%s", f.name, linePrefix.ReplaceAllString(message, "$1: ")))
+	if !linePrefix.MatchString(message) {
+		message = " " + message
 	}
-	return errors.Join(errs...)
+	return fmt.Errorf("%s:%s", f.name, linePrefix.ReplaceAllString(message, "$1: "))
 }
