@@ -1,10 +1,16 @@
 package machinebuilder
 
 import (
+	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
+	"unicode"
 
+	yamlv3 "go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
@@ -89,7 +95,34 @@ func networkData(interfaces []guestInterface) ([]byte, error) {
 		}
 		data.Ethernets[key] = guest.ethernet
 	}
-	return yaml.Marshal(data)
+	plain, err := yaml.Marshal(data)
+	var document yamlv3.Node
+	if err = cmp.Or(err, yamlv3.Unmarshal(plain, &document)); err != nil {
+		return nil, err
+	}
+	quoteSearchDomains(&document)
+	var text bytes.Buffer
+	encoder := yamlv3.NewEncoder(&text)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	err = errors.Join(encoder.Encode(&document), encoder.Close())
+	return text.Bytes(), err
+}
+
+// quoteSearchDomains quotes those that start with a digit. Go's libraries leave 2001-13-45 bare as it is no date, and
+// cloud-init's reader fails on it because it looks like one.
+func quoteSearchDomains(node *yamlv3.Node) {
+	for i, child := range node.Content {
+		quoteSearchDomains(child)
+		if i == 0 || node.Content[i-1].Value != "search" {
+			continue
+		}
+		for _, domain := range child.Content {
+			if strings.IndexFunc(domain.Value, unicode.IsDigit) == 0 {
+				domain.Style = yamlv3.DoubleQuotedStyle
+			}
+		}
+	}
 }
 
 func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {

@@ -70,3 +70,10 @@ func TestNetplanAcceptsNetworkData(t *testing.T) {
 		})
 	}
 }
+
+func TestASearchDomainStaysText(t *testing.T) {
+	machine := machineOf(t, fixture.Case{Worker: `dnsConfig: {searches: ["2001-13-45", example.com]}`})
+	secret, err := machine.BootSecret(nil, nil)
+	require.NoError(t, err)
+	require.Contains(t, string(secret.Data[machinebuilder.NetworkDataKey]), "- \"2001-13-45\"\n      - example.com\n")
+}
