@@ -2,18 +2,16 @@ package simulated
 
 import (
 	"context"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
 const (
@@ -32,7 +30,7 @@ func (s *Simulator) reconcileDataVolume(ctx context.Context, volume *cdiv1beta1.
 		return reconcile.Result{}, nil
 	}
 	before := volume.DeepCopy()
-	volume.Status = cdiv1beta1.DataVolumeStatus{}
+	volume.Status = cdiv1beta1.DataVolumeStatus{RestartCount: volume.Status.RestartCount}
 	result, err := s.fill(ctx, volume)
 	if err != nil {
 		return reconcile.Result{}, err
@@ -50,7 +48,8 @@ func stall(
 }
 
 func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (reconcile.Result, error) {
-	className := ptr.Deref(volume.Spec.Storage.StorageClassName, DefaultStorageClass)
+	storage := storageOf(volume)
+	className := ptr.Deref(storage.StorageClassName, DefaultStorageClass)
 	class, profile := &storagev1.StorageClass{}, &cdiv1beta1.StorageProfile{}
 	if !s.find(ctx, "", className, class) {
 		return stall(volume, cdiv1beta1.DataVolumeBound, "ErrClaimNotValid",
@@ -65,9 +64,13 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 	if !s.find(ctx, volume.Namespace, volume.Name, claim) {
 		claim.ObjectMeta = metav1.ObjectMeta{Namespace: volume.Namespace, Name: volume.Name, Labels: volume.Labels}
 		claim.Spec = corev1.PersistentVolumeClaimSpec{
-			StorageClassName: &className, Resources: volume.Spec.Storage.Resources,
+			StorageClassName: &className, Resources: *storage.Resources.DeepCopy(),
 			AccessModes: profile.Status.ClaimPropertySets[0].AccessModes,
 			VolumeMode:  profile.Status.ClaimPropertySets[0].VolumeMode,
+		}
+		if isFilesystem(claim) {
+			const overheadPercent = 6
+			add(claim.Spec.Resources.Requests, corev1.ResourceStorage, requestedSize(volume).Value()*overheadPercent/100)
 		}
 		err := s.createOwned(ctx, volume, claim)
 		if apierrors.IsForbidden(err) {
@@ -84,47 +87,31 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 		volume.Status.Phase = cdiv1beta1.PendingPopulation
 		return reconcile.Result{}, nil
 	}
-	if done, result := s.transfer(ctx, volume); !done {
-		return result, nil
-	}
 	if claim.Status.Phase == corev1.ClaimBound {
 		volume.Status.Phase, volume.Status.Progress = cdiv1beta1.Succeeded, "100.0%"
-		return reconcile.Result{}, nil
+		return reconcile.Result{}, s.removeHelpers(ctx, volume, claim)
+	}
+	if done, err := s.transfer(ctx, volume, claim); !done {
+		return retry, err
 	}
 	return reconcile.Result{}, client.IgnoreAlreadyExists(s.client.Create(ctx, persistentVolume(claim, host)))
 }
 
-// transfer reports whether the volume's content is there. A clone waits for its source, for ever if need be.
-func (s *Simulator) transfer(ctx context.Context, volume *cdiv1beta1.DataVolume) (bool, reconcile.Result) {
-	fail := func(message string) (bool, reconcile.Result) {
-		result, _ := stall(volume, cdiv1beta1.DataVolumeRunning, reasonImportError, message)
-		return false, result
+// storageOf also reads the older field pvc, in which the CSI driver may ask for a volume.
+func storageOf(volume *cdiv1beta1.DataVolume) cdiv1beta1.StorageSpec {
+	if claim := volume.Spec.PVC; claim != nil {
+		return cdiv1beta1.StorageSpec{StorageClassName: claim.StorageClassName, Resources: claim.Resources}
 	}
-	volume.Status.Phase = cdiv1beta1.ImportInProgress
-	switch from := volume.Spec.Source; {
-	case from.PVC != nil:
-		original := &cdiv1beta1.DataVolume{}
-		volume.Status.Phase = cdiv1beta1.CloneScheduled
-		if !s.find(ctx, from.PVC.Namespace, from.PVC.Name, original) || original.Status.Phase != cdiv1beta1.Succeeded {
-			return false, retry
-		}
-		if volume.Spec.Storage.Resources.Requests.Storage().Cmp(*original.Spec.Storage.Resources.Requests.Storage()) < 0 {
-			return fail("target resources requests storage size is smaller than the source")
-		}
-		volume.Status.Phase = cdiv1beta1.CloneInProgress
-	case from.HTTP != nil && from.HTTP.SecretRef != "" && !s.find(ctx, volume.Namespace, from.HTTP.SecretRef, &corev1.Secret{}),
-		from.Registry != nil && from.Registry.SecretRef != nil &&
-			!s.find(ctx, volume.Namespace, *from.Registry.SecretRef, &corev1.Secret{}):
-		return false, retry // the importer's pod cannot start
-	case from.HTTP != nil && strings.Contains(from.HTTP.URL, MissingImage):
-		return fail("Unable to connect to http data source: expected status code 200, got 404. Status: 404 Not Found")
-	case from.HTTP != nil && s.Hypervisor != nil:
-		if _, err := guests.VariantOf(from.HTTP.URL); err != nil {
-			return fail(err.Error())
-		}
-	}
-	_, held := s.heldVolumes.Load(volume.Namespace)
-	return !held, retry
+	return ptr.Deref(volume.Spec.Storage, cdiv1beta1.StorageSpec{})
+}
+
+func requestedSize(volume *cdiv1beta1.DataVolume) *resource.Quantity {
+	requests := storageOf(volume).Resources.Requests
+	return requests.Storage()
+}
+
+func isFilesystem(claim *corev1.PersistentVolumeClaim) bool {
+	return ptr.Deref(claim.Spec.VolumeMode, "") != corev1.PersistentVolumeBlock
 }
 
 // DefaultStorageClass serves the volumes that name no class.

@@ -51,6 +51,9 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 		if link.Address.IsValid() && (settings.dhcp4 || !link.DHCP) && s.Hypervisor == nil {
 			status.IP, status.IPs = link.Address.Addr().String(), []string{link.Address.Addr().String()}
 		}
+		if s.Hypervisor == nil { // a guest's agent reports the link-local address too
+			status.IPs = append(status.IPs, fmt.Sprintf("fe80::%.4s:%x", instance.UID, i+1))
+		}
 		instance.Status.Interfaces = append(instance.Status.Interfaces, status)
 	}
 	if s.Hypervisor != nil {

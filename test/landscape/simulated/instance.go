@@ -2,9 +2,12 @@ package simulated
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
@@ -19,25 +22,32 @@ func (s *Simulator) reconcileInstance(
 	if instance.IsRunning() && s.Hypervisor != nil {
 		return s.followRealGuest(ctx, instance)
 	}
-	if instance.IsRunning() {
+	if instance.IsRunning() || instance.IsFinal() {
 		return reconcile.Result{}, nil
 	}
 
 	before, pod := instance.DeepCopy(), &corev1.Pod{}
 	var result reconcile.Result
 	instance.Status.Phase, instance.Status.Conditions = kubevirtv1.Scheduling, nil
+	addCondition(instance, kubevirtv1.VirtualMachineInstanceDataVolumesReady, s.volumesReady(ctx, instance), "", "")
 	switch name := launcherName(instance, instance.UID); {
+	case hasPersistentState(instance) && time.Since(instance.CreationTimestamp.Time) < 3*time.Second:
+		result, instance.Status.Phase = retry, kubevirtv1.Pending
+		addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized, corev1.ConditionFalse, "", "PVC pending")
 	case !s.find(ctx, instance.Namespace, name, pod):
 		if err := client.IgnoreAlreadyExists(s.createLauncher(ctx, instance, name)); err != nil {
 			result, instance.Status.Phase = retry, kubevirtv1.Pending
 			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized,
 				corev1.ConditionFalse, "FailedCreate", err.Error())
 		}
+	case pod.Status.Phase == corev1.PodRunning && s.crashes(instance.Namespace, Launchers):
+		instance.Status.Phase = kubevirtv1.Failed
 	case pod.Status.Phase == corev1.PodRunning:
 		if err := s.boot(ctx, instance, pod); err != nil {
 			return reconcile.Result{}, err
 		}
 	default:
+		result = retry // the volumes are not watched
 		for _, condition := range pod.Status.Conditions {
 			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
 				addCondition(instance, kubevirtv1.VirtualMachineInstanceConditionType(condition.Type),
@@ -46,6 +56,22 @@ func (s *Simulator) reconcileInstance(
 		}
 	}
 	return result, s.updateStatus(ctx, before, instance)
+}
+
+func (s *Simulator) volumesReady(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) corev1.ConditionStatus {
+	for _, given := range instance.Spec.Volumes {
+		if volume := (&cdiv1beta1.DataVolume{}); given.DataVolume != nil &&
+			(!s.find(ctx, instance.Namespace, given.DataVolume.Name, volume) || volume.Status.Phase != cdiv1beta1.Succeeded) {
+			return corev1.ConditionFalse
+		}
+	}
+	return corev1.ConditionTrue
+}
+
+// hasPersistentState reports whether KubeVirt would first make a claim for the VM's EFI variables.
+func hasPersistentState(instance *kubevirtv1.VirtualMachineInstance) bool {
+	bootloader := ptr.Deref(instance.Spec.Domain.Firmware, kubevirtv1.Firmware{}).Bootloader
+	return bootloader != nil && bootloader.EFI != nil && ptr.Deref(bootloader.EFI.Persistent, false)
 }
 
 func (s *Simulator) stopInstance(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -46,16 +47,14 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 			TopologyKey:   corev1.LabelHostname,
 		}}
 	}
+	// KubeVirt 1.9 does not read the networks' definitions, so the pod asks for none of their devices.
 	for _, network := range spec.Networks {
 		if network.Multus != nil {
-			definition, err := s.networkDefinition(ctx, network.Multus.NetworkName)
-			if err != nil {
-				return fmt.Errorf("failed to render launch manifest: %w", err)
-			}
-			if device := definition.Annotations["k8s.v1.cni.cncf.io/resourceName"]; device != "" {
-				add(pod.Spec.Containers[0].Resources.Limits, corev1.ResourceName(device), 1)
-			}
+			pod.Annotations[annotationNetworks] += network.Multus.NetworkName + " "
 		}
+	}
+	if err := s.addAutomaticLimits(ctx, pod, spec); err != nil {
+		return err
 	}
 	for _, volume := range spec.Volumes {
 		var from corev1.VolumeSource
@@ -70,6 +69,25 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 		return fmt.Errorf("failed to create virtual machine pod: %w", err)
 	}
 	return nil
+}
+
+// annotationNetworks lists the Multus networks that a pod needs to start.
+const annotationNetworks = "simulated.example.com/networks"
+
+// addAutomaticLimits sets the limits that a ResourceQuota demands and the VM lacks.
+func (s *Simulator) addAutomaticLimits(ctx context.Context, pod *corev1.Pod, spec *kubevirtv1.VirtualMachineInstanceSpec) error {
+	var quotas corev1.ResourceQuotaList
+	err := s.client.List(ctx, &quotas, client.InNamespace(pod.Namespace))
+	resources, cpu := pod.Spec.Containers[0].Resources, spec.Domain.CPU
+	for _, quota := range quotas.Items {
+		if _, demanded := quota.Spec.Hard[corev1.ResourceLimitsMemory]; demanded && resources.Limits.Memory().IsZero() {
+			add(resources.Limits, corev1.ResourceMemory, 2*resources.Requests.Memory().Value())
+		}
+		if _, demanded := quota.Spec.Hard[corev1.ResourceLimitsCPU]; demanded && resources.Limits.Cpu().IsZero() {
+			add(resources.Limits, corev1.ResourceCPU, int64(cpu.Sockets*cpu.Cores*cpu.Threads))
+		}
+	}
+	return err
 }
 
 func launcherResources(spec *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceRequirements {
@@ -136,6 +154,8 @@ func (s *Simulator) reconcilePod(ctx context.Context, pod *corev1.Pod) (reconcil
 	switch {
 	case pod.Spec.NodeName == "":
 		return reconcile.Result{}, nil
+	case s.isCutOff(ctx, pod.Spec.NodeName):
+		return retry, nil
 	case pod.DeletionTimestamp != nil:
 		return reconcile.Result{}, client.IgnoreNotFound(s.client.Delete(ctx, pod, client.GracePeriodSeconds(0)))
 	case pod.Status.Phase == corev1.PodRunning:
@@ -144,6 +164,11 @@ func (s *Simulator) reconcilePod(ctx context.Context, pod *corev1.Pod) (reconcil
 	for _, volume := range pod.Spec.Volumes {
 		if volume.Secret != nil && !s.find(ctx, pod.Namespace, volume.Secret.SecretName, &corev1.Secret{}) {
 			return retry, nil
+		}
+	}
+	for network := range strings.FieldsSeq(pod.Annotations[annotationNetworks]) {
+		if _, err := s.networkDefinition(ctx, network); err != nil {
+			return retry, nil //nolint:nilerr // Multus fails, and nothing but an event of the pod tells
 		}
 	}
 	before := pod.DeepCopy()

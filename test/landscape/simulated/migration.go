@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/utils/ptr"
@@ -24,40 +25,49 @@ func (s *Simulator) EndMigrationsIn(namespace string, phase kubevirtv1.VirtualMa
 }
 
 func (s *Simulator) setMigratable(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) {
-	var obstacle string
+	var reason, obstacle string
 	for _, volume := range instance.Spec.Volumes {
 		claim := &corev1.PersistentVolumeClaim{}
 		if volume.DataVolume != nil && s.find(ctx, instance.Namespace, volume.DataVolume.Name, claim) &&
 			!slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) {
-			obstacle = fmt.Sprintf("PVC %s is not shared", claim.Name)
+			reason, obstacle = kubevirtv1.VirtualMachineInstanceReasonDisksNotMigratable,
+				fmt.Sprintf("PVC %s is not shared", claim.Name)
 		}
 	}
 	if slices.ContainsFunc(instance.Spec.Networks, func(network kubevirtv1.Network) bool { return network.Pod != nil }) {
-		obstacle = "the pod network is bridged"
+		reason, obstacle = kubevirtv1.VirtualMachineInstanceReasonInterfaceNotMigratable, "the pod network is bridged"
 	}
-	if domain := instance.Spec.Domain; len(domain.Devices.GPUs)+len(domain.Devices.HostDevices) > 0 ||
-		domain.LaunchSecurity != nil {
-		obstacle = "it uses host devices or SEV"
+	if devices := instance.Spec.Domain.Devices; len(devices.GPUs)+len(devices.HostDevices) > 0 {
+		reason, obstacle = kubevirtv1.VirtualMachineInstanceReasonHostDeviceNotMigratable, "it uses host devices"
+	}
+	if instance.Spec.Domain.LaunchSecurity != nil {
+		reason, obstacle = kubevirtv1.VirtualMachineInstanceReasonSEVNotMigratable, "it uses SEV"
 	}
 	status := corev1.ConditionTrue
 	if obstacle != "" {
 		status = corev1.ConditionFalse
 	}
-	addCondition(instance, kubevirtv1.VirtualMachineInstanceIsMigratable, status, "", obstacle)
+	addCondition(instance, kubevirtv1.VirtualMachineInstanceIsMigratable, status, reason, obstacle)
 }
 
 // admitEviction marks an instance with the strategy External, and refuses to let its pod go.
 func (s *Simulator) admitEviction(ctx context.Context, request ctrladmission.Request) ctrladmission.Response {
 	pod, instance := &corev1.Pod{}, &kubevirtv1.VirtualMachineInstance{}
-	if !s.find(ctx, request.Namespace, request.Name, pod) ||
+	if !s.find(ctx, request.Namespace, request.Name, pod) || pod.Spec.NodeName == "" ||
 		s.reader.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: pod.Annotations[kubevirtv1.DomainAnnotation]},
 			instance) != nil ||
-		ptr.Deref(instance.Spec.EvictionStrategy, "") != kubevirtv1.EvictionStrategyExternal ||
-		instance.Status.NodeName != pod.Spec.NodeName {
+		ptr.Deref(instance.Spec.EvictionStrategy, "") != kubevirtv1.EvictionStrategyExternal {
 		return ctrladmission.Allowed("")
 	}
+	if instance.Status.NodeName != pod.Spec.NodeName { // so also for an instance that does not run yet, which stays unmarked
+		return ctrladmission.Errored(http.StatusTooManyRequests, errors.New("eviction request for target Pod"))
+	}
+	var eviction policyv1.Eviction
+	if err := json.Unmarshal(request.Object.Raw, &eviction); err != nil {
+		return ctrladmission.Errored(http.StatusBadRequest, err)
+	}
 	before := instance.DeepCopy()
-	if !ptr.Deref(request.DryRun, false) {
+	if !ptr.Deref(request.DryRun, false) && len(ptr.Deref(eviction.DeleteOptions, metav1.DeleteOptions{}).DryRun) == 0 {
 		instance.Status.EvacuationNodeName = pod.Spec.NodeName
 	}
 	return ctrladmission.Errored(http.StatusTooManyRequests,
@@ -69,6 +79,15 @@ func (s *Simulator) admitMigration(ctx context.Context, request ctrladmission.Re
 	if json.Unmarshal(request.Object.Raw, migration) != nil ||
 		!s.find(ctx, request.Namespace, migration.Spec.VMIName, instance) || !instance.IsMigratable() {
 		return ctrladmission.Errored(http.StatusUnprocessableEntity, errors.New("cannot migrate VMI"))
+	}
+	var others kubevirtv1.VirtualMachineInstanceMigrationList
+	if err := s.reader.List(ctx, &others, client.InNamespace(request.Namespace)); err != nil {
+		return ctrladmission.Errored(http.StatusInternalServerError, err)
+	}
+	for _, other := range others.Items {
+		if other.Spec.VMIName == instance.Name && !other.IsFinal() {
+			return ctrladmission.Errored(http.StatusBadRequest, fmt.Errorf("in-flight migration %s detected", other.Name))
+		}
 	}
 	return ctrladmission.Allowed("")
 }
@@ -84,7 +103,7 @@ func (s *Simulator) reconcileMigration(
 	before := migration.DeepCopy()
 	outcome, decided := s.migrationOutcomes.Load(migration.Namespace)
 	switch name := launcherName(instance, migration.UID); {
-	case decided:
+	case decided && outcome != kubevirtv1.MigrationSucceeded:
 		migration.Status.Phase = outcome.(kubevirtv1.VirtualMachineInstanceMigrationPhase)
 	case !s.find(ctx, migration.Namespace, name, target):
 		return retry, client.IgnoreAlreadyExists(s.createLauncher(ctx, instance, name))
@@ -93,6 +112,10 @@ func (s *Simulator) reconcileMigration(
 	default:
 		// The guest keeps its addresses, whatever the target's CNI would say: KubeVirt does not check that either.
 		previous := instance.DeepCopy()
+		instance.Status.MigrationState = &kubevirtv1.VirtualMachineInstanceMigrationState{
+			MigrationUID: migration.UID, SourceNode: instance.Status.NodeName, TargetNode: target.Spec.NodeName,
+			StartTimestamp: &migration.CreationTimestamp, EndTimestamp: new(metav1.Now()), Completed: true,
+		}
 		instance.Status.NodeName, instance.Status.EvacuationNodeName = target.Spec.NodeName, ""
 		if err := s.updateStatus(ctx, previous, instance); err != nil {
 			return reconcile.Result{}, err

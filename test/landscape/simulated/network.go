@@ -33,12 +33,19 @@ type addressPools struct {
 }
 
 func (p *addressPools) next(pool netip.Prefix) string {
+	return p.nextFrom(pool, netip.Addr{})
+}
+
+func (p *addressPools) nextFrom(pool netip.Prefix, first netip.Addr) string {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if p.last == nil {
 		p.last = map[netip.Prefix]netip.Addr{}
 	}
 	p.last[pool] = cmp.Or(p.last[pool], pool.Masked().Addr().Next().Next()).Next() // after the router and the name server
+	if p.last[pool].Less(first) {
+		p.last[pool] = first
+	}
 	return p.last[pool].String()
 }
 
@@ -51,10 +58,15 @@ func (s *Simulator) networkDefinition(ctx context.Context, reference string) (*m
 	return definition, nil
 }
 
-// dhcpRange returns the range of the network's IPAM plugin, or else the site's.
-func dhcpRange(definition *multusv1.NetworkAttachmentDefinition) netip.Prefix {
+// dhcpRange returns the range of the network's IPAM plugin and, if set, its first address; or else the site's range.
+func dhcpRange(definition *multusv1.NetworkAttachmentDefinition) (netip.Prefix, netip.Addr) {
 	type plugin struct {
-		IPAM struct{ Range, Subnet netip.Prefix }
+		IPAM struct {
+			Range, Subnet netip.Prefix
+			// Whereabouts and host-local spell it differently.
+			Start      netip.Addr `json:"range_start"`
+			RangeStart netip.Addr
+		}
 	}
 	var config struct {
 		plugin
@@ -63,10 +75,10 @@ func dhcpRange(definition *multusv1.NetworkAttachmentDefinition) netip.Prefix {
 	_ = json.Unmarshal([]byte(definition.Spec.Config), &config) // what cannot be read has no range
 	for _, candidate := range append(config.Plugins, config.plugin) {
 		if prefix := cmp.Or(candidate.IPAM.Range, candidate.IPAM.Subnet); prefix.IsValid() {
-			return prefix
+			return prefix, cmp.Or(candidate.IPAM.Start, candidate.IPAM.RangeStart)
 		}
 	}
-	return siteRange
+	return siteRange, netip.Addr{}
 }
 
 // link returns the network behind an instance's interface. Where the guest has no static address, DHCP offers it one.
@@ -88,8 +100,10 @@ func (s *Simulator) link(
 		if err != nil {
 			return link, err
 		}
-		pool := dhcpRange(definition)
-		link.DHCP, link.Address = true, netip.PrefixFrom(netip.MustParseAddr(s.addresses.next(pool)), pool.Bits())
+		// KubeVirt hands on to a bridged guest only an IPv4 address of its pod.
+		if pool, first := dhcpRange(definition); pool.Addr().Is4() {
+			link.DHCP, link.Address = true, netip.PrefixFrom(netip.MustParseAddr(s.addresses.nextFrom(pool, first)), pool.Bits())
+		}
 	}
 	return link, nil
 }

@@ -33,7 +33,7 @@ func (s *Simulator) bootRealGuest(ctx context.Context, launch guests.Launch) err
 		if err := errors.Join(s.client.Get(ctx, key, volume), s.client.Get(ctx, key, claim)); err != nil {
 			return err
 		}
-		disk := guests.Volume{Bytes: claim.Spec.Resources.Requests.Storage().Value()}
+		disk := guests.Volume{Bytes: requestedSize(volume).Value()}
 		if ptr.Deref(claim.Spec.VolumeMode, "") != corev1.PersistentVolumeBlock {
 			disk.Bytes += 1 << 20 // CDI fits the file to its filesystem, in whole MiB, so it is seldom the size that was asked for
 		}

@@ -44,6 +44,10 @@ type Simulator struct {
 	heldVolumes sync.Map
 	// migrationOutcomes maps a namespace to the phase in which its migrations end, if that is not Succeeded.
 	migrationOutcomes sync.Map
+	// crashing holds the crash of each namespace in which one kind of pod keeps crashing.
+	crashing sync.Map
+	// deadHosts holds the hosts whose kubelet and virt-handler are gone.
+	deadHosts sync.Map
 }
 
 // retry is how soon the stand-ins look again for something that they do not watch.
@@ -56,7 +60,7 @@ func AddToManager(mgr manager.Manager) (*Simulator, error) {
 	return s, errors.Join(
 		run(mgr, &kubevirtv1.VirtualMachine{}, s.reconcileVM, &kubevirtv1.VirtualMachineInstance{}, &cdiv1beta1.DataVolume{}),
 		run(mgr, &kubevirtv1.VirtualMachineInstance{}, s.reconcileInstance, &corev1.Pod{}),
-		run(mgr, &cdiv1beta1.DataVolume{}, s.reconcileDataVolume, &corev1.PersistentVolumeClaim{}),
+		run(mgr, &cdiv1beta1.DataVolume{}, s.reconcileDataVolume, &corev1.PersistentVolumeClaim{}, &corev1.Pod{}),
 		run(mgr, &corev1.PersistentVolume{}, s.reclaimVolume),
 		run(mgr, &corev1.Pod{}, s.reconcilePod),
 		run(mgr, &kubevirtv1.VirtualMachineInstanceMigration{}, s.reconcileMigration),
@@ -98,6 +102,31 @@ func (s *Simulator) AddShoot(server string, shootClient client.Client) {
 func (s *Simulator) HoldVolumes(namespace string) (release func()) {
 	s.heldVolumes.Store(namespace, true)
 	return func() { s.heldVolumes.Delete(namespace) }
+}
+
+// PodKind is a kind of pod that KubeVirt or CDI runs.
+type PodKind string
+
+// The pods that can be made to crash.
+const (
+	Launchers PodKind = "virt-launcher"
+	Copiers   PodKind = "cdi"
+)
+
+type crash struct {
+	namespace string
+	kind      PodKind
+}
+
+// Crash makes a namespace's pods of one kind crash whenever they start, until heal is called.
+func (s *Simulator) Crash(namespace string, kind PodKind) (heal func()) {
+	s.crashing.Store(crash{namespace, kind}, true)
+	return func() { s.crashing.Delete(crash{namespace, kind}) }
+}
+
+func (s *Simulator) crashes(namespace string, kind PodKind) bool {
+	_, found := s.crashing.Load(crash{namespace, kind})
+	return found
 }
 
 // find reads an object from the cache, and reports whether it exists.

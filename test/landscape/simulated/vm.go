@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -40,9 +42,20 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 
 	before := vm.DeepCopy()
 	var result reconcile.Result
+	failure := vm.Status.StartFailure
 	switch {
+	case hasInstance && (instance.IsFinal() || instance.DeletionTimestamp != nil && !instance.IsRunning()):
+		failure = nextStartFailure(failure, instance)
+		if err := client.IgnoreNotFound(s.client.Delete(ctx, instance)); err != nil {
+			return reconcile.Result{}, err
+		}
 	case hasInstance:
-		copyConditions(vm, instance)
+		if copyConditions(vm, instance); instance.IsRunning() {
+			failure = nil
+		}
+	case failure != nil && time.Now().Before(failure.RetryAfterTimestamp.Time):
+		result.RequeueAfter = time.Until(failure.RetryAfterTimestamp.Time)
+		vm.Status = kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusCrashLoopBackOff}
 	case halted:
 		vm.Status = kubevirtv1.VirtualMachineStatus{PrintableStatus: kubevirtv1.VirtualMachineStatusStopped}
 	default:
@@ -57,7 +70,22 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 			}}
 		}
 	}
+	vm.Status.StartFailure = failure
 	return result, s.updateStatus(ctx, before, vm)
+}
+
+// nextStartFailure counts an instance that has ended before it ran, and sets the back-off that KubeVirt would.
+func nextStartFailure(
+	last *kubevirtv1.VirtualMachineStartFailure, instance *kubevirtv1.VirtualMachineInstance,
+) *kubevirtv1.VirtualMachineStartFailure {
+	if last != nil && last.LastFailedVMIUID == instance.UID {
+		return last
+	}
+	count := ptr.Deref(last, kubevirtv1.VirtualMachineStartFailure{}).ConsecutiveFailCount + 1
+	retryAfter := metav1.NewTime(time.Now().Add(time.Duration(min(10*count*count, 300)) * time.Second))
+	return &kubevirtv1.VirtualMachineStartFailure{
+		ConsecutiveFailCount: count, LastFailedVMIUID: instance.UID, RetryAfterTimestamp: &retryAfter,
+	}
 }
 
 // start creates the VM's disks and, once they are filled or wait for a host, its instance.
@@ -91,7 +119,7 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 			}
 		}
 		for _, condition := range volume.Status.Conditions {
-			if condition.Reason == reasonExceededQuota {
+			if condition.Reason == reasonExceededQuota && condition.Type == cdiv1beta1.DataVolumeBound {
 				return fmt.Errorf(
 					"error encountered while creating DataVolumes: DataVolume %s importer is not running due to an error: %s",
 					volume.Name, condition.Message)
@@ -161,7 +189,10 @@ func (s *Simulator) resolveDataSource(ctx context.Context, spec *cdiv1beta1.Data
 // copyConditions copies the instance's conditions to its VM.
 func copyConditions(vm *kubevirtv1.VirtualMachine, instance *kubevirtv1.VirtualMachineInstance) {
 	vm.Status = kubevirtv1.VirtualMachineStatus{
-		Created: true, Ready: instance.IsRunning(), PrintableStatus: kubevirtv1.VirtualMachineStatusStarting,
+		Created: true, Ready: slices.ContainsFunc(instance.Status.Conditions,
+			func(condition kubevirtv1.VirtualMachineInstanceCondition) bool {
+				return condition.Type == kubevirtv1.VirtualMachineInstanceReady && condition.Status == corev1.ConditionTrue
+			}), PrintableStatus: kubevirtv1.VirtualMachineStatusStarting,
 	}
 	for _, condition := range instance.Status.Conditions {
 		vm.Status.Conditions = append(vm.Status.Conditions, kubevirtv1.VirtualMachineCondition{
