@@ -172,14 +172,23 @@ func IsQuotaRefusal(message string) bool {
 	return errorclass.IsQuotaRefusal(message)
 }
 
-// VMFault is [vmstatus.VMFault].
+// VMFault returns the error of the first of [vmstatus.ConditionStalls] that names a fault.
 func VMFault(vm *kubevirtv1.VirtualMachine) error {
-	return vmstatus.VMFault(vm)
+	return firstFault(vmstatus.ConditionStalls(vm))
 }
 
-// VolumeFault is [vmstatus.VolumeFault].
+func firstFault(stalls []vmstatus.Stall) error {
+	for _, stall := range stalls {
+		if stall.Patience == vmstatus.Brief {
+			return stall.Err
+		}
+	}
+	return nil
+}
+
+// VolumeFault returns the error of the first of [vmstatus.VolumeStalls] that names a fault.
 func VolumeFault(volume *cdiv1beta1.DataVolume) error {
-	return vmstatus.VolumeFault(volume)
+	return firstFault(vmstatus.VolumeStalls(volume))
 }
 
 // OwnerOf is [naming.OwnerOf].

@@ -90,12 +90,16 @@ func awaitAddress(ctx context.Context, scope *provider.Scope, bastion poolbuilde
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
 	var ingress *corev1.LoadBalancerIngress
+	var timer vmstatus.Timer
 	missing := "its VM is not running yet"
 	err := provider.Poll(ctx, func() (bool, error) {
 		vm, instance, service := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}, &corev1.Service{}
 		_, vmErr := scope.Get(ctx, bastion.Name, vm)
 		_, instanceErr := scope.Get(ctx, bastion.Name, instance)
-		if err := errors.Join(vmErr, instanceErr, vmstatus.VMFault(vm)); err != nil || !instance.IsRunning() {
+		if stall := timer.Observe(vmstatus.VMStalls(vm, nil), time.Now()); stall != nil {
+			return false, stall.Err
+		}
+		if err := errors.Join(vmErr, instanceErr); err != nil || !instance.IsRunning() {
 			return false, err
 		}
 		if !bastion.OnPodNetwork() {
@@ -129,7 +133,7 @@ func (a *actuator) Delete(
 		err = scope.RemoveBastion(provider.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"),
 			poolbuilder.BastionName(scope.Owner, bastion.Name))
 	}
-	return actuation.WithCodes(err)
+	return actuation.WithDeletionCodes(err, bastion)
 }
 
 // ForceDelete leaves the bastion to the Infrastructure, which tries to remove everything.

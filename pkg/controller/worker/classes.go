@@ -4,15 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
@@ -65,6 +68,11 @@ func (d *delegate) deployClass(
 ) error {
 	class := &machinev1alpha1.MachineClass{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: d.worker.Namespace}}
 	if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, class, func() (err error) {
+		// The driver replaces the machines that are older than this and have never started.
+		if before, err := machinebuilder.ClassSpec(class); err == nil && !equality.Semantic.DeepEqual(before.VM, spec.VM) {
+			metav1.SetMetaDataAnnotation(&class.ObjectMeta,
+				naming.AnnotationTemplateChanged, time.Now().UTC().Format(time.RFC3339))
+		}
 		class.Provider, class.NodeTemplate = naming.Type, nodeTemplate
 		// By reference, so that new credentials reach every class at once, also those of a rollout's old machines.
 		class.SecretRef, class.CredentialsSecretRef = &secretRef, d.worker.Spec.SecretRef.DeepCopy()

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -42,9 +41,10 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 	defer cancel()
 
 	var unfinished *cdiv1beta1.DataVolume
+	var timer vmstatus.Timer
 	err := provider.Poll(ctx, func() (bool, error) {
 		var waiting []*cdiv1beta1.DataVolume
-		var failures []error
+		var stalls []vmstatus.Stall
 		var last *cdiv1beta1.DataVolume
 		for _, image := range images {
 			live, err := provider.Ensure(ctx, scope, image.DeepCopy(), nil)
@@ -55,15 +55,15 @@ func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1bet
 				importSeconds.Observe(time.Since(live.CreationTimestamp.Time).Seconds()) // we have waited for it
 			} else if live.Status.Phase != cdiv1beta1.Succeeded {
 				waiting, last = append(waiting, image), live
-				failures = append(failures, vmstatus.VolumeFault(live))
+				stalls = append(stalls, vmstatus.VolumeStalls(live)...)
 			}
 		}
 		images, unfinished = waiting, last
-		failure := errors.Join(failures...)
-		if failure != nil {
+		if stall := timer.Observe(stalls, time.Now()); stall != nil {
 			importFailures.Inc()
+			return false, stall.Err
 		}
-		return len(waiting) == 0, failure
+		return len(waiting) == 0, nil
 	})
 	if err != nil && ctx.Err() != nil && unfinished != nil {
 		return errorclass.Errorf(errorclass.Transient,

@@ -154,10 +154,16 @@ func (m *Manager) Machine(ctx context.Context, name string) (*machinev1alpha1.Ma
 	return machine, nil
 }
 
+// ClassOf returns a Machine's class.
+func (m *Manager) ClassOf(ctx context.Context, machine *machinev1alpha1.Machine) (*machinev1alpha1.MachineClass, error) {
+	class := &machinev1alpha1.MachineClass{}
+	return class, m.GetClient().Get(ctx, client.ObjectKey{Namespace: m.Namespace, Name: machine.Spec.Class.Name}, class)
+}
+
 // ClassSpecOf returns the spec of a Machine's class.
 func (m *Manager) ClassSpecOf(ctx context.Context, machine *machinev1alpha1.Machine) (*v1alpha1.MachineProviderSpec, error) {
-	class := &machinev1alpha1.MachineClass{}
-	if err := m.GetClient().Get(ctx, client.ObjectKey{Namespace: m.Namespace, Name: machine.Spec.Class.Name}, class); err != nil {
+	class, err := m.ClassOf(ctx, machine)
+	if err != nil {
 		return nil, err
 	}
 	return machinebuilder.ClassSpec(class)

@@ -26,7 +26,7 @@ const (
 	LabelImage = labelPrefix + "image"
 	// LabelAddress marks the claim of a static address.
 	LabelAddress = labelPrefix + "address"
-	// LabelRetired marks a tenant network that the Shoot has dropped, and that goes once no VM uses it.
+	// LabelRetired marks a tenant network or isolation policy that the Shoot has dropped, and that goes once no VM uses it.
 	LabelRetired = labelPrefix + "retired"
 
 	// LabelCCMRole and LabelCCMCluster are what the cloud controller's load balancers select.
@@ -44,6 +44,14 @@ const (
 
 // AnnotationDeadline is when a live migration is given up, in RFC 3339.
 const AnnotationDeadline = labelPrefix + "deadline"
+
+// Annotations on objects in the seed.
+const (
+	// AnnotationTemplateChanged is when a MachineClass last got another VM template, in RFC 3339.
+	AnnotationTemplateChanged = labelPrefix + "template-changed"
+	// AnnotationMigrated marks a Machine that is to be replaced, as its VM was migrated without its addresses.
+	AnnotationMigrated = labelPrefix + "migrated-without-addresses"
+)
 
 // OwnerOf returns the identity under which a Shoot owns objects.
 func OwnerOf(shoot *gardencorev1beta1.Shoot) v1alpha1.Owner {

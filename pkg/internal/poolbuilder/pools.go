@@ -70,6 +70,7 @@ func providerSpec(shoot *model.Shoot, pool *model.Pool, zone string) *v1alpha1.M
 		IPFamilies:      shoot.IPFamilies,
 		UserDataFormat:  pool.Image.UserDataFormat,
 		VM:              VMTemplate(shoot, pool, zone),
+		CachedImage:     cachedImage(shoot, pool),
 	}
 }
 

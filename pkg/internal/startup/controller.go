@@ -1,4 +1,4 @@
-// Package startup tells a new Machine why its VM does not start.
+// Package startup tells a new Machine why its VM does not start, and gets it going again where it can.
 package startup
 
 import (
@@ -6,82 +6,98 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
-	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 )
 
-type reconciler struct {
-	*drivermanager.Manager
-}
-
-// AddToManager adds the controller.
-func AddToManager(mgr *drivermanager.Manager) error {
-	return mgr.AddController("stalled-machines", reconciler{mgr}.reconcile)
-}
+// lookInterval times the stalls, whose lasting no event tells.
+const lookInterval = 5 * time.Second
 
 // stallPrefix marks the operations that this controller writes, so that it takes back no other.
 const stallPrefix = "The VM does not start: "
 
+type reconciler struct {
+	*drivermanager.Manager
+	// timers holds one for each Machine that waits for its Node.
+	timers  map[types.UID]*vmstatus.Timer
+	volumes volumes
+}
+
+// AddToManager adds the controller.
+func AddToManager(mgr *drivermanager.Manager) error {
+	return mgr.AddController("stalled-machines", (&reconciler{Manager: mgr}).reconcile)
+}
+
 // reconcile looks at the Machines that have a VM and no Node. By then MCM has stopped asking the driver, and would only
 // time out after twenty minutes; the autoscaler tries another pool as soon as it sees ResourceExhausted.
-func (r reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
+func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
 	var vms kubevirtv1.VirtualMachineList
 	if err := connection.Cache.List(ctx, &vms); err != nil {
 		return reconcile.Result{}, err
 	}
-	var errs []error
+	timers := map[types.UID]*vmstatus.Timer{}
 	for i := range vms.Items {
 		vm := &vms.Items[i]
-		if machine, err := r.Machine(ctx, vm.Name); machine == nil {
-			errs = append(errs, err)
-		} else if machine.DeletionTimestamp == nil && machine.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending {
-			errs = append(errs, r.reportStall(ctx, connection, vm, machine))
+		machine, err := r.Machine(ctx, vm.Name)
+		if machine != nil && machine.DeletionTimestamp == nil &&
+			machine.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending {
+			timers[machine.UID] = cmp.Or(r.timers[machine.UID], &vmstatus.Timer{})
+			err = r.follow(ctx, connection, vm, machine, timers[machine.UID])
+		}
+		// Logged and not returned, as a back-off would put the timers off.
+		if err != nil && !apierrors.IsConflict(err) {
+			logf.FromContext(ctx).Error(err, "Cannot look after a starting VM", "object", "Machine "+vm.Name)
 		}
 	}
-	return reconcile.Result{}, errors.Join(errs...)
+	if r.timers = timers; len(timers) == 0 {
+		r.volumes = volumes{}
+		return reconcile.Result{}, nil
+	}
+	return reconcile.Result{RequeueAfter: lookInterval}, nil
 }
 
-// reportStall leaves the phase alone, so that MCM's creation time-out runs on, and a late node still joins.
-func (r reconciler) reportStall(
+func (r *reconciler) follow(
 	ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine, machine *machinev1alpha1.Machine,
+	timer *vmstatus.Timer,
 ) error {
-	fault := vmstatus.VMFault(vm)
-	if fault == nil && vm.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusDataVolumeError {
-		// Only the DataVolume has CDI's reason.
-		var volumes cdiv1beta1.DataVolumeList
-		if err := connection.List(ctx, &volumes, map[string]string{naming.LabelMachine: vm.Name}); err != nil {
-			return err
-		}
-		for i := range volumes.Items {
-			fault = cmp.Or(fault, vmstatus.VolumeFault(&volumes.Items[i]))
-		}
-	}
-
-	last := machine.Status.LastOperation
-	next := machinev1alpha1.LastOperation{Type: machinev1alpha1.MachineOperationCreate, LastUpdateTime: metav1.Now()}
+	ofVolumes, volumesErr := r.volumeStalls(ctx, connection, vm, machine)
+	stall := timer.Observe(vmstatus.VMStalls(vm, ofVolumes), time.Now())
+	reported := strings.HasPrefix(machine.Status.LastOperation.Description, stallPrefix)
 	switch {
-	case fault != nil:
-		next.State, next.ErrorCode, next.Description = machinev1alpha1.MachineStateFailed,
-			errorclass.Of(fault).MachineCode().String(), stallPrefix+fault.Error()
-	case strings.HasPrefix(last.Description, stallPrefix):
-		next.State, next.Description = machinev1alpha1.MachineStateProcessing, "The VM is starting. Waiting for node registration"
-	default:
+	case stall != nil:
+		return errors.Join(volumesErr, r.report(ctx, machine, machinev1alpha1.LastOperation{
+			State: machinev1alpha1.MachineStateFailed, ErrorCode: errorclass.Of(stall.Err).MachineCode().String(),
+			Description: stallPrefix + stall.Err.Error(),
+		}), r.replaceIfOutdated(ctx, machine), freeHost(ctx, connection, vm, stall))
+	case reported && volumesErr == nil && (timer.IsClear() || vm.Status.Ready):
+		return r.report(ctx, machine, machinev1alpha1.LastOperation{
+			State: machinev1alpha1.MachineStateProcessing, Description: "The VM is starting. Waiting for node registration",
+		})
+	}
+	return volumesErr
+}
+
+// report leaves the phase alone, so that MCM's creation time-out runs on, and a late node still joins.
+func (r *reconciler) report(
+	ctx context.Context, machine *machinev1alpha1.Machine, operation machinev1alpha1.LastOperation,
+) error {
+	if operation.Description == machine.Status.LastOperation.Description {
 		return nil
 	}
-	if next.Description == last.Description {
-		return nil
-	}
-	machine.Status.LastOperation = next
+	operation.Type, operation.LastUpdateTime = machinev1alpha1.MachineOperationCreate, metav1.Now()
+	machine.Status.LastOperation = operation
 	// An update, so that it loses against whatever MCM has written meanwhile.
 	return client.IgnoreNotFound(r.GetClient().Status().Update(ctx, machine))
 }

@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 )
 
 // MachineProviderSpec is a MachineClass's providerSpec: all that the driver needs to make a VM.
@@ -31,6 +32,8 @@ type MachineProviderSpec struct {
 	UserDataFormat UserDataFormat `json:"userDataFormat,omitempty"`
 	// VM is what the class's VMs have in common. The driver adds names, interfaces and user data.
 	VM *kubevirtv1.VirtualMachineSpec `json:"vm,omitempty"`
+	// CachedImage is what the root disk is cloned from, if anything. The driver makes it again if it is missing.
+	CachedImage *cdiv1beta1.DataVolume `json:"cachedImage,omitempty"`
 }
 
 // Owner identifies a shoot among all that share a provider namespace.

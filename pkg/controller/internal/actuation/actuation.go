@@ -5,12 +5,16 @@ package actuation
 import (
 	"context"
 	"fmt"
+	"time"
 
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -97,4 +101,18 @@ func WithCodes(err error) error {
 		return v1beta1helper.NewErrorWithCodes(err, errorCodes...)
 	}
 	return err
+}
+
+// deletionPatience is how long a deletion may fail for a passing cause before its owner may force it.
+const deletionPatience = 10 * time.Minute
+
+// WithDeletionCodes is WithCodes for the deletion of a resource. Gardener allows force-deletion only after certain codes,
+// and a provider cluster that is gone for good gives nothing but errors that seem to be passing.
+func WithDeletionCodes(err error, resource metav1.Object) error {
+	deleted := resource.GetDeletionTimestamp()
+	if err == nil || deleted == nil || time.Since(deleted.Time) < deletionPatience {
+		return WithCodes(err)
+	}
+	errorCodes := sets.New(errorclass.Of(err).GardenerCodes()...).Insert(gardencorev1beta1.ErrorCleanupClusterResources)
+	return v1beta1helper.NewErrorWithCodes(err, sets.List(errorCodes)...)
 }

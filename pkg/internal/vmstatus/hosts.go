@@ -1,0 +1,27 @@
+package vmstatus
+
+import (
+	"time"
+
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+)
+
+// ShutdownMargin is how long an instance may outlive its grace period before its host counts as lost. A host that works
+// kills the guest when that period ends.
+const ShutdownMargin = 90 * time.Second
+
+// LostHost returns an error that names the host of an instance which should long have stopped, or nil.
+func LostHost(instance *kubevirtv1.VirtualMachineInstance, now time.Time) error {
+	grace := ptr.Deref(instance.Spec.TerminationGracePeriodSeconds, kubevirtv1.DefaultGracePeriodSeconds)
+	if instance.DeletionTimestamp == nil || instance.Status.NodeName == "" ||
+		now.Sub(instance.DeletionTimestamp.Time) < time.Duration(grace)*time.Second+ShutdownMargin {
+		return nil
+	}
+	return errorclass.Errorf(errorclass.HostLost,
+		"VM %s/%s does not stop, so its host %s seems to be dead; its address and disks are kept, as the guest may still run; "+
+			"fence the host: power it off, and then delete its Node in the provider cluster",
+		instance.Namespace, instance.Name, instance.Status.NodeName)
+}
