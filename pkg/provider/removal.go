@@ -7,13 +7,14 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	kubevirtv1 "kubevirt.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 )
 
 // Removal goes in stages, each gone before the next starts: while a guest runs, its disks, networks and addresses stay.
@@ -28,6 +29,7 @@ var (
 )
 
 // RemoveMachine deletes a VM and all that was made for it, and returns once the guest has stopped or ctx ends.
+// If the guest's host is lost, it returns an error of that class, and leaves the VM's parts.
 func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
 	ofMachine := map[string]string{naming.LabelMachine: name}
 	if err := s.removeAndWait(ctx, guestKinds, ofMachine); err != nil {
@@ -71,15 +73,21 @@ func (c *Cache) RemoveMachine(ctx context.Context, name string) error {
 		return err
 	}
 	c.deletedVMs.Store(name, true)
-	for _, object := range []client.Object{vm, instance} {
-		if err := c.await(ctx, func() (bool, error) {
-			found, err := c.Get(ctx, name, object)
-			return !found, err
-		}); err != nil && ctx.Err() != nil {
-			return c.scope.stillDeleting([]string{kindOf(object).Kind + " " + name})
-		} else if err != nil {
-			return err
+	remaining := virtualMachines
+	if err := c.await(ctx, func() (bool, error) {
+		found, err := c.Get(ctx, name, instance)
+		if found {
+			remaining = instances
+			return false, vmstatus.LostHost(instance, time.Now())
+		} else if err == nil {
+			remaining = virtualMachines
+			found, err = c.Get(ctx, name, vm)
 		}
+		return !found, err
+	}); err != nil && ctx.Err() != nil {
+		return c.scope.stillDeleting([]string{remaining.Kind + " " + name})
+	} else if err != nil {
+		return err
 	}
 	if !sawInstance { // it may be too new for the cache
 		err = c.scope.removeAndWait(ctx, []kind{instances}, map[string]string{naming.LabelMachine: name})
@@ -129,7 +137,7 @@ func (s *Scope) MachineNames(ctx context.Context) (sets.Set[string], error) {
 func (s *Scope) removeAndWait(ctx context.Context, kinds []kind, with map[string]string) error {
 	var remaining []string
 	err := Poll(ctx, func() (bool, error) {
-		var found []string
+		var found []metav1.PartialObjectMetadata
 		for _, kind := range kinds {
 			objects, err := s.deleteAll(ctx, kind, with)
 			if err != nil {
@@ -137,13 +145,35 @@ func (s *Scope) removeAndWait(ctx context.Context, kinds []kind, with map[string
 			}
 			found = append(found, objects...)
 		}
-		remaining = found
-		return len(found) == 0, nil
+		remaining = nil
+		for _, object := range found {
+			remaining = append(remaining, object.Kind+" "+object.Name)
+		}
+		return len(found) == 0, s.findLostHost(ctx, found)
 	})
 	if err != nil && ctx.Err() != nil && len(remaining) > 0 {
 		return s.stillDeleting(remaining)
 	}
 	return err
+}
+
+// findLostHost looks at the instance that has been stopping for longest, if that is overdue.
+func (s *Scope) findLostHost(ctx context.Context, objects []metav1.PartialObjectMetadata) error {
+	overdue := slices.DeleteFunc(slices.Clone(objects), func(object metav1.PartialObjectMetadata) bool {
+		return object.Kind != instances.Kind || object.DeletionTimestamp == nil ||
+			time.Since(object.DeletionTimestamp.Time) < vmstatus.ShutdownMargin
+	})
+	if len(overdue) == 0 {
+		return nil
+	}
+	oldest := slices.MinFunc(overdue, func(a, b metav1.PartialObjectMetadata) int {
+		return a.DeletionTimestamp.Compare(b.DeletionTimestamp.Time)
+	})
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	if found, err := s.Get(ctx, oldest.Name, instance); !found {
+		return err
+	}
+	return vmstatus.LostHost(instance, time.Now())
 }
 
 func (s *Scope) stillDeleting(objects []string) error {

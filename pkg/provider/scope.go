@@ -75,19 +75,17 @@ func (s *Scope) Delete(ctx context.Context, object client.Object) error {
 }
 
 // deleteAll deletes the shoot's objects of a kind that have the given labels, and returns those that were still there.
-func (s *Scope) deleteAll(ctx context.Context, kind kind, with map[string]string) ([]string, error) {
+func (s *Scope) deleteAll(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
 	objects, err := s.listMetadata(ctx, kind, with)
 	if err != nil {
 		return nil, err
 	}
-	var found []string
 	for _, object := range objects {
 		if err := s.Delete(ctx, &object); err != nil {
 			return nil, err
 		}
-		found = append(found, kind.Kind+" "+object.Name)
 	}
-	return found, nil
+	return objects, nil
 }
 
 // Ensure creates the wanted object, or lets adjust bring the existing one in line, and returns the live object.

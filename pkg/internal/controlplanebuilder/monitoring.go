@@ -98,6 +98,10 @@ func alerts() []monitoringv1.Rule {
 			`max(gardener_kubevirt_evacuations_pending) > 0 unless sum(increase(gardener_kubevirt_evacuations_total[5m])) > 0`,
 			"A drain of a provider host waits for this shoot.",
 			"Read the events of its Machines, and look for a PodDisruptionBudget that allows nothing."),
+		alert("KubeVirtHostLost", "critical", "1m", `max by (host) (gardener_kubevirt_lost_vms) > 0`,
+			"A host of the provider cluster seems to be dead.",
+			"VMs on {{ $labels.host }} do not stop, and keep their addresses and disks. "+
+				"Fence the host: power it off, and then delete its Node in the provider cluster."),
 		alert("KubeVirtAddressPoolNearlyFull", "warning", "30m",
 			`max by (network) (gardener_kubevirt_address_pool_used / gardener_kubevirt_address_pool_size) > 0.9`,
 			"A static network is running out of addresses.",
