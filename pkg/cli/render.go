@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
@@ -124,5 +125,7 @@ func renderMachine(machine machinebuilder.Machine, free []netconfig.AddressPool,
 		}
 	}
 	secret.Data = nil
-	return errors.Join(emit(secret), emit(machine.VM()))
+	vm := machine.VM()
+	naming.LabelAddresses(vm, addresses)
+	return errors.Join(emit(secret), emit(vm))
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -37,7 +38,7 @@ type addressBook struct {
 	proposed map[Holder]netip.Addr
 }
 
-// Claims returns the claims of all shoots in the namespace: the one place where others' objects are read.
+// Claims returns the claims of all shoots in the namespace.
 func (c *Client) Claims(ctx context.Context) (map[netip.Addr]Holder, error) {
 	list := addressClaims.metadataList()
 	if _, err := c.Browse(ctx, list, client.ListOptions{
@@ -87,13 +88,40 @@ func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool netconfig.A
 		if createErr != nil && !apierrors.IsAlreadyExists(createErr) {
 			return address, createErr
 		}
-		if ours, err := s.addresses.record(holder, address, createErr == nil, load); ours || err != nil {
+		ours, err := s.addresses.record(holder, address, createErr == nil, load)
+		if ours {
+			ours, err = s.keepClaim(ctx, blueprint.AddressClaim(pool.Network, address).Name, address, holder)
+		}
+		if ours || err != nil {
 			return address, err
 		}
 		taken.Insert(address)
 	}
 	return netip.Addr{}, errorclass.Errorf(errorclass.Transient,
 		"other shoots keep claiming the free addresses of network %s first; this is retried", pool.Network)
+}
+
+// keepClaim gives a new claim up if another VM has the address, which happens when that one's claim has been deleted.
+func (s *Scope) keepClaim(ctx context.Context, name string, address netip.Addr, holder Holder) (bool, error) {
+	vms := virtualMachines.metadataList()
+	if _, err := s.Browse(ctx, vms, client.ListOptions{
+		Namespace: s.Namespace(), LabelSelector: labels.SelectorFromSet(labels.Set{naming.AddressLabel(address): "true"}),
+	}); err != nil {
+		return false, err
+	}
+	if !slices.ContainsFunc(vms.Items, func(vm metav1.PartialObjectMetadata) bool { return vm.Name != holder.Machine }) {
+		return true, nil
+	}
+	claims, err := s.listMetadata(ctx, addressClaims, map[string]string{naming.LabelMachine: holder.Machine})
+	for _, claim := range claims {
+		if claim.Name == name {
+			err = s.Delete(WithReason(ctx, "another VM has this address"), &claim)
+		}
+	}
+	if err == nil {
+		s.addresses.disown(address)
+	}
+	return false, err
 }
 
 // propose returns the holder's address if it has one, else a free one, else the zero address.
@@ -151,6 +179,13 @@ func (b *addressBook) record(
 	}
 	delete(b.proposed, holder)
 	return b.claimed[address] == holder, nil
+}
+
+// disown notes that an address is somebody else's, until the book is loaded again.
+func (b *addressBook) disown(address netip.Addr) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.claimed[address] = Holder{}
 }
 
 // reload runs under the lock, so that no claim is recorded between the list and its use.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
 // Blueprint builds the objects of one VM.
@@ -30,6 +31,7 @@ func (s *Scope) CreateMachine(
 	addresses, err := s.claimAddresses(ctx, blueprint, vm.Name, networks)
 	var secret *corev1.Secret
 	if err == nil {
+		naming.LabelAddresses(vm, addresses)
 		secret, err = blueprint.BootSecret(userData, addresses)
 	}
 	if err == nil {

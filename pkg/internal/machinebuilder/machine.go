@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"maps"
 	"net/netip"
-	"strings"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -64,7 +63,7 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 func (m Machine) AddressClaim(network string, address netip.Addr) *coordinationv1.Lease {
 	claim := &coordinationv1.Lease{
 		TypeMeta:   naming.TypeMeta(coordinationv1.SchemeGroupVersion, "Lease"),
-		ObjectMeta: m.ObjectMeta("address-" + strings.NewReplacer(".", "-", ":", "-").Replace(address.StringExpanded())),
+		ObjectMeta: m.ObjectMeta("address-" + naming.AddressName(address)),
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: &m.Name},
 	}
 	claim.Labels[naming.LabelAddress] = "true"

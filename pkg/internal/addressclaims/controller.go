@@ -1,0 +1,114 @@
+// Package addressclaims makes the claim of a VM's static address again when somebody has deleted it.
+package addressclaims
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"slices"
+	"time"
+
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+)
+
+// interval is how often the claims are listed. The Role does not allow watching them.
+const interval = 30 * time.Second
+
+type reconciler struct {
+	*drivermanager.Manager
+	lastRun time.Time
+}
+
+// AddToManager adds the controller.
+func AddToManager(mgr *drivermanager.Manager) error {
+	return mgr.AddController("address-claims", (&reconciler{Manager: mgr, lastRun: time.Now()}).reconcile)
+}
+
+func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
+	if left := interval - time.Since(r.lastRun); left > 0 {
+		return reconcile.Result{RequeueAfter: left}, nil
+	}
+	specs, err := r.ClassSpecs(ctx)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	if slices.ContainsFunc(specs, func(spec *v1alpha1.MachineProviderSpec) bool {
+		return len(netconfig.AddressPools(spec.Networks)) > 0
+	}) {
+		if err := r.restore(provider.WithReason(ctx, "its VM has the address, and the claim was missing"),
+			connection); err != nil {
+			return reconcile.Result{}, err
+		}
+	}
+	r.lastRun = time.Now()
+	return reconcile.Result{RequeueAfter: interval}, nil
+}
+
+func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Connection) error {
+	// The VMs come first: each had its claims before it existed.
+	var vms kubevirtv1.VirtualMachineList
+	if err := connection.Cache.List(ctx, &vms); err != nil {
+		return err
+	}
+	claims, err := connection.Claims(ctx)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for i := range vms.Items {
+		unclaimed := slices.DeleteFunc(addressesOf(ctx, connection, &vms.Items[i]), func(address netip.Addr) bool {
+			_, claimed := claims[address]
+			return claimed
+		})
+		if len(unclaimed) > 0 {
+			errs = append(errs, r.claim(ctx, connection, vms.Items[i].Name, unclaimed))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// addressesOf goes by what the guest reports for a VM without address labels, as the first release made them.
+func addressesOf(ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine) []netip.Addr {
+	addresses, instance := naming.LabelledAddresses(vm), &kubevirtv1.VirtualMachineInstance{}
+	if len(addresses) > 0 {
+		return addresses
+	}
+	_, _ = connection.Cache.Get(ctx, vm.Name, instance) // without an instance, there is nothing to go by
+	for _, nic := range instance.Status.Interfaces {
+		if address, err := netip.ParseAddr(nic.IP); err == nil && nic.Name != "" {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+// claim leaves a machine alone that is being deleted, as its claims may have been removed already.
+func (r *reconciler) claim(ctx context.Context, connection *drivermanager.Connection, name string, addresses []netip.Addr) error {
+	machine, err := r.Machine(ctx, name)
+	if machine == nil || machine.DeletionTimestamp != nil {
+		return err
+	}
+	class, err := r.ClassSpecOf(ctx, machine)
+	if err != nil || class.VM == nil {
+		return err
+	}
+	blueprint := machinebuilder.Machine{Class: class, Namespace: connection.Namespace(), Name: name}
+	for _, pool := range netconfig.AddressPools(class.Networks) {
+		if index := slices.IndexFunc(addresses, pool.Contains); index >= 0 {
+			if err := client.IgnoreAlreadyExists(connection.Create(ctx,
+				blueprint.AddressClaim(pool.Network, addresses[index]))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
