@@ -3,14 +3,18 @@ package driver
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/rest"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/addressclaims"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/endpoints"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/evacuation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/leftovers"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinemetrics"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machineretry"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/startup"
 )
 
@@ -29,7 +33,8 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 		return err
 	}
 	if err := errors.Join(evacuation.AddToManager(mgr), startup.AddToManager(mgr),
-		endpoints.AddToManager(mgr), machinemetrics.AddToManager(mgr)); err != nil {
+		endpoints.AddToManager(mgr), machinemetrics.AddToManager(mgr),
+		leftovers.AddToManager(mgr), addressclaims.AddToManager(mgr), machineretry.AddToManager(mgr)); err != nil {
 		return err
 	}
 	d.controllers.Store(mgr)
@@ -39,5 +44,5 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 
 // Collectors returns the driver's metrics, for its program to register.
 func Collectors() []prometheus.Collector {
-	return append(evacuation.Collectors(), machinemetrics.Collectors()...)
+	return slices.Concat(evacuation.Collectors(), machinemetrics.Collectors(), leftovers.Collectors())
 }
