@@ -78,9 +78,35 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 			"enable the feature gate DeclarativeHotplugVolumes or HotplugVolumes",
 			"persistent volumes cannot be attached to VMs")
 	}
+	s.checkNetworkSettings(installed)
 	for pool, path := range s.pools() {
 		s.checkGates(installed, pool, path)
 		s.checkPermittedDevices(installed.Spec.Configuration.PermittedHostDevices, pool, path.Child("machine", "type"))
+	}
+}
+
+func (s *survey) checkNetworkSettings(installed installation) {
+	networks, path := s.Resolved.Networks, netconfig.InfrastructurePath()
+	if installed.hasBeta("ExternalNetResourceInjection") &&
+		slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool {
+			return network.Binding == v1alpha1.BindingSRIOV
+		}) {
+		s.report(Warning, "feature-gate", path,
+			"make sure that a network resources injector runs, or add the gate to developerConfiguration.disabledFeatureGates",
+			"with the feature gate ExternalNetResourceInjection, KubeVirt asks for no SR-IOV device, "+
+				"so a VM may land on a host without one")
+	}
+
+	// KubeVirt itself does not migrate a VM that is bridged to the pod network.
+	addressesStay := len(s.addressing) > 0 || slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool {
+		return netconfig.IsTenantNetwork(network) && !network.AddressesMove
+	})
+	if addressesStay && netconfig.NodeNetwork(networks) != nil &&
+		slices.Contains(installed.Spec.WorkloadUpdateStrategy.WorkloadUpdateMethods, kubevirtv1.WorkloadUpdateMethodLiveMigrate) {
+		s.report(Warning, "migration", path,
+			"use Static addressing or an outside DHCP server, or remove LiveMigrate from that list",
+			"with LiveMigrate in workloadUpdateMethods, an upgrade of KubeVirt migrates VMs whose addresses do not move, "+
+				"and those nodes are then replaced")
 	}
 }
 

@@ -108,7 +108,7 @@ func Certain(ctx context.Context, api *provider.Client, subject Subject) field.E
 			errs = append(errs, field.Invalid(finding.Field, field.OmitValueType{}, finding.Message+"; "+finding.Remedy))
 		}
 	}
-	return errs
+	return errorclass.Shorten(errs)
 }
 
 // checkReferences reports whether KubeVirt and CDI are installed; without them, nothing else is worth checking.

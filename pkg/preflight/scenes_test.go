@@ -170,12 +170,17 @@ var scenes = map[string]scene{
 			"warning migration: VMs are replaced instead of migrated, as their addresses", "unchecked hosts",
 		},
 	},
+	"upgrades that migrate": shoot(fixture.Case{
+		Networks: `tenantNetworks: [{name: a, default: true, config: '{"type": "bridge", "ipam": {"type": "whereabouts"}}'}]`,
+	}, "warning migration: with LiveMigrate in workloadUpdateMethods").
+		withKubeVirt("spec: {workloadUpdateStrategy: {workloadUpdateMethods: [LiveMigrate]}}"),
 	"no shared network": shoot(fixture.Case{Networks: "sharedNetworks: [{name: absent}]"},
 		"error shared-network: the provider cluster has no NetworkAttachmentDefinition granted/absent"),
 	"an unfit shared network": shoot(fixture.Case{
 		Networks: strings.Replace(fixture.StaticNodeNetwork, "name: storage, namespace: infra", "name: given, binding: SRIOV", 1),
 	},
-		"error shared-network: granted/given lacks the annotation", "error shared-network: granted/given hands out addresses").
+		"error shared-network: granted/given lacks the annotation", "error shared-network: granted/given hands out addresses",
+		"warning feature-gate: with the feature gate ExternalNetResourceInjection").
 		with(object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition",
 			`spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`)),
 	"addresses that others hold": shoot(fixture.Case{

@@ -28,6 +28,8 @@ type budget struct {
 
 type poolCount struct {
 	wanted, running, leaving int
+	// preserved are failed Machines that MCM keeps for diagnosis, for days, and does not replace meanwhile.
+	preserved int
 }
 
 // take reports whether the machine may be deleted now and, if so, counts it as gone.
@@ -53,7 +55,7 @@ func (b *budget) take(ctx context.Context, name string, class *v1alpha1.MachineP
 	// A node that is still draining counts, even if its successor is ready.
 	down := pool.leaving
 	if isRunning {
-		down = max(down, pool.wanted-pool.running)
+		down = max(down, pool.wanted-pool.preserved-pool.running)
 	}
 	if down >= max(allowed, 1) {
 		return false, nil
@@ -87,6 +89,9 @@ func (b *budget) load(ctx context.Context) error {
 			pool.leaving++
 		case machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning:
 			pool.running++
+		case machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineFailed &&
+			machine.Status.CurrentStatus.PreserveExpiryTime != nil:
+			pool.preserved++
 		}
 	}
 	return nil

@@ -5,9 +5,14 @@ import (
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
 func TestBudget(t *testing.T) {
@@ -39,5 +44,25 @@ func TestBudget(t *testing.T) {
 			}
 		}
 		assert.Equal(t, c.taken, taken, name)
+	}
+}
+
+func TestAPreservedMachineIsNoMissingNode(t *testing.T) {
+	scheme := runtime.NewScheme()
+	require.NoError(t, machinev1alpha1.AddToScheme(scheme))
+	for status, allowed := range map[string]bool{
+		`phase: Failed, preserveExpiryTime: "2099-01-01T00:00:00Z"`: true, "phase: Failed": false,
+	} {
+		machine := func(name, status string) client.Object {
+			return fixture.Patch(t, &machinev1alpha1.Machine{},
+				"metadata: {name: "+name+", labels: {name: z1}}, status: {currentStatus: {"+status+"}}")
+		}
+		b := &budget{reader: fake.NewClientBuilder().WithScheme(scheme).WithObjects(machine("a", "phase: Running"),
+			machine("b", status),
+			fixture.Patch(t, &machinev1alpha1.MachineDeployment{},
+				"metadata: {name: z1, labels: {worker.gardener.cloud/pool: main}}, spec: {replicas: 2}")).Build()}
+		taken, err := b.take(t.Context(), "a", &v1alpha1.MachineProviderSpec{Pool: "main"})
+		require.NoError(t, err)
+		assert.Equal(t, allowed, taken, status)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -45,13 +46,15 @@ type reconciler struct {
 	// lastEvents and lastDecisions are kept by Machine while any VM is marked, so that each is reported once.
 	lastEvents    map[string]string
 	lastDecisions map[string]Decision
+	// refusedSince holds when a Machine's migration was first refused. A restart begins that wait anew.
+	refusedSince map[string]time.Time
 }
 
 // AddToManager adds the controller.
 func AddToManager(mgr *drivermanager.Manager) error {
 	r := &reconciler{
 		Manager: mgr, recorder: mgr.GetEventRecorder(naming.ExtensionName),
-		lastEvents: map[string]string{}, lastDecisions: map[string]Decision{},
+		lastEvents: map[string]string{}, lastDecisions: map[string]Decision{}, refusedSince: map[string]time.Time{},
 	}
 	return mgr.AddController("host-maintenance", r.reconcile)
 }
@@ -61,24 +64,30 @@ func isMarked(instance *kubevirtv1.VirtualMachineInstance) bool {
 		instance.DeletionTimestamp == nil && instance.Labels[naming.LabelPool] != ""
 }
 
+func isAmong(instances []kubevirtv1.VirtualMachineInstance, name string) bool {
+	return slices.ContainsFunc(instances, func(instance kubevirtv1.VirtualMachineInstance) bool { return instance.Name == name })
+}
+
 func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
 	var instances kubevirtv1.VirtualMachineInstanceList
 	if err := connection.Cache.List(ctx, &instances); err != nil {
 		return reconcile.Result{}, err
 	}
+	budget := &budget{reader: r.GetAPIReader(), namespace: r.Namespace}
+	migrated, migratedErr := r.replaceMigrated(ctx, instances.Items, budget)
 	marked := slices.DeleteFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool {
 		return !isMarked(&instance)
 	})
 	slices.SortFunc(marked, func(a, b kubevirtv1.VirtualMachineInstance) int { return cmp.Compare(a.Name, b.Name) })
 	pendingEvacuations.Set(float64(len(marked)))
-	errs := []error{r.clearMigrations(ctx, connection, marked)}
-	if len(marked) == 0 {
+	errs := []error{migratedErr, r.clearMigrations(ctx, connection, marked)}
+	maps.DeleteFunc(r.refusedSince, func(name string, _ time.Time) bool { return !isAmong(marked, name) })
+	if len(marked)+migrated == 0 {
 		clear(r.lastEvents)
 		clear(r.lastDecisions)
 	}
 
 	var result reconcile.Result
-	budget := &budget{reader: r.GetAPIReader(), namespace: r.Namespace}
 	for i := range marked {
 		decision, err := r.evacuate(ctx, connection, &marked[i], budget)
 		if left := max(time.Until(decision.Deadline), time.Second); !decision.Deadline.IsZero() {
@@ -113,29 +122,37 @@ func (r *reconciler) evacuate(
 		}
 	}
 	if decision.Action == Replace {
-		if decision, err = r.replace(ctx, machine, class, host, decision, budget); err != nil {
+		if decision, err = r.replace(ctx, machine, class, "Host "+host+" is being drained", decision, budget); err != nil {
 			return Decision{}, err
 		}
 	}
+	r.logDecision(ctx, machine, class, host, decision)
+	return decision, nil
+}
+
+// logDecision leaves out a decision that repeats the last one.
+func (r *reconciler) logDecision(
+	ctx context.Context, machine *machinev1alpha1.Machine, class *v1alpha1.MachineProviderSpec, host string, decision Decision,
+) {
+	decision.Deadline = time.Time{}
 	if decision.Action != "" && decision != r.lastDecisions[machine.Name] {
 		r.lastDecisions[machine.Name] = decision
 		logf.FromContext(ctx).Info("Decided on an evacuation", "shoot",
 			class.Owner.TechnicalID, "object", "Machine "+machine.Name,
 			"host", host, "action", decision.Action, "reason", decision.Reason)
 	}
-	return decision, nil
 }
 
 // replace deletes the Machine, or decides to wait if its pool cannot spare it.
 func (r *reconciler) replace(
 	ctx context.Context, machine *machinev1alpha1.Machine,
-	class *v1alpha1.MachineProviderSpec, host string, decision Decision, budget *budget,
+	class *v1alpha1.MachineProviderSpec, occasion string, decision Decision, budget *budget,
 ) (Decision, error) {
 	if allowed, err := budget.take(ctx, machine.Name, class); err != nil {
 		return Decision{}, err
 	} else if !allowed {
 		r.event(machine, "EvacuationWaiting",
-			"Host %s is being drained; this machine is replaced once pool %s can spare another node", host, class.Pool)
+			"%s; this machine is replaced once pool %s can spare another node", occasion, class.Pool)
 		return Decision{Action: Wait, Reason: "its pool cannot spare another node"}, nil
 	}
 	// MCM then drains the node under its disruption budgets, and the MachineSet makes a new one.
@@ -143,7 +160,7 @@ func (r *reconciler) replace(
 		return Decision{}, client.IgnoreNotFound(err)
 	}
 	evacuations.WithLabelValues("replaced").Inc()
-	r.event(machine, "EvacuationReplacing", "Host %s is being drained; this machine is replaced, as %s", host, decision.Reason)
+	r.event(machine, "EvacuationReplacing", "%s; this machine is replaced, as %s", occasion, decision.Reason)
 	return decision, nil
 }
 

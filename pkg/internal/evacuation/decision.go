@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -32,7 +33,7 @@ type Decision struct {
 	Action Action
 	// Reason completes "this machine is replaced, as ...", and likewise for the other actions.
 	Reason string
-	// Deadline is set while our migration is under way.
+	// Deadline is when to decide again, even without an event.
 	Deadline time.Time
 }
 
@@ -48,7 +49,11 @@ func Decide(
 	case migration != nil:
 		return decideByMigration(instance, migration, now)
 	case state != nil && !state.Completed && !state.Failed:
-		return Decision{Action: Wait, Reason: "somebody else's migration may yet move it"}
+		deadline := ptr.Deref(state.StartTimestamp, metav1.NewTime(now)).Add(migrationTime)
+		if now.After(deadline) {
+			return Decision{Action: Replace, Reason: "somebody else's migration has overrun the deadline"}
+		}
+		return Decision{Action: Wait, Reason: "somebody else's migration may yet move it", Deadline: deadline}
 	case !instance.IsMigratable():
 		reason := "its VM is not migratable"
 		for _, condition := range instance.Status.Conditions {

@@ -1,6 +1,7 @@
 package evacuation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -36,7 +37,7 @@ func (r *reconciler) migrate(
 	found, err := connection.Get(ctx, machinebuilder.MigrationName(machine.Name), migration)
 	switch class := errorclass.Of(err); {
 	case class == errorclass.Unauthorized, class == errorclass.NameClash:
-		return Decision{Action: Replace, Reason: err.Error()}, nil
+		return r.refused(machine, err), nil
 	case err != nil:
 		return Decision{}, err
 	case !found:
@@ -57,16 +58,30 @@ func (r *reconciler) migrate(
 	case Migrate:
 		decision.Deadline = time.Now().Add(migrationTime)
 		if err := connection.Create(ctx, machinebuilder.Migration(instance, connection.Owner,
-			decision.Deadline)); errorclass.Of(err) == errorclass.Transient {
-			return Decision{}, err
-		} else if err != nil {
-			return Decision{Action: Replace, Reason: err.Error()},
-				nil //nolint:nilerr // a lasting refusal is a reason to replace the machine
+			decision.Deadline)); err != nil {
+			return r.refused(machine, err), nil
 		}
+		delete(r.refusedSince, machine.Name)
 		r.event(machine, "EvacuationMigrating", "Host %s is being drained; this machine's VM is migrated",
 			instance.Status.EvacuationNodeName)
 	}
 	return decision, nil
+}
+
+// refused decides after an error in starting a migration. It is tried again until the deadline: the credentials may be
+// renewed, or somebody else's migration may end. Only the lack of the optional grant is taken as meant after a minute.
+func (r *reconciler) refused(machine *machinev1alpha1.Machine, err error) Decision {
+	const retryInterval = 5 * time.Second
+	patience := migrationTime
+	if errorclass.Of(err) == errorclass.Unauthorized {
+		patience = time.Minute
+	}
+	r.refusedSince[machine.Name] = cmp.Or(r.refusedSince[machine.Name], time.Now())
+	if time.Since(r.refusedSince[machine.Name]) > patience {
+		return Decision{Action: Replace, Reason: err.Error()}
+	}
+	r.event(machine, "EvacuationWaiting", "Its host is being drained, and this machine's migration is tried again: %s", err)
+	return Decision{Action: Wait, Reason: err.Error(), Deadline: time.Now().Add(retryInterval)}
 }
 
 // findEarlierMigrations lists once per connection.
@@ -106,9 +121,7 @@ func (r *reconciler) clearMigrations(
 			continue
 		}
 		// A failed one stays while its VM is marked, as the record that it was tried.
-		stillMarked := slices.ContainsFunc(marked, func(instance kubevirtv1.VirtualMachineInstance) bool {
-			return instance.Name == machine.Name
-		})
+		stillMarked := isAmong(marked, machine.Name)
 		var reason string
 		switch {
 		case migration.IsFinal() && !stillMarked:
