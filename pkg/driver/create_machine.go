@@ -31,7 +31,8 @@ func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineReq
 	userData := request.Secret.Data[naming.ClassUserDataKey]
 	if spec.VM == nil || spec.VM.Template == nil || len(userData) == 0 {
 		return errorclass.Errorf(errorclass.InvalidInput,
-			"MachineClass %s lacks its VM template or user data; reconcile the Shoot", request.MachineClass.Name)
+			"MachineClass %s lacks its VM template or user data; correct what the Shoot's conditions name, and reconcile it",
+			request.MachineClass.Name)
 	}
 	machine := machinebuilder.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
 	return scope.CreateMachine(provider.WithReason(ctx, "Machine "+machine.Name+" is new"), machine, spec.Networks, userData)

@@ -9,11 +9,13 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 // Usage is the networks and images that are still needed, as namespace/name.
 type Usage struct {
 	networks, images sets.Set[string]
+	podNetwork       bool
 }
 
 // Usage returns what the classes would give a new VM, and what the shoot's VMs need when they restart.
@@ -25,6 +27,7 @@ func (s *Scope) Usage(ctx context.Context, classes []*v1alpha1.MachineProviderSp
 		}
 		if class.VM != nil {
 			usage.add(class.VM)
+			usage.podNetwork = usage.podNetwork || netconfig.NodeNetwork(class.Networks) == nil
 		}
 	}
 	var vms kubevirtv1.VirtualMachineList
@@ -37,7 +40,7 @@ func (s *Scope) Usage(ctx context.Context, classes []*v1alpha1.MachineProviderSp
 	return usage, nil
 }
 
-func (u Usage) add(vm *kubevirtv1.VirtualMachineSpec) {
+func (u *Usage) add(vm *kubevirtv1.VirtualMachineSpec) {
 	for _, template := range vm.DataVolumeTemplates {
 		if source := template.Spec.Source; source != nil && source.PVC != nil {
 			u.images.Insert(source.PVC.Namespace + "/" + source.PVC.Name)
@@ -47,6 +50,7 @@ func (u Usage) add(vm *kubevirtv1.VirtualMachineSpec) {
 		return
 	}
 	for _, network := range vm.Template.Spec.Networks {
+		u.podNetwork = u.podNetwork || network.Pod != nil
 		if network.Multus != nil {
 			u.networks.Insert(network.Multus.NetworkName)
 		}
@@ -58,8 +62,14 @@ func (s *Scope) PruneImages(ctx context.Context, usage Usage) error {
 	return s.prune(ctx, dataVolumes, naming.LabelImage, usage.images)
 }
 
-// PruneNetworks deletes the retired tenant networks that nothing needs.
+// PruneNetworks deletes the retired tenant networks that nothing needs, and a retired isolation policy once no VM is on
+// the pod network.
 func (s *Scope) PruneNetworks(ctx context.Context, usage Usage) error {
+	if !usage.podNetwork {
+		if err := s.prune(ctx, networkPolicies, naming.LabelRetired, nil); err != nil {
+			return err
+		}
+	}
 	return s.prune(ctx, networks, naming.LabelRetired, usage.networks)
 }
 

@@ -37,11 +37,9 @@ func (p valuesProvider) input(
 ) (controlplanebuilder.ControlPlane, error) {
 	profile := model.Profile{Spec: &cluster.CloudProfile.Spec}
 	config, errs := validation.ControlPlane(cp.Spec.ProviderConfig, profile)
-	// gardenlet reconciles the ControlPlane of a shoot that it deletes, and an old fault must not hold that up.
-	if len(errs) > 0 && cluster.Shoot.DeletionTimestamp == nil {
+	// A shoot that ran goes on without what has become invalid, and its health check tells.
+	if len(errs) > 0 && !model.HasComeUp(cluster.Shoot) && cluster.Shoot.DeletionTimestamp == nil {
 		return controlplanebuilder.ControlPlane{}, errorclass.Invalid(errs)
-	} else if len(errs) > 0 {
-		config = &v1alpha1.ControlPlaneConfig{}
 	}
 	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](cp.Spec.InfrastructureProviderStatus)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
@@ -48,14 +49,14 @@ func (a *actuator) reconcile(
 		return err
 	}
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace())
-	if len(errs) > 0 {
-		return errorclass.Invalid(errs)
-	}
 	status := &v1alpha1.InfrastructureStatus{
 		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),
 		Networks: netconfig.Networks(config, scope.Owner, scope.Namespace()),
 	}
 
+	if len(errs) > 0 && (!model.HasComeUp(cluster.Shoot) || networksChange(infra, status.Networks)) {
+		return errorclass.Invalid(errs)
+	}
 	if err := inspectSharedNetworks(ctx, scope, status.Networks); err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (a *actuator) recordLocation(
 func (a *actuator) Delete(
 	ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
 ) error {
-	return actuation.WithCodes(a.removeAll(ctx, infra, cluster, deletionWait))
+	return actuation.WithDeletionCodes(a.removeAll(ctx, infra, cluster, deletionWait), infra)
 }
 
 // ForceDelete tries once, and then lets the shoot go whatever remains.

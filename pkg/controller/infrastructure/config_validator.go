@@ -9,11 +9,13 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
 )
 
 // configValidator refuses a shoot that is certain to fail in its provider cluster, before anything is created there.
+// Of a shoot that has come up, it refuses only a change of networks; its health check tells of the rest.
 type configValidator struct {
 	actuation.Access
 }
@@ -32,11 +34,19 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	if scopeErr != nil || profileErr != nil {
 		return nil
 	}
-	if _, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace()); len(errs) > 0 {
+	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace())
+	running := model.HasComeUp(cluster.Shoot)
+	if running && !networksChange(infra, netconfig.Networks(config, scope.Owner, scope.Namespace())) {
+		return nil
+	}
+	if len(errs) > 0 {
 		return errs
 	}
 	// Faults in the pools are the Worker's to report.
 	cluster.Shoot.Spec.Provider.InfrastructureConfig = infra.Spec.ProviderConfig
 	resolved, _ := validation.Shoot(cluster.Shoot, profile, scope.Namespace())
+	if running {
+		resolved.Pools = nil
+	}
 	return preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved, Profile: profile})
 }

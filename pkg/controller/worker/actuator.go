@@ -43,7 +43,7 @@ func (a *actuator) Restore(
 func (a *actuator) Delete(
 	ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
 ) error {
-	return a.withCodes(ctx, worker, a.Actuator.Delete(ctx, log, worker, cluster))
+	return actuation.WithDeletionCodes(a.Actuator.Delete(ctx, log, worker, cluster), worker)
 }
 
 // withCodes takes the codes of failed Machines from the Machines, as the generic actuator passes on only their text.

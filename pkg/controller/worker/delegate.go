@@ -19,7 +19,6 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -37,6 +36,8 @@ type delegate struct {
 	scope *provider.Scope
 	shoot *model.Shoot
 	zones []poolbuilder.Zone
+	// images are those of all pools, also of the ones that keep their class and so are not among the shoot's.
+	images []v1alpha1.MachineImage
 
 	classesDeployed bool
 }
@@ -75,11 +76,7 @@ func (d *delegate) resolve(ctx context.Context) error {
 	}
 	d.shoot = model.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks)
 	d.shoot.Location = infrastructure.Location
-	if errs := validation.Pools(d.shoot, d.worker.Spec.Pools, profile); len(errs) > 0 {
-		return errorclass.Invalid(errs)
-	}
-	d.zones, err = poolbuilder.Zones(d.shoot)
-	return err
+	return d.resolvePools(ctx, profile)
 }
 
 func (d *delegate) PreReconcileHook(ctx context.Context) error {
@@ -103,11 +100,11 @@ func (d *delegate) GenerateMachineDeployments(context.Context) (extensionsworker
 
 func (d *delegate) UpdateMachineImagesStatus(ctx context.Context) error {
 	status := &v1alpha1.WorkerStatus{TypeMeta: v1alpha1.TypeMetaFor("WorkerStatus")}
-	for _, pool := range d.shoot.Pools {
+	for _, used := range d.images {
 		if !slices.ContainsFunc(status.MachineImages, func(image v1alpha1.MachineImage) bool {
-			return equality.Semantic.DeepEqual(image, pool.Image)
+			return equality.Semantic.DeepEqual(image, used)
 		}) {
-			status.MachineImages = append(status.MachineImages, pool.Image)
+			status.MachineImages = append(status.MachineImages, used)
 		}
 	}
 	patch := client.MergeFrom(d.worker.DeepCopy())
@@ -124,8 +121,14 @@ func (d *delegate) PostReconcileHook(ctx context.Context) error {
 	return errors.Join(d.scope.PruneImages(ctx, usage), d.scope.PruneNetworks(ctx, usage))
 }
 
-func (d *delegate) PreDeleteHook(context.Context) error {
-	return nil
+// PreDeleteHook finds out whether the credentials still work. MCM drops the code of a failed deletion, and without one
+// Gardener would not let the owner force it.
+func (d *delegate) PreDeleteHook(ctx context.Context) error {
+	scope, err := d.Scope(ctx, d.worker.Spec.SecretRef, d.cluster)
+	if err == nil {
+		_, err = scope.MachineNames(ctx)
+	}
+	return err
 }
 
 func (d *delegate) PostDeleteHook(ctx context.Context) error {
