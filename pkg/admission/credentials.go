@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 )
 
 // credentialsKind reads one of the kinds of object that a binding can refer to.
@@ -84,7 +86,14 @@ func validateCredentials[E any, T interface {
 	}
 }
 
-// countLivingShoots leaves out shoots that have never come up, so that a wrong namespace can be corrected.
+// needsItsNamespace is false for a shoot that has never come up, so that a wrong namespace can be corrected. It is also
+// false wherever the seed may be asking for the earlier namespace, which admission must then not refuse.
+func needsItsNamespace(shoot *gardencorev1beta1.Shoot) bool {
+	return model.HasComeUp(shoot) && shoot.DeletionTimestamp == nil &&
+		!v1beta1helper.HasErrorCode(shoot.Status.LastErrors, gardencorev1beta1.ErrorConfigurationProblem)
+}
+
+// countLivingShoots counts the shoots with these credentials that need their namespace.
 //
 //nolint:staticcheck // SecretBindings are still served
 func (g garden) countLivingShoots(ctx context.Context, kind string, creds client.ObjectKey) (int, error) {
@@ -115,11 +124,9 @@ func (g garden) countLivingShoots(ctx context.Context, kind string, creds client
 			return 0, err
 		}
 		for _, shoot := range shoots.Items {
-			last := shoot.Status.LastOperation
-			cameUp := last != nil && (last.Type != gardencorev1beta1.LastOperationTypeCreate ||
-				last.State == gardencorev1beta1.LastOperationStateSucceeded)
-			if cameUp && (slices.Contains(viaCredentialsBinding[namespace], ptr.Deref(shoot.Spec.CredentialsBindingName, "")) ||
-				slices.Contains(viaSecretBinding[namespace], ptr.Deref(shoot.Spec.SecretBindingName, ""))) {
+			if needsItsNamespace(&shoot) &&
+				(slices.Contains(viaCredentialsBinding[namespace], ptr.Deref(shoot.Spec.CredentialsBindingName, "")) ||
+					slices.Contains(viaSecretBinding[namespace], ptr.Deref(shoot.Spec.SecretBindingName, ""))) {
 				living++
 			}
 		}
