@@ -13,6 +13,7 @@ import (
 	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck/worker"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -24,6 +25,12 @@ import (
 )
 
 const defaultSyncPeriod = 30 * time.Second
+
+// checks holds what our own checks of a Worker share.
+type checks struct {
+	actuation.Access
+	passedPreflight *utilcache.Expiring
+}
 
 // AddToManager adds the health checks of Workers and ControlPlanes.
 func AddToManager(_ context.Context, mgr manager.Manager, options controller.Options) error {
@@ -46,18 +53,23 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 		seed: mgr.GetClient(),
 	}
 
+	own := &checks{Access: actuation.NewAccess(mgr, options.Providers), passedPreflight: utilcache.NewExpiring()}
+	var ofWorkers []healthcheck.ConditionTypeToHealthCheck
+	for _, check := range []healthcheck.HealthCheck{
+		nodes, workerCheck{own.SeedClient, own.troubledVMs}, workerCheck{own.SeedClient, own.failedMachines},
+		workerCheck{own.SeedClient, own.outdatedConfig},
+	} {
+		ofWorkers = append(ofWorkers,
+			healthcheck.ConditionTypeToHealthCheck{
+				ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: check,
+			})
+	}
 	return errors.Join(
 		healthcheck.DefaultRegistration(naming.Type,
 			extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),
 			func() client.ObjectList { return &extensionsv1alpha1.WorkerList{} },
 			func() extensionsv1alpha1.Object { return &extensionsv1alpha1.Worker{} },
-			mgr, args, nil, []healthcheck.ConditionTypeToHealthCheck{
-				{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: nodes},
-				{
-					ConditionType: string(gardencorev1beta1.ShootEveryNodeReady),
-					HealthCheck:   &addressCheck{actuation.NewAccess(mgr, options.Providers)},
-				},
-			}, nil),
+			mgr, args, nil, ofWorkers, nil),
 		healthcheck.DefaultRegistration(naming.Type,
 			extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ControlPlaneResource),
 			func() client.ObjectList { return &extensionsv1alpha1.ControlPlaneList{} },

@@ -1,13 +1,17 @@
 package healthcheck
 
 import (
+	"fmt"
 	"net/netip"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
 func TestAddressProblem(t *testing.T) {
@@ -36,4 +40,18 @@ func TestAddressProblem(t *testing.T) {
 		assert.Equal(t, c.problem == "", problem == "", name)
 		assert.Contains(t, problem, c.problem, name)
 	}
+}
+
+func TestAnAddressHeldTwiceIsFound(t *testing.T) {
+	instance := func(name, network, address string) kubevirtv1.VirtualMachineInstance {
+		return fixture.Patch(t, kubevirtv1.VirtualMachineInstance{}, fmt.Sprintf(`metadata: {name: %s},
+			spec: {networks: [{name: net1, multus: {networkName: %s}}]},
+			status: {phase: Running, interfaces: [{name: net1, ipAddress: %s}, {ipAddress: 10.0.0.1}]}`, name, network, address))
+	}
+	details := sharedAddresses([]kubevirtv1.VirtualMachineInstance{
+		instance("a", "one", "10.9.0.5"), instance("b", "two", "10.9.0.5"),
+		instance("c", "one", "10.9.0.6"), instance("d", "one", "10.9.0.5"),
+	})
+	require.Len(t, details, 1)
+	require.Contains(t, details[0], "VMs a and d both have the address 10.9.0.5 on the network one")
 }

@@ -1,0 +1,53 @@
+package healthcheck
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
+)
+
+// preflightInterval is how long a provider cluster that had all that the shoot refers to is not asked again.
+const preflightInterval = 5 * time.Minute
+
+// outdatedConfig tells what validation and preflight would refuse of a new shoot. A shoot that runs is not stopped for it.
+func (c *checks) outdatedConfig(
+	ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
+) ([]problem, error) {
+	scope, scopeErr := c.Scope(ctx, worker.Spec.SecretRef, cluster)
+	status, statusErr := decode.Stored[v1alpha1.WorkerStatus](worker.Status.ProviderStatus)
+	profile, err := model.StoredProfile(&cluster.CloudProfile.Spec)
+	if err = cmp.Or(err, statusErr); err != nil || scopeErr != nil { // the check of the VMs reports the credentials
+		return nil, err
+	}
+	profile.ImagesInUse = status.MachineImages
+
+	resolved, errs := validation.RunningShoot(cluster.Shoot, profile, scope.Namespace())
+	// gardenlet annotates the Worker with the time of each reconcile, after which the answer is fetched anew.
+	key := string(worker.UID) + worker.Annotations[v1beta1constants.GardenerTimestamp]
+	if _, passed := c.passedPreflight.Get(key); len(errs) == 0 && len(resolved.Pools) > 0 && !passed {
+		errs = preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved, Profile: profile})
+		if len(errs) == 0 {
+			c.passedPreflight.Set(key, true, preflightInterval)
+		}
+	}
+	var problems []problem
+	for _, finding := range errorclass.Shorten(errs) {
+		problems = append(problems, problem{
+			"The shoot keeps running, but could not be created like this any more: " + finding.Error(),
+			[]gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorRetryableConfigurationProblem},
+		})
+	}
+	return problems, nil
+}

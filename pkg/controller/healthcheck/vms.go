@@ -1,0 +1,109 @@
+package healthcheck
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
+)
+
+// bootTime is how long a running VM may be without an address: its guest must boot, and start its agent.
+const bootTime = 5 * time.Minute
+
+// troubledVMs finds VMs on lost hosts, and those whose nodes can look healthy although they are not reached: with an address
+// out of the VPN's reach, or one that another has too.
+func (c *checks) troubledVMs(
+	ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
+) ([]problem, error) {
+	nodeRange, err := netip.ParsePrefix(
+		ptr.Deref(ptr.Deref(cluster.Shoot.Spec.Networking, gardencorev1beta1.Networking{}).Nodes, ""))
+	if err != nil {
+		return nil, fmt.Errorf("spec.networking.nodes: %w", err)
+	}
+	var instances kubevirtv1.VirtualMachineInstanceList
+	scope, err := c.Scope(ctx, worker.Spec.SecretRef, cluster)
+	if err == nil {
+		err = scope.List(ctx, &instances, map[string]string{naming.LabelCCMRole: naming.CCMRoleWorker})
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	var problems []problem
+	var unreachable []string
+	for i := range instances.Items {
+		if lost := vmstatus.LostHost(&instances.Items[i], time.Now()); lost != nil {
+			problems = append(problems, problem{lost.Error(), errorclass.Transient.GardenerCodes()})
+		}
+		if detail := addressProblem(&instances.Items[i], nodeRange); detail != "" {
+			unreachable = append(unreachable, detail)
+		}
+	}
+	details := sharedAddresses(instances.Items)
+	if len(unreachable) > 0 {
+		details = append(details,
+			fmt.Sprintf("%d of %d VMs are out of the VPN's reach: %s", len(unreachable), len(instances.Items), unreachable[0]))
+	}
+	for _, detail := range details {
+		problems = append(problems,
+			problem{detail, []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorRetryableConfigurationProblem}})
+	}
+	return problems, nil
+}
+
+// sharedAddresses compares each interface's first address: further ones may be meant to be shared, as virtual IPs are.
+func sharedAddresses(instances []kubevirtv1.VirtualMachineInstance) (details []string) {
+	type place struct{ network, address string }
+	holders := map[place]string{}
+	for _, instance := range instances {
+		networks := map[string]string{}
+		for _, network := range instance.Spec.Networks {
+			networks[network.Name] = ptr.Deref(network.Multus, kubevirtv1.MultusNetwork{NetworkName: "of the pods"}).NetworkName
+		}
+		for _, nic := range instance.Status.Interfaces {
+			address, _ := netip.ParseAddr(nic.IP)
+			if networks[nic.Name] == "" || !address.IsGlobalUnicast() ||
+				!instance.IsRunning() || instance.DeletionTimestamp != nil {
+				continue
+			}
+			at := place{networks[nic.Name], nic.IP}
+			if first, taken := holders[at]; taken {
+				details = append(details, fmt.Sprintf("VMs %s and %s both have the address %s on the network %s; "+
+					"delete one of their Nodes, and check what hands out that network's addresses",
+					first, instance.Name, nic.IP, at.network))
+			}
+			holders[at] = instance.Name
+		}
+	}
+	return details
+}
+
+func addressProblem(instance *kubevirtv1.VirtualMachineInstance, nodeRange netip.Prefix) string {
+	addresses := vmstatus.NodeAddresses(instance)
+	switch {
+	case !instance.IsRunning() || instance.DeletionTimestamp != nil || slices.ContainsFunc(addresses, nodeRange.Contains):
+		return ""
+	case slices.ContainsFunc(addresses, func(address netip.Addr) bool { return address.Is4() == nodeRange.Addr().Is4() }):
+		return fmt.Sprintf("VM %s has the address %s, outside spec.networking.nodes (%s); make that range cover the node network",
+			instance.Name, addresses[0], nodeRange)
+	}
+	for _, transition := range instance.Status.PhaseTransitionTimestamps {
+		if transition.Phase == kubevirtv1.Running && time.Since(transition.PhaseTransitionTimestamp.Time) < bootTime {
+			return ""
+		}
+	}
+	return fmt.Sprintf(
+		"VM %s has no address on the node network; check the network's DHCP, and that the image runs the QEMU guest agent",
+		instance.Name)
+}
