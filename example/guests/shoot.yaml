@@ -21,6 +21,6 @@ spec:
       maximum: 1
       zones: [north-a]
       machine:
-        type: emulated-2
+        type: emulated-1
         image: {name: ignition, version: 13.0.0}
       volume: {type: standard, size: 10Gi}

@@ -23,8 +23,8 @@ func qemuCommand(launch Launch, disks map[string]string, guest *Guest) ([]string
 	command := []string{
 		"qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-shutdown",
 		"-machine", "q35", "-uuid", string(domain.Firmware.UUID),
-		// A model without AVX, which is slow to emulate.
-		"-accel", "tcg", "-cpu", "Westmere",
+		// With a thread for each CPU, a kernel that patches its own code can panic. The model has no AVX, which is slow.
+		"-accel", "tcg,thread=single", "-cpu", "Westmere",
 		"-smp", fmt.Sprintf("sockets=%d,cores=%d,threads=%d", domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads),
 		"-m", fmt.Sprint(domain.Memory.Guest.Value() >> 20),
 		"-chardev", "file,id=console,append=on,path=" + guest.Console, "-serial", "chardev:console",
