@@ -61,8 +61,6 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 		result.RequeueAfter = lookInterval
 		if vmstatus.LostHost(instance, time.Now()) != nil {
 			byHost[instance.Status.NodeName]++
-		}
-		if machine, err := r.Machine(ctx, instance.Name); machine == nil && err == nil && byHost[instance.Status.NodeName] > 0 {
 			r.orphans.Insert(instance.Name)
 		}
 	}
@@ -82,25 +80,31 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 		if err := r.remove(ctx, connection, name); err != nil {
 			return reconcile.Result{}, err
 		}
-		r.orphans.Delete(name)
 	}
 	return result, nil
 }
 
 // remove asks the servers, as a cache may lag. A VM that nobody has deleted is left to MCM's collector of orphans.
 func (r *reconciler) remove(ctx context.Context, connection *drivermanager.Connection, name string) error {
-	err := r.GetAPIReader().Get(ctx, client.ObjectKey{Namespace: r.Namespace, Name: name}, &machinev1alpha1.Machine{})
+	machine, vm := &machinev1alpha1.Machine{}, &kubevirtv1.VirtualMachine{}
+	err := r.GetAPIReader().Get(ctx, client.ObjectKey{Namespace: r.Namespace, Name: name}, machine)
 	if !apierrors.IsNotFound(err) {
+		if err == nil && machine.DeletionTimestamp == nil { // one that is on its way out may have left its parts already
+			r.orphans.Delete(name)
+		}
 		return err
 	}
-	vm := &kubevirtv1.VirtualMachine{}
-	if found, err := connection.Get(ctx, name, vm); found && vm.DeletionTimestamp == nil ||
-		errorclass.Of(err) == errorclass.NameClash {
-		return nil
-	} else if err != nil {
-		return err
+	found, err := connection.Get(ctx, name, vm)
+	if errorclass.Of(err) == errorclass.NameClash {
+		err = nil
 	}
-	ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "Machine "+name+" has gone before its VM"), time.Minute)
-	defer cancel()
-	return connection.RemoveMachine(ctx, name)
+	if err == nil && (!found || vm.DeletionTimestamp != nil) {
+		ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "Machine "+name+" has gone before its VM"), time.Minute)
+		defer cancel()
+		err = connection.RemoveMachine(ctx, name)
+	}
+	if err == nil {
+		r.orphans.Delete(name)
+	}
+	return err
 }
