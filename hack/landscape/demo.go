@@ -81,8 +81,8 @@ func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	started := time.Now()
 	return d.AwaitShoot(ctx, shoot, func(operation gardencorev1beta1.LastOperation) error {
 		// Without a code, it is Gardener's own wait for the nodes, which a guest in software emulation can outlast.
-		if operation.State == gardencorev1beta1.LastOperationStateError && !(d.hasRealGuests() &&
-			strings.Contains(operation.Description, "machine deployments")) {
+		slowGuest := d.hasRealGuests() && strings.Contains(operation.Description, "machine deployments")
+		if operation.State == gardencorev1beta1.LastOperationStateError && !slowGuest {
 			return fmt.Errorf("shoot %s: %s %v", shoot.Name, operation.Description, shoot.Status.LastErrors[0].Codes)
 		}
 		fmt.Printf("%4.0fs  %s: %s\n", time.Since(started).Seconds(), shoot.Name, operation.Description)

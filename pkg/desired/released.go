@@ -23,13 +23,17 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 )
 
-// These types have moved.
 type (
-	Bastion      = poolbuilder.Bastion
+	// Bastion is [poolbuilder.Bastion].
+	Bastion = poolbuilder.Bastion
+	// ControlPlane is [controlplanebuilder.ControlPlane].
 	ControlPlane = controlplanebuilder.ControlPlane
-	Machine      = machinebuilder.Machine
-	Zone         = poolbuilder.Zone
-	Trait        = poolbuilder.Trait
+	// Machine is [machinebuilder.Machine].
+	Machine = machinebuilder.Machine
+	// Zone is [poolbuilder.Zone].
+	Zone = poolbuilder.Zone
+	// Trait is [poolbuilder.Trait].
+	Trait = poolbuilder.Trait
 )
 
 // These constants have moved.

@@ -26,20 +26,31 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 )
 
-// These types have moved.
 type (
+	// AddressPool is [netconfig.AddressPool].
 	AddressPool = netconfig.AddressPool
-	CNIConfig   = netconfig.CNIConfig
-	CNIPlugin   = netconfig.CNIPlugin
+	// CNIConfig is [netconfig.CNIConfig].
+	CNIConfig = netconfig.CNIConfig
+	// CNIPlugin is [netconfig.CNIPlugin].
+	CNIPlugin = netconfig.CNIPlugin
+	// Credentials is [credentials.Credentials].
 	Credentials = credentials.Credentials
-	Class       = errorclass.Class
-	Attached    = netconfig.Attached
-	Pool        = model.Pool
-	Disk        = model.Disk
-	Profile     = model.Profile
+	// Class is [errorclass.Class].
+	Class = errorclass.Class
+	// Attached is [netconfig.Attached].
+	Attached = netconfig.Attached
+	// Pool is [model.Pool].
+	Pool = model.Pool
+	// Disk is [model.Disk].
+	Disk = model.Disk
+	// Profile is [model.Profile].
+	Profile = model.Profile
+	// MachineType is [model.MachineType].
 	MachineType = model.MachineType
-	Shoot       = model.Shoot
-	Range       = model.Range
+	// Shoot is [model.Shoot].
+	Shoot = model.Shoot
+	// Range is [model.Range].
+	Range = model.Range
 )
 
 // These constants have moved.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 
@@ -48,12 +49,8 @@ var resourcePath = regexp.MustCompile(`^(.*?/apis)/([^/]+/[^/]+)/(?:namespaces/[
 
 // discover leaves into empty unless the server answers with such a document.
 func (t answerTransport) discover(original *http.Request, path string, into any) error {
-	location := *original.URL
-	location.Path, location.RawPath, location.RawQuery = path, "", ""
-	request, err := http.NewRequestWithContext(original.Context(), http.MethodGet, location.String(), nil)
-	if err != nil {
-		return err
-	}
+	location := &url.URL{Scheme: original.URL.Scheme, Host: original.URL.Host, Path: path}
+	request := (&http.Request{Method: http.MethodGet, URL: location, Header: http.Header{}}).WithContext(original.Context())
 	response, err := t.try(request)
 	if err != nil {
 		return err

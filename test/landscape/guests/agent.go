@@ -67,7 +67,7 @@ func (g *Guest) askAgent(command string, arguments, result any) error {
 	if err != nil {
 		return err
 	}
-	defer connection.Close()
+	defer func() { _ = connection.Close() }()
 
 	request := struct {
 		Execute   string `json:"execute"`

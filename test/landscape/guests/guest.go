@@ -144,7 +144,7 @@ func (g *Guest) monitor(command string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer connection.Close()
+	defer func() { _ = connection.Close() }()
 	if _, err := fmt.Fprintln(connection, command); err != nil {
 		return "", err
 	}
