@@ -10,23 +10,30 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 )
 
-func staticNetwork(start, end string) string {
-	return fmt.Sprintf(
-		`tenantNetworks: [{name: a, config: '{"type": "bridge"}', addressing: {type: Static, subnet: 10.9.0.0/24, ranges: [{start: %s, end: %s}]}}]`, start, end)
+// staticNetwork has the addresses from 10.9.0.1 to end.
+func staticNetwork(end string) string {
+	return `tenantNetworks: [{name: a, config: '{"type": "bridge"}',
+		addressing: {type: Static, subnet: 10.9.0.0/24, ranges: [{start: 10.9.0.1, end: ` + end + `}]}}]`
 }
 
 func TestShootsInOneNamespaceShareAddresses(t *testing.T) {
 	const size = 24
-	r := newRig(t, fixture.Case{Networks: staticNetwork("10.9.0.1", "10.9.0.24")})
+	r := newRig(t, fixture.Case{Networks: staticNetwork("10.9.0.24")})
 	shoots := []*rig{
 		r, r.asOwner(v1alpha1.Owner{TechnicalID: "b", ShootUID: "b"}), r.asOwner(v1alpha1.Owner{TechnicalID: "c", ShootUID: "c"}),
 	}
@@ -54,5 +61,36 @@ func TestShootsInOneNamespaceShareAddresses(t *testing.T) {
 	r.proxy.Set(func(*http.Request) faults.Fault { requests.Add(1); return faults.None })
 	r.requireCode(r.status("more"), codes.NotFound, "")
 	require.NoError(t, r.create("more"))
-	require.EqualValues(t, 3+2, requests.Load())
+	require.EqualValues(t, 3+3, requests.Load())
+}
+
+func TestADeletedClaimGivesNoAddressTwice(t *testing.T) {
+	r := newRig(t, fixture.Case{Networks: staticNetwork("10.9.0.2"), Pool: "maximum: 1"})
+	require.NoError(t, r.create("first"))
+	require.NoError(t, cluster.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(r.tenant.Namespace)))
+
+	other := r.asOwner(v1alpha1.Owner{TechnicalID: "b", ShootUID: "b"})
+	require.NoError(t, other.create("second"))
+	require.Equal(t, []string{"Lease address-10-9-0-2"}, r.objects("Lease"))
+	r.requireCode(other.create("third"), codes.ResourceExhausted, "all 2 static addresses")
+}
+
+func TestClaimsAreRestoredFromVMs(t *testing.T) {
+	r := supervise(t, fixture.Case{Networks: staticNetwork("10.9.0.2"), Pool: "maximum: 1"})
+	r.addMachine("labelled")
+	r.addMachine("older")
+	r.awaitRunning("older")
+	// The first release wrote no address into a VM's labels.
+	require.NoError(t, cluster.Patch(t.Context(),
+		&kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "older"}},
+		client.RawPatch(types.MergePatchType,
+			[]byte(`{"metadata": {"labels": {"address.kubevirt.provider.extensions.gardener.cloud/10-9-0-2": null}}}`))))
+	require.NoError(t, cluster.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(r.tenant.Namespace)))
+	r.eventually(func(t require.TestingT) {
+		for name, holder := range map[string]string{"address-10-9-0-1": "labelled", "address-10-9-0-2": "older"} {
+			claim := &coordinationv1.Lease{}
+			require.NoError(t, cluster.Get(r.Context(), r.key(name), claim))
+			require.Equal(t, holder, claim.Labels[naming.LabelMachine])
+		}
+	})
 }

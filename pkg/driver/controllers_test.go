@@ -27,6 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
@@ -62,6 +63,10 @@ func supervise(t *testing.T, c fixture.Case) supervised {
 	require.NoError(t, err)
 	r.namespace = "seed-" + r.tenant.Namespace
 	r.seed = client.NewNamespacedClient(seed, r.namespace)
+	for _, network := range desired.TenantNetworks(c.Resolved(t).Infrastructure, r.spec.Owner, fixture.Namespace) {
+		require.NoError(t, cluster.CreateMissing(t.Context(),
+			&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fixture.Namespace}}, network))
+	}
 	secret := r.secret.DeepCopy()
 	secret.Name = v1beta1constants.SecretNameCloudProvider
 	for _, object := range []client.Object{
@@ -77,24 +82,31 @@ func supervise(t *testing.T, c fixture.Case) supervised {
 	return r
 }
 
-// addMachine creates a VM and its Machine, which has no Node yet.
-func (r supervised) addMachine(name string) *machinev1alpha1.Machine {
-	require.NoError(r, r.create(name))
+// addMachine creates a Machine and its VM, and leaves it as MCM does until there is a Node.
+func (r supervised) addMachine(name string) {
 	object := machine(name)
 	object.Spec.Class.Name = r.class().Name
 	require.NoError(r, r.seed.Create(r.Context(), object))
+	require.NoError(r, r.create(name))
 	object.Status.CurrentStatus.Phase = machinev1alpha1.MachinePending
 	require.NoError(r, r.seed.Status().Update(r.Context(), object))
-	return object
 }
 
-// evict does to a VM's pod what kubectl drain does, which KubeVirt refuses.
-func (r supervised) evict(name string) {
+// launcher waits for a VM's pod to have a host.
+func (r *rig) launcher(name string) *corev1.Pod {
 	var pods corev1.PodList
-	require.NoError(r, cluster.List(r.Context(), &pods, client.InNamespace(r.tenant.Namespace),
-		client.MatchingLabels{naming.LabelMachine: name}))
+	r.eventually(func(t require.TestingT) {
+		require.NoError(t, cluster.List(r.Context(), &pods, client.InNamespace(r.tenant.Namespace),
+			client.MatchingLabels{naming.LabelMachine: name}))
+		require.True(t, len(pods.Items) > 0 && pods.Items[0].Spec.NodeName != "")
+	})
+	return &pods.Items[0]
+}
+
+// evict does to the pod of the VM "vm" what kubectl drain does, which KubeVirt refuses.
+func (r supervised) evict() {
 	require.True(r,
-		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), &pods.Items[0], &policyv1.Eviction{})))
+		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), r.launcher("vm"), &policyv1.Eviction{})))
 }
 
 func (r supervised) awaitMachineDeleted(name string) {
@@ -116,19 +128,38 @@ var migrating = fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "hostM
 func superviseMigrating(t *testing.T) supervised {
 	r := supervise(t, migrating)
 	// The Infrastructure finds this out for a shared network.
-	class := r.class()
-	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKey{Name: class.Name}, class))
 	r.spec.HostMaintenance = v1alpha1.Migrate
-	class.ProviderSpec = r.class().ProviderSpec
-	require.NoError(t, r.seed.Update(t.Context(), class))
+	r.updateClass()
 	return r
+}
+
+func (r supervised) updateClass() {
+	class := r.class()
+	require.NoError(r, r.seed.Get(r.Context(), client.ObjectKey{Name: class.Name}, class))
+	class.ProviderSpec = r.class().ProviderSpec
+	require.NoError(r, r.seed.Update(r.Context(), class))
+}
+
+func (r supervised) operation(name string) machinev1alpha1.LastOperation {
+	object := machine(name)
+	require.NoError(r, r.seed.Get(r.Context(), client.ObjectKeyFromObject(object), object))
+	return object.Status.LastOperation
+}
+
+func (r supervised) awaitStall(name string, code codes.Code, reason string) {
+	r.Helper()
+	r.eventually(func(t require.TestingT) {
+		operation := r.operation(name)
+		require.Contains(t, operation.Description, reason)
+		require.Equal(t, code.String(), operation.ErrorCode)
+	})
 }
 
 func TestADrainMigratesOverAChangeOfCredentials(t *testing.T) {
 	r := superviseMigrating(t)
 	r.addMachine("vm")
 	instance := r.awaitRunning("vm")
-	r.evict("vm")
+	r.evict()
 	renewed, err := cluster.NewCredentials(t.Context(), r.tenant.Namespace)
 	require.NoError(t, err)
 	require.NoError(t, r.seed.Update(t.Context(), &corev1.Secret{
@@ -139,24 +170,21 @@ func TestADrainMigratesOverAChangeOfCredentials(t *testing.T) {
 
 func TestAMachineIsToldWhyItDoesNotStart(t *testing.T) {
 	r := supervise(t, fixture.Case{Spec: "region: south"})
-	object := r.addMachine("vm")
-	r.eventually(func(t require.TestingT) {
-		require.NoError(t, r.seed.Get(r.Context(), client.ObjectKeyFromObject(object), object))
-		require.Equal(t, codes.ResourceExhausted.String(), object.Status.LastOperation.ErrorCode)
-	})
+	r.addMachine("vm")
+	r.awaitStall("vm", codes.ResourceExhausted, "no host can take")
 }
 
 func TestASlowGuestCostsNoRequests(t *testing.T) {
 	r := supervise(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
 	r.addMachine("vm")
 	instance := r.awaitRunning("vm")
-	r.evict("vm")
+	r.evict()
 	r.awaitMachineDeleted("vm")
 
 	r.setFinalizers(instance, `["example.com/slow"]`)
 	var requests atomic.Int32
 	r.proxy.Set(func(request *http.Request) faults.Fault {
-		// The metrics count the claims by the clock, and without naming a machine.
+		// The claims are counted and restored by the clock, and without naming a machine.
 		if query := request.URL.Query(); query.Get("watch") == "" &&
 			!strings.Contains(query.Get("labelSelector"), naming.LabelAddress) {
 			requests.Add(1)

@@ -48,7 +48,7 @@ func TestCreationCutOffAfterAnyWrite(t *testing.T) {
 	const writes = 4
 	for cut := range int32(writes) {
 		t.Run(fmt.Sprint("write ", cut+1), func(t *testing.T) {
-			r := newRig(t, fixture.Case{Networks: fixture.StaticNodeNetwork + ", " + staticNetwork("10.9.0.1", "10.9.0.9")})
+			r := newRig(t, fixture.Case{Networks: fixture.StaticNodeNetwork + ", " + staticNetwork("10.9.0.9")})
 			var count atomic.Int32
 			r.proxy.Set(func(request *http.Request) faults.Fault {
 				if count.Load() > cut {

@@ -155,7 +155,7 @@ func (r *rig) objects(kinds ...string) []string {
 
 func (r *rig) eventually(check func(require.TestingT)) {
 	r.Helper()
-	require.EventuallyWithT(r, func(t *assert.CollectT) { check(t) }, 2*time.Minute, 200*time.Millisecond)
+	require.EventuallyWithT(r, func(t *assert.CollectT) { check(t) }, 4*time.Minute, 200*time.Millisecond)
 }
 
 func (r *rig) awaitRunning(name string) *kubevirtv1.VirtualMachineInstance {

@@ -1,0 +1,106 @@
+package driver_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
+)
+
+// migrateAsKubeVirt starts a migration that is not ours.
+func (r supervised) migrateAsKubeVirt(name string) *kubevirtv1.VirtualMachineInstanceMigration {
+	migration := &kubevirtv1.VirtualMachineInstanceMigration{
+		ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "workload-update-" + name},
+		Spec:       kubevirtv1.VirtualMachineInstanceMigrationSpec{VMIName: name},
+	}
+	require.NoError(r, cluster.Create(r.Context(), migration))
+	return migration
+}
+
+func isNewMigration(request *http.Request) bool {
+	return request.Method == http.MethodPost && strings.HasSuffix(request.URL.Path, "migrations")
+}
+
+func TestARefusedMigrationIsTriedAgain(t *testing.T) {
+	r := superviseMigrating(t)
+	r.addMachine("vm")
+	instance := r.awaitRunning("vm")
+	var tries atomic.Int32
+	r.proxy.Set(func(request *http.Request) faults.Fault {
+		if isNewMigration(request) && tries.Add(1) <= 4 { // more than the client repeats by itself
+			return faults.Unauthorized
+		}
+		return faults.None
+	})
+	r.evict()
+	r.awaitMigrated(instance)
+}
+
+func TestAnothersMigrationIsAwaited(t *testing.T) {
+	r := superviseMigrating(t)
+	r.addMachine("vm")
+	instance := r.awaitRunning("vm")
+	cluster.EndMigrationsIn(r.tenant.Namespace, kubevirtv1.MigrationScheduling)
+	theirs := r.migrateAsKubeVirt("vm")
+	var tries atomic.Int32
+	r.proxy.Set(func(request *http.Request) faults.Fault {
+		if isNewMigration(request) {
+			tries.Add(1)
+		}
+		return faults.None
+	})
+	r.evict()
+	r.eventually(func(t require.TestingT) { require.Greater(t, tries.Load(), int32(1)) })
+
+	require.NoError(t, cluster.Delete(t.Context(), theirs))
+	cluster.EndMigrationsIn(r.tenant.Namespace, kubevirtv1.MigrationSucceeded)
+	r.awaitMigrated(instance)
+}
+
+func TestAMachineMigratedWithoutItsAddressIsReplaced(t *testing.T) {
+	t.Parallel()
+	const network = `tenantNetworks: [{name: replaced-%t, default: true, config: '{"type": "bridge"%s}'}]`
+	for ipam, replaced := range map[string]bool{
+		`, "ipam": {"type": "whereabouts", "range": "10.21.0.0/24", "range_start": "10.21.0.100"}`: true, "": false,
+	} {
+		t.Run(fmt.Sprint("replaced ", replaced), func(t *testing.T) {
+			r := supervise(t, fixture.Case{Networks: fmt.Sprintf(network, replaced, ipam)})
+			r.addMachine("vm")
+			before := r.awaitRunning("vm")
+			r.migrateAsKubeVirt("vm")
+			r.eventually(func(t require.TestingT) {
+				require.NotEqual(t, before.Status.NodeName, r.awaitRunning("vm").Status.NodeName)
+			})
+			if replaced {
+				require.Equal(t, "10.21.0.100", before.Status.Interfaces[0].IP)
+				r.awaitMachineDeleted("vm")
+				return
+			}
+			require.Never(t, func() bool {
+				return apierrors.IsNotFound(r.seed.Get(context.Background(), client.ObjectKey{Name: "vm"}, machine("vm")))
+			}, 5*time.Second, time.Second)
+		})
+	}
+}
+
+func TestADryRunDrainsNothing(t *testing.T) {
+	r := newRig(t, fixture.Case{})
+	require.NoError(t, r.create("vm"))
+	r.awaitRunning("vm")
+	require.True(t, apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(t.Context(), r.launcher("vm"),
+		&policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}})))
+	require.Empty(t, r.awaitRunning("vm").Status.EvacuationNodeName)
+}
