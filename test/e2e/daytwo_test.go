@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
@@ -53,8 +54,17 @@ func (s *testShoot) awaitReplicas(replicas int32) {
 
 func TestHibernationAndMigration(t *testing.T) {
 	s := newShoot(t, "moving")
-	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: "minimum: 2"}
+	c := fixture.Case{
+		Networks: fixture.StaticNodeNetwork, Pool: "minimum: 2, machine: {type: burstable}", Worker: "cpu: {cores: 4}",
+	}
 	s.reconcile(c)
+
+	t.Log("the profile lowers a limit under the running pool, which stops none of what follows")
+	running := s.vms()
+	c.ProfileConfig = `machineTypes: [{name: burstable, limits: {cpu: "2"}}]`
+	s.reconcile(c)
+	require.Equal(t, running, s.vms())
+	s.awaitCondition(gardencorev1beta1.ErrorRetryableConfigurationProblem, "workers[0].providerConfig.cpu")
 	s.persistentVolume()
 
 	c.Spec = "hibernation: {enabled: true}"

@@ -70,6 +70,17 @@ func TestAWorkerWithBadInput(t *testing.T) {
 		require.Contains(t, string(status.ProviderStatus.Raw), `"sourceUrl":"https://images.example.com/24.4.0.img"`)
 	})
 
+	t.Log("so does a machine type")
+	withTypes := cluster.DeepCopy()
+	patch(t, land.Seed, cluster, "spec: {cloudProfile: {spec: {machineTypes: null}}}")
+	edit(func(worker *extensionsv1alpha1.Worker) { worker.Spec.Pools[0].Maximum++ })
+	awaitStatus(func(t require.TestingT, status extensionsv1alpha1.WorkerStatus) {
+		require.Equal(t, gardencorev1beta1.LastOperationStateSucceeded,
+			status.LastOperation.State, status.LastOperation.Description)
+	})
+	withTypes.ResourceVersion = cluster.ResourceVersion
+	require.NoError(t, land.Seed.Update(t.Context(), withTypes))
+
 	edit(func(worker *extensionsv1alpha1.Worker) {
 		worker.Spec.Pools[0].ProviderConfig = fixture.Config(t, "WorkerConfig", "cpu: {cores: 64}")
 	})
