@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -16,10 +17,12 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/stretchr/testify/require"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -52,7 +55,11 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	proxy.Set(randomFaults(rand.New(rand.NewPCG(seed, 1))))
 	requireUntouched := s.addForeignObjects()
 
-	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: "minimum: 2, maxSurge: 4, machine: {type: small}"}
+	for number := range 4 {
+		s.addHost(number)
+	}
+	c := s.privateHosts(fixture.Case{Pool: "minimum: 2, maxSurge: 4, " + quickHealthTimeout, Worker: "cpu: {cores: 8}"})
+	c.ProfileConfig = strings.Replace(c.ProfileConfig, "hosts:", `limits: {cpu: "8"}, hosts:`, 1)
 	s.apply(c)
 	eventually(t, func(t require.TestingT) { require.NotEmpty(t, s.machines()); require.NotNil(t, s.plane().Driver) })
 	driver := s.plane().Driver
@@ -64,7 +71,13 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	s.scale("main-z1", 3)
 	require.Subset(t, s.requireConverged(3), healthy, "a healthy machine is gone")
 
-	c.Worker = "devices: {rng: {}}"
+	mishaps := []func(*testShoot){
+		(*testShoot).sufferADeadHost, (*testShoot).sufferDeletionsByHand, (*testShoot).sufferAProfileEdit,
+	}
+	mishaps[seed%uint64(len(mishaps))](s)
+	s.requireConverged(3)
+
+	c.Worker += ", devices: {rng: {}}"
 	s.reconcile(c)
 	for name := range s.requireConverged(3) {
 		require.NotContains(t, healthy, name, "not rolled")
@@ -81,6 +94,28 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	s.delete()
 	requireUntouched()
 	s.requireNoSecretIn(statuses)
+}
+
+func (s *testShoot) sufferADeadHost() {
+	host := s.instances()[0].Status.NodeName
+	s.loseHost(host, 3)
+	s.fence(host)
+}
+
+func (s *testShoot) sufferDeletionsByHand() {
+	victim := s.instances()[0].Name
+	s.deleteCachedImages()
+	require.NoError(s, errors.Join(
+		land.Provider.DeleteAllOf(s.Context(), &coordinationv1.Lease{}, client.InNamespace(s.name)),
+		land.Provider.Delete(s.Context(), get[kubevirtv1.VirtualMachine](s, land.Provider, s.name, victim))))
+	eventually(s.T, func(t require.TestingT) { require.NotContains(t, s.vms(), victim) })
+}
+
+func (s *testShoot) sufferAProfileEdit() {
+	before, edited := s.vms(), s.applied
+	edited.ProfileConfig = strings.Replace(edited.ProfileConfig, `cpu: "8"`, `cpu: "4"`, 1)
+	s.reconcile(edited)
+	require.Equal(s, before, s.vms())
 }
 
 func TestAnUnreachableClusterDelaysNoOther(t *testing.T) {
@@ -154,7 +189,7 @@ func randomFaults(random *rand.Rand) func(*http.Request) faults.Fault {
 	var mutex sync.Mutex
 	kinds := []faults.Fault{
 		faults.LostAnswer, faults.LostAnswer, faults.LostAnswer, faults.TooManyRequests,
-		faults.ServerError, faults.Conflict, faults.Timeout,
+		faults.ServerError, faults.Conflict, faults.Timeout, faults.NotInstalled, faults.Unauthorized,
 	}
 	return func(request *http.Request) faults.Fault {
 		mutex.Lock()
@@ -195,13 +230,16 @@ func (s *testShoot) requireConverged(machines int) map[string]types.UID {
 		addresses.Insert(node.Status.Addresses[0].Address)
 	}
 	require.Len(s, addresses, machines)
-	objects := s.inventory()
-	for kind, wanted := range map[string]int{
-		"VirtualMachine ": machines, "Secret ": machines, "Lease ": machines, "DataVolume ": machines + 1,
-	} {
-		require.Equal(s, wanted, count(objects, func(object string) bool { return strings.HasPrefix(object, kind) }),
-			"%s among %v", kind, objects)
-	}
+	// Lost claims are restored, and the parts of a VM on a dead host are removed, a little after the nodes are right.
+	eventually(s.T, func(t require.TestingT) {
+		objects := s.inventory()
+		for kind, wanted := range map[string]int{
+			"VirtualMachine ": machines, "Secret ": machines, "Lease ": machines, "DataVolume ": machines + 1,
+		} {
+			require.Equal(t, wanted, count(objects, func(object string) bool { return strings.HasPrefix(object, kind) }),
+				"%s among %v", kind, objects)
+		}
+	})
 	return s.vms()
 }
 
