@@ -8,7 +8,7 @@ PROFILE ?= $(EXAMPLES)/cloudprofile.yaml
 DIST ?= dist
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev test test-guests race bench check generate push verify landscape
+.PHONY: help build demo dev test test-guests fuzz race bench check generate push verify landscape
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -28,10 +28,19 @@ dev: landscape ## Run the local landscape until Ctrl-C
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: ## Run all tests, the end-to-end ones included
-	go test -p 1 -parallel 8 -timeout 40m ./...
+	go test -p 1 -parallel 16 -timeout 40m ./...
 
 test-guests: ## Boot real guests in QEMU, and have them join shoots
 	go test -count 1 -parallel 2 -timeout 50m -v ./test/guests -args -boot
+
+# `go test -fuzz` would compile every dependency anew. Here only our own packages are instrumented to guide the fuzzer.
+FUZZTIME ?= 10m
+fuzz: ## Fuzz admission's validation and the command line's reader, each for FUZZTIME
+	for package in pkg/internal/validation pkg/cli; do \
+	  go test -c -o bin/fuzz.test -gcflags="$$(go list -m)/pkg/...=-d=libfuzzer" ./$$package && \
+	  (cd $$package && $(CURDIR)/bin/fuzz.test -test.run '^$$' -test.fuzz . -test.fuzztime $(FUZZTIME) -test.parallel 1 \
+	    -test.fuzzcachedir "$$(go env GOCACHE)/fuzz") || exit; \
+	done
 
 race: ## Run the concurrent packages under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -p 1 -timeout 20m ./pkg/provider ./pkg/driver ./pkg/controller/healthcheck
