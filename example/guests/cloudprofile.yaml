@@ -20,7 +20,6 @@ spec:
     versions: [{version: 13.0.0, architectures: [amd64], cri: [{name: containerd}]}]
   machineTypes:
   - {name: emulated-1, cpu: "1", gpu: "0", memory: 2Gi, architecture: amd64}
-  - {name: emulated-2, cpu: "2", gpu: "0", memory: 2Gi, architecture: amd64}
   volumeTypes:
   - {name: standard, class: ceph-block}
   - {name: fast, class: nvme}
