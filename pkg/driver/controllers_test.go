@@ -84,8 +84,12 @@ func supervise(t *testing.T, c fixture.Case) supervised {
 
 // addMachine creates a Machine and its VM, and leaves it as MCM does until there is a Node.
 func (r supervised) addMachine(name string) {
+	r.addMachineOf(r.class().Name, name)
+}
+
+func (r supervised) addMachineOf(class, name string) {
 	object := machine(name)
-	object.Spec.Class.Name = r.class().Name
+	object.Spec.Class.Name = class
 	require.NoError(r, r.seed.Create(r.Context(), object))
 	require.NoError(r, r.create(name))
 	object.Status.CurrentStatus.Phase = machinev1alpha1.MachinePending

@@ -1,13 +1,10 @@
 package driver_test
 
 import (
-	"context"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	policyv1 "k8s.io/api/policy/v1"
@@ -70,30 +67,28 @@ func TestAnothersMigrationIsAwaited(t *testing.T) {
 	r.awaitMigrated(instance)
 }
 
-func TestAMachineMigratedWithoutItsAddressIsReplaced(t *testing.T) {
-	t.Parallel()
-	const network = `tenantNetworks: [{name: replaced-%t, default: true, config: '{"type": "bridge"%s}'}]`
-	for ipam, replaced := range map[string]bool{
-		`, "ipam": {"type": "whereabouts", "range": "10.21.0.0/24", "range_start": "10.21.0.100"}`: true, "": false,
-	} {
-		t.Run(fmt.Sprint("replaced ", replaced), func(t *testing.T) {
-			r := supervise(t, fixture.Case{Networks: fmt.Sprintf(network, replaced, ipam)})
-			r.addMachine("vm")
-			before := r.awaitRunning("vm")
-			r.migrateAsKubeVirt("vm")
-			r.eventually(func(t require.TestingT) {
-				require.NotEqual(t, before.Status.NodeName, r.awaitRunning("vm").Status.NodeName)
-			})
-			if replaced {
-				require.Equal(t, "10.21.0.100", before.Status.Interfaces[0].IP)
-				r.awaitMachineDeleted("vm")
-				return
-			}
-			require.Never(t, func() bool {
-				return apierrors.IsNotFound(r.seed.Get(context.Background(), client.ObjectKey{Name: "vm"}, machine("vm")))
-			}, 5*time.Second, time.Second)
-		})
-	}
+func TestOnlyAMachineMigratedWithoutItsAddressIsReplaced(t *testing.T) {
+	const network = `tenantNetworks: [{name: ipam, default: true,
+		config: '{"type": "bridge", "ipam": {"type": "whereabouts", "range": "10.21.0.0/24", "range_start": "10.21.0.100"}}'}]`
+	r := supervise(t, fixture.Case{Networks: network})
+	r.addMachine("vm")
+	require.Equal(t, "10.21.0.100", r.awaitRunning("vm").Status.Interfaces[0].IP)
+
+	// Without an Infrastructure, nothing is known of a shared network, as if its definition could not be read.
+	r.spec.Networks = fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(t).Spec.Networks
+	class := r.class()
+	class.Name = "unknown-network"
+	require.NoError(t, r.seed.Create(t.Context(), class))
+	r.addMachineOf(class.Name, "spared")
+	before := r.awaitRunning("spared")
+	r.migrateAsKubeVirt("spared")
+	r.eventually(func(t require.TestingT) {
+		require.NotEqual(t, before.Status.NodeName, r.awaitRunning("spared").Status.NodeName)
+	})
+
+	r.migrateAsKubeVirt("vm")
+	r.awaitMachineDeleted("vm")
+	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKey{Name: "spared"}, machine("spared")))
 }
 
 func TestADryRunDrainsNothing(t *testing.T) {

@@ -98,15 +98,13 @@ func (s *survey) checkNetworkSettings(installed installation) {
 	}
 
 	// KubeVirt itself does not migrate a VM that is bridged to the pod network.
-	addressesStay := len(s.addressing) > 0 || slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool {
-		return netconfig.IsTenantNetwork(network) && !network.AddressesMove
-	})
+	addressesStay := len(s.addressing) > 0 || netconfig.MigrationLosesAddresses(networks)
 	if addressesStay && netconfig.NodeNetwork(networks) != nil &&
 		slices.Contains(installed.Spec.WorkloadUpdateStrategy.WorkloadUpdateMethods, kubevirtv1.WorkloadUpdateMethodLiveMigrate) {
 		s.report(Warning, "migration", path,
 			"use Static addressing or an outside DHCP server, or remove LiveMigrate from that list",
-			"with LiveMigrate in workloadUpdateMethods, an upgrade of KubeVirt migrates VMs whose addresses do not move, "+
-				"and those nodes are then replaced")
+			"with LiveMigrate in workloadUpdateMethods, an upgrade of KubeVirt migrates VMs whose addresses may not move, "+
+				"and nodes that lose theirs are then replaced")
 	}
 }
 

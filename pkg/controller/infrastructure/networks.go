@@ -93,7 +93,8 @@ func networksChange(infra *extensionsv1alpha1.Infrastructure, networks []v1alpha
 	status, err := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.ProviderStatus)
 	return err != nil || infra.Status.ProviderStatus != nil &&
 		!slices.EqualFunc(status.Networks, networks, func(before, now v1alpha1.NetworkStatus) bool {
-			before.AddressesMove = now.AddressesMove // that is found out, not configured
+			before.AddressesMove, before.GivesAddresses = now.AddressesMove,
+				now.GivesAddresses // these are found out, not configured
 			return equality.Semantic.DeepEqual(before, now)
 		})
 }
@@ -112,7 +113,9 @@ func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks 
 			errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}
-		networks[i].AddressesMove = netconfig.AddressesMove(definition.Spec.Config)
+		cni, _ := netconfig.ParseCNIConfig(definition.Spec.Config) // what cannot be read is not known to do anything
+		networks[i].AddressesMove, networks[i].GivesAddresses = netconfig.AddressesMove(definition.Spec.Config),
+			cni.GivesAddresses()
 	}
 	return nil
 }

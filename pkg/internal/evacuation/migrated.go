@@ -10,7 +10,6 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
@@ -46,7 +45,7 @@ func (r *reconciler) replaceIfAddressesStay(
 	ctx context.Context, machine *machinev1alpha1.Machine, host string, budget *budget,
 ) error {
 	class, err := r.ClassSpecOf(ctx, machine)
-	if err != nil || class.HostMaintenance == v1alpha1.Migrate || netconfig.SafeToMigrate(class.Networks) {
+	if err != nil || !netconfig.MigrationLosesAddresses(class.Networks) {
 		return err
 	}
 	decision, err := r.replace(ctx, machine, class, "Its VM has been migrated from host "+host,

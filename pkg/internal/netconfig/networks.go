@@ -99,3 +99,10 @@ func SafeToMigrate(networks []v1alpha1.NetworkStatus) bool {
 	return NodeNetwork(networks) != nil &&
 		!slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
 }
+
+// MigrationLosesAddresses reports whether a migrated VM is known to keep an address that its CNI has freed.
+func MigrationLosesAddresses(networks []v1alpha1.NetworkStatus) bool {
+	return slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool {
+		return network.GivesAddresses || IsTenantNetwork(network) && !network.AddressesMove
+	})
+}

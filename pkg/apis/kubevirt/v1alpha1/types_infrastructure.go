@@ -1,8 +1,6 @@
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // InfrastructureConfig is a Shoot's spec.provider.infrastructureConfig.
 //
@@ -140,6 +138,8 @@ type NetworkStatus struct {
 	SHA string `json:"sha,omitempty"`
 	// AddressesMove says that the CNI is known to hand out no addresses, so that a migrating guest keeps its own.
 	AddressesMove bool `json:"addressesMove,omitempty"`
+	// GivesAddresses says that a shared network's CNI is known to hand out addresses. If its config cannot be read, neither is set.
+	GivesAddresses bool `json:"givesAddresses,omitempty"`
 
 	Attachment `json:",inline"`
 }
