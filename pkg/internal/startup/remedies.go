@@ -2,9 +2,12 @@ package startup
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -29,7 +32,8 @@ func (r *reconciler) replaceIfOutdated(ctx context.Context, machine *machinev1al
 		client.Preconditions{UID: &machine.UID, ResourceVersion: &machine.ResourceVersion}))
 }
 
-// longestStart is how long an instance may hold a place on a host without running.
+// longestStart is how long a VM's first instance may hold a place on a host without running. Each further one gets twice
+// the time of the last, so that a start which is only slow does finish.
 const longestStart = 2 * time.Minute
 
 // freeHost deletes an instance whose pod does not start, and KubeVirt makes a new one. KubeVirt refuses to evict such a pod
@@ -39,8 +43,12 @@ func freeHost(
 ) error {
 	instance := &kubevirtv1.VirtualMachineInstance{}
 	found, err := connection.Cache.Get(ctx, vm.Name, instance)
-	if !found || stall.Kind != vmstatus.NeverRuns || !instance.IsScheduling() ||
-		time.Since(instance.CreationTimestamp.Time) < longestStart {
+	attempts := min(ptr.Deref(vm.Status.StartFailure, kubevirtv1.VirtualMachineStartFailure{}).ConsecutiveFailCount, 4)
+	hasNoHost := slices.ContainsFunc(instance.Status.Conditions, func(condition kubevirtv1.VirtualMachineInstanceCondition) bool {
+		return string(condition.Type) == string(corev1.PodScheduled) && condition.Status == corev1.ConditionFalse
+	})
+	if !found || hasNoHost || stall.Kind != vmstatus.NeverRuns || !instance.IsScheduling() ||
+		time.Since(instance.CreationTimestamp.Time) < longestStart<<max(attempts, 0) {
 		return err
 	}
 	return connection.Delete(provider.WithReason(ctx, "its pod does not start, and must not hold up a drain of its host"),
