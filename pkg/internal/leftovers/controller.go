@@ -60,8 +60,9 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 		}
 		result.RequeueAfter = lookInterval
 		if vmstatus.LostHost(instance, time.Now()) != nil {
-			byHost[instance.Status.NodeName]++
-			r.orphans.Insert(instance.Name)
+			if r.orphans.Insert(instance.Name); !instance.IsFinal() {
+				byHost[instance.Status.NodeName]++
+			}
 		}
 	}
 	lostVMs.Reset()

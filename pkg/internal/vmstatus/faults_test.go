@@ -100,4 +100,6 @@ func TestLostHost(t *testing.T) {
 		spec: {terminationGracePeriodSeconds: 600}, status: {nodeName: rack-7}`)
 	require.NoError(t, vmstatus.LostHost(instance, deleted.Add(11*time.Minute)))
 	require.ErrorContains(t, vmstatus.LostHost(instance, deleted.Add(12*time.Minute)), "its host rack-7 seems to be dead")
+	instance.Status.Phase = kubevirtv1.Succeeded
+	require.ErrorContains(t, vmstatus.LostHost(instance, deleted.Add(12*time.Minute)), "its pod on host rack-7 does not go")
 }

@@ -20,6 +20,12 @@ func LostHost(instance *kubevirtv1.VirtualMachineInstance, now time.Time) error 
 		now.Sub(instance.DeletionTimestamp.Time) < time.Duration(grace)*time.Second+ShutdownMargin {
 		return nil
 	}
+	if instance.IsFinal() { // its host has reported that, and must not be fenced
+		return errorclass.Errorf(errorclass.HostLost,
+			"VM %s/%s has stopped, but its pod on host %s does not go; read that pod's events, "+
+				"and look for a volume that does not unmount",
+			instance.Namespace, instance.Name, instance.Status.NodeName)
+	}
 	return errorclass.Errorf(errorclass.HostLost,
 		"VM %s/%s does not stop, so its host %s seems to be dead; its address and disks are kept, as the guest may still run; "+
 			"fence the host: power it off, and then delete its Node in the provider cluster",
