@@ -15,7 +15,9 @@ import (
 // Usage is the networks and images that are still needed, as namespace/name.
 type Usage struct {
 	networks, images sets.Set[string]
-	podNetwork       bool
+	// unknownImages is set for a pool whose class could not be built, and that may need any image once it can.
+	unknownImages bool
+	podNetwork    bool
 }
 
 // Usage returns what the classes would give a new VM, and what the shoot's VMs need when they restart.
@@ -25,6 +27,7 @@ func (s *Scope) Usage(ctx context.Context, classes []*v1alpha1.MachineProviderSp
 		for _, network := range class.Networks {
 			usage.networks.Insert(network.Name)
 		}
+		usage.unknownImages = usage.unknownImages || class.VM == nil && class.Pool != ""
 		if class.VM != nil {
 			usage.add(class.VM)
 			usage.podNetwork = usage.podNetwork || netconfig.NodeNetwork(class.Networks) == nil
@@ -59,6 +62,9 @@ func (u *Usage) add(vm *kubevirtv1.VirtualMachineSpec) {
 
 // PruneImages deletes the cached images that nothing needs.
 func (s *Scope) PruneImages(ctx context.Context, usage Usage) error {
+	if usage.unknownImages {
+		return nil
+	}
 	return s.prune(ctx, dataVolumes, naming.LabelImage, usage.images)
 }
 
