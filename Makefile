@@ -28,7 +28,7 @@ dev: landscape ## Run the local landscape until Ctrl-C
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: ## Run all tests, the end-to-end ones included
-	go test -p 1 -parallel 16 -timeout 40m ./...
+	go test -p 1 -parallel 12 -timeout 40m ./...
 
 test-guests: ## Boot real guests in QEMU, and have them join shoots
 	go test -count 1 -parallel 2 -timeout 50m -v ./test/guests -args -boot
@@ -39,7 +39,7 @@ fuzz: ## Fuzz admission's validation and the command line's reader, each for FUZ
 	for package in pkg/internal/validation pkg/cli; do \
 	  go test -c -o bin/fuzz.test -gcflags="$$(go list -m)/pkg/...=-d=libfuzzer" ./$$package && \
 	  (cd $$package && $(CURDIR)/bin/fuzz.test -test.run '^$$' -test.fuzz . -test.fuzztime $(FUZZTIME) -test.parallel 1 \
-	    -test.fuzzcachedir "$$(go env GOCACHE)/fuzz") || exit; \
+	    -test.fuzzminimizetime 1s -test.fuzzcachedir "$$(go env GOCACHE)/fuzz") || exit; \
 	done
 
 race: ## Run the concurrent packages under the race detector; needs a C compiler
