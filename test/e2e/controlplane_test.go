@@ -68,7 +68,7 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 			require.Equal(t, service.Name, found[0].Labels[discoveryv1.LabelServiceName])
 			require.EqualValues(t, 30080, *found[0].Ports[0].Port)
 			require.Len(t, found[0].Endpoints, 1)
-			require.Equal(t, instances[0].Status.Interfaces[0].IPs, found[0].Endpoints[0].Addresses)
+			require.Equal(t, []string{instances[0].Status.Interfaces[0].IP}, found[0].Endpoints[0].Addresses)
 		})
 	}
 	awaitEndpoints()
