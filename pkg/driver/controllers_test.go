@@ -96,12 +96,12 @@ func (r supervised) addMachineOf(class, name string) {
 	require.NoError(r, r.seed.Status().Update(r.Context(), object))
 }
 
-// launcher waits for a VM's pod to have a host.
-func (r *rig) launcher(name string) *corev1.Pod {
+// launcher waits for the pod of the VM "vm" to have a host.
+func (r *rig) launcher() *corev1.Pod {
 	var pods corev1.PodList
 	r.eventually(func(t require.TestingT) {
 		require.NoError(t, cluster.List(r.Context(), &pods, client.InNamespace(r.tenant.Namespace),
-			client.MatchingLabels{naming.LabelMachine: name}))
+			client.MatchingLabels{naming.LabelMachine: "vm"}))
 		require.True(t, len(pods.Items) > 0 && pods.Items[0].Spec.NodeName != "")
 	})
 	return &pods.Items[0]
@@ -110,7 +110,7 @@ func (r *rig) launcher(name string) *corev1.Pod {
 // evict does to the pod of the VM "vm" what kubectl drain does, which KubeVirt refuses.
 func (r supervised) evict() {
 	require.True(r,
-		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), r.launcher("vm"), &policyv1.Eviction{})))
+		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), r.launcher(), &policyv1.Eviction{})))
 }
 
 func (r supervised) awaitMachineDeleted(name string) {

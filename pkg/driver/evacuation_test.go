@@ -95,7 +95,7 @@ func TestADryRunDrainsNothing(t *testing.T) {
 	r := newRig(t, fixture.Case{})
 	require.NoError(t, r.create("vm"))
 	r.awaitRunning("vm")
-	require.True(t, apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(t.Context(), r.launcher("vm"),
+	require.True(t, apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(t.Context(), r.launcher(),
 		&policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}})))
 	require.Empty(t, r.awaitRunning("vm").Status.EvacuationNodeName)
 }

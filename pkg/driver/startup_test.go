@@ -69,14 +69,14 @@ func TestAHealthyStartIsNeverReported(t *testing.T) {
 	r.addMachine("vm")
 	r.awaitRunning("vm")
 	require.Empty(t, r.operation("vm").Description)
-	resources := r.launcher("vm").Spec.Containers[0].Resources
+	resources := r.launcher().Spec.Containers[0].Resources
 	require.Equal(t, 2*resources.Requests.Memory().Value(), resources.Limits.Memory().Value())
 }
 
 func TestAVMThatHasNeverRunHoldsUpNoDrain(t *testing.T) {
 	r := supervise(t, fixture.Case{Networks: "sharedNetworks: [{name: absent, namespace: infra}]"})
 	r.addMachine("vm")
-	pod := r.launcher("vm")
+	pod := r.launcher()
 	r.evict()
 	r.awaitStall("vm", codes.Unavailable, "missing network")
 	r.eventually(func(t require.TestingT) {

@@ -61,7 +61,7 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 			instance.Status.Interfaces = nil
 			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized,
 				corev1.ConditionFalse, "Synchronizing with the Domain failed.", err.Error())
-			return nil //nolint:nilerr // as with libvirt's errors, the condition tells
+			return nil // as with libvirt's errors, the condition tells
 		}
 	}
 	instance.Status.Phase, instance.Status.NodeName = kubevirtv1.Running, pod.Spec.NodeName

@@ -168,7 +168,7 @@ func (s *Simulator) reconcilePod(ctx context.Context, pod *corev1.Pod) (reconcil
 	}
 	for network := range strings.FieldsSeq(pod.Annotations[annotationNetworks]) {
 		if _, err := s.networkDefinition(ctx, network); err != nil {
-			return retry, nil //nolint:nilerr // Multus fails, and nothing but an event of the pod tells
+			return retry, nil // Multus fails, and nothing but an event of the pod tells
 		}
 	}
 	before := pod.DeepCopy()
