@@ -12,7 +12,6 @@ import (
 	"github.com/gardener/gardener/pkg/utils/gardener/shootstate"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,10 +72,7 @@ func (d *delegate) isRestoring() bool {
 func (d *delegate) keepPool(
 	ctx context.Context, spec extensionsv1alpha1.WorkerPool, profile model.Profile,
 ) (unchanged bool, err error) {
-	_, surgeErr := intstr.GetScaledValueFromIntOrPercent(&spec.MaxSurge, 1, true)
-	_, unavailableErr := intstr.GetScaledValueFromIntOrPercent(&spec.MaxUnavailable, 1, true)
-	if splittable := surgeErr == nil && unavailableErr == nil && len(spec.Zones) > 0; !splittable ||
-		v1beta1helper.IsUpdateStrategyInPlace(spec.UpdateStrategy) {
+	if !model.HasRolloutBounds(spec) || len(spec.Zones) == 0 || v1beta1helper.IsUpdateStrategyInPlace(spec.UpdateStrategy) {
 		return false, nil // no release has built such a pool, and Gardener's helpers would panic
 	}
 	pool, unresolved := model.ResolvePool(spec, profile, nil)

@@ -146,13 +146,18 @@ func (p *Pool) RolloutBounds(index, count int32) (surge, unavailable intstr.IntO
 	return surge, unavailable
 }
 
+// HasRolloutBounds reports whether maxSurge and maxUnavailable can be read. Gardener's distribution panics on others.
+func HasRolloutBounds(spec extensionsv1alpha1.WorkerPool) bool {
+	_, surgeErr := intstr.GetScaledValueFromIntOrPercent(&spec.MaxSurge, 0, true)
+	_, unavailableErr := intstr.GetScaledValueFromIntOrPercent(&spec.MaxUnavailable, 0, true)
+	return surgeErr == nil && unavailableErr == nil
+}
+
 // Peak returns the most VMs that the pool has during a rollout. Each zone surges, and rounds up, on its own.
 func (p *Pool) Peak() int64 {
 	peak, zones := int64(p.Maximum), int32(max(len(p.Zones), 1)) //nolint:gosec // a Shoot cannot hold 2³¹ zones
-	for _, bound := range []*intstr.IntOrString{&p.MaxSurge, &p.MaxUnavailable} {
-		if _, err := intstr.GetScaledValueFromIntOrPercent(bound, 0, true); err != nil {
-			return peak // validation reports it, and Gardener's distribution would panic
-		}
+	if !HasRolloutBounds(p.WorkerPool) {
+		return peak // validation reports it
 	}
 	for index := range zones {
 		bound, _ := p.RolloutBounds(index, zones)
