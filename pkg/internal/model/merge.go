@@ -19,6 +19,7 @@ func MergeProfileConfigs(parent, own *v1alpha1.CloudProfileConfig) *v1alpha1.Clo
 		return t.Name
 	})
 
+	merged.VolumeTypes = replaceByKey(merged.VolumeTypes, own.VolumeTypes, func(t v1alpha1.VolumeType) string { return t.Name })
 	var images []v1alpha1.MachineImages
 	for _, image := range slices.Concat(merged.MachineImages, own.MachineImages) {
 		index := slices.IndexFunc(images, func(other v1alpha1.MachineImages) bool { return other.Name == image.Name })

@@ -30,6 +30,8 @@ type Pool struct {
 	Image  v1alpha1.MachineImage
 	// Disks starts with the root disk. The others follow by name, as their order in the Shoot means nothing.
 	Disks []Disk
+	// RootDiskIsBound says that only the hosts of one zone, or one host, reach the root disk's storage.
+	RootDiskIsBound bool
 }
 
 // SmallestVolume is the least size, in bytes, that CDI accepts.
@@ -83,6 +85,7 @@ func ResolvePool(spec extensionsv1alpha1.WorkerPool, profile Profile, path *fiel
 	slices.SortStableFunc(data, func(a, b Disk) int { return cmp.Compare(a.Name, b.Name) })
 	root, rootErrs := pool.resolveRootDisk(profile, path.Child("volume"))
 	pool.Disks = append([]Disk{root}, data...)
+	_, pool.RootDiskIsBound = profile.BoundClasses()[root.StorageClass]
 	return pool, append(errs, rootErrs...)
 }
 

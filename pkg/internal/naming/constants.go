@@ -10,6 +10,10 @@ const (
 	MetricsNamespace = "gardener_kubevirt"
 	// CSIDriverName is the name that KubeVirt's CSI driver registers.
 	CSIDriverName = "csi.kubevirt.io"
+	// CSIClassParameter is the parameter by which a shoot's StorageClass names the provider's.
+	CSIClassParameter = "infraStorageClassName"
+	// CloudControllerProgram names the cloud controller manager's program and image.
+	CloudControllerProgram = "cloud-controller-manager-kubevirt"
 
 	// RootDisk names a VM's boot disk.
 	RootDisk = "root-disk"

@@ -2,6 +2,7 @@ package naming
 
 import (
 	"maps"
+	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,7 +30,12 @@ const (
 	// LabelRetired marks a tenant network or isolation policy that the Shoot has dropped, and that goes once no VM uses it.
 	LabelRetired = labelPrefix + "retired"
 
-	// LabelCCMRole and LabelCCMCluster are what the cloud controller's load balancers select.
+	// LabelServiceName and LabelServiceNamespace name the Service in the shoot that a load balancer stands for.
+	LabelServiceName      = "cluster.x-k8s.io/tenant-service-name"
+	LabelServiceNamespace = "cluster.x-k8s.io/tenant-service-namespace"
+	// LabelNoPod is on no pod, and so makes a selector match none.
+	LabelNoPod = labelPrefix + "no-pod"
+	// LabelCCMRole is on every node's VM, and LabelCCMCluster, with the shoot's UID, on its load balancers too.
 	LabelCCMRole    = "cluster.x-k8s.io/role"
 	LabelCCMCluster = "cluster.x-k8s.io/cluster-name"
 	// CCMRoleWorker is the value of LabelCCMRole on every node.
@@ -41,6 +47,20 @@ const (
 	AnnotationAddress = labelPrefix + "address"
 	AnnotationNetwork = labelPrefix + "network"
 )
+
+// LabelHost names, on a shoot's Node, the host of its VM.
+const LabelHost = labelPrefix + "host"
+
+// ConditionLoadBalancer says, on a shoot's Service, whether its load balancer works, and why not.
+const ConditionLoadBalancer = labelPrefix + "LoadBalancerReady"
+
+// AnnotationManagedKeys lists the annotations that the cloud controller has set on a load balancer, and may remove.
+const AnnotationManagedKeys = labelPrefix + "managed-annotations"
+
+// IsOurKey reports whether a label's or annotation's key belongs to this extension.
+func IsOurKey(key string) bool {
+	return strings.HasPrefix(key, labelPrefix) || strings.HasPrefix(key, addressLabelPrefix)
+}
 
 // AnnotationDeadline is when a live migration is given up, in RFC 3339.
 const AnnotationDeadline = labelPrefix + "deadline"

@@ -30,6 +30,7 @@ func CloudProfile(spec *gardencorev1beta1.CloudProfileSpec) (model.Profile, fiel
 	profile := model.Profile{Spec: spec, Config: config}
 	f := &findings{errs}
 	f.profileEntries(profile, profile)
+	f.loadBalancers(config.LoadBalancers)
 	for i, region := range spec.Regions {
 		path := field.NewPath("spec", "regions").Index(i)
 		f.syntax(path.Child("name"), region.Name, k8svalidation.IsValidLabelValue)
@@ -57,6 +58,8 @@ func NamespacedCloudProfile(
 		},
 		Config: config,
 	}, merged)
+	f.forbiddenIf(config.LoadBalancers != nil, profileConfigPath.Child("loadBalancers"),
+		"limits what shoots may do, so only the CloudProfile can set it")
 	return merged, f.list
 }
 
@@ -67,6 +70,7 @@ func (f *findings) profileEntries(own, whole model.Profile) {
 		return
 	}
 	f.images(own, whole)
+	f.volumeTypes(own, whole)
 	for i, machineType := range own.Spec.MachineTypes {
 		at := path.Child("machineTypes").Index(i)
 		if bounded.Quantities(machineType, bounded.MaxAmount) != nil {

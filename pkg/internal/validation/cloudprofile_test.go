@@ -65,3 +65,25 @@ func TestMergingProfilesIsIdempotent(t *testing.T) {
 		parent.Config.MachineImages[0].Versions[0], own.Config.MachineImages[0].Versions[0],
 	}, merged.MachineImages[0].Versions)
 }
+
+func TestVolumeTypesAndLoadBalancers(t *testing.T) {
+	config := func(fields string) fixture.Case { return fixture.Case{ProfileConfig: fields} }
+	checkProfiles(t,
+		accept("volume types",
+			config("volumeTypes: [{name: fast, scope: Host, persistentVolumes: false}, {name: standard, snapshotClass: a}]")),
+		refuse("unknown volume type", config("volumeTypes: [{name: tape}]"), "volumeTypes[0].name"),
+		refuse("unknown scope", config("volumeTypes: [{name: fast, scope: zone}]"), "volumeTypes[0].scope"),
+		refuse("two scopes of one class", fixture.Case{
+			ProfileSpec:   "volumeTypes: [{name: a, class: nvme}, {name: b, class: nvme}]",
+			ProfileConfig: "volumeTypes: [{name: a, scope: Cluster}, {name: b, scope: Host}]",
+		}, "volumeTypes[0].scope"),
+		refuse("snapshots of nothing", config("volumeTypes: [{name: fast, persistentVolumes: false, snapshotClass: a}]"),
+			"volumeTypes[0].snapshotClass"),
+		accept("load balancers",
+			config(`loadBalancers: {className: metallb, annotations: {a.io/b: c}, allowedAnnotations: ["*", "a.io/*", b]}`)),
+		refuse("a star in the middle", config(`loadBalancers: {allowedAnnotations: ["*.io/a"]}`),
+			"loadBalancers.allowedAnnotations[0]"),
+		refuse("no annotation key", config(`loadBalancers: {className: "a b", annotations: {"a b": c}}`),
+			"loadBalancers.className", "loadBalancers.annotations"),
+	)
+}

@@ -16,8 +16,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 )
 
-// The feature gates of the cloud controller manager v0.6.0, which is built on Kubernetes 1.34.
-// It exits on any other name, and on a locked gate with the other value.
+// The feature gates that a cloud controller manager has in Kubernetes 1.34. Shoots have stored them, so they stay valid:
+// the program passes over those that its own Kubernetes has since dropped or locked.
 var (
 	freeFeatureGates = sets.New(strings.Fields(`
 		APIResponseCompression APIServerIdentity APIServingWithRoutine AggregatedDiscoveryRemoveBetaType AllAlpha AllBeta
@@ -50,7 +50,7 @@ func ControlPlane(raw *runtime.RawExtension, profile model.Profile) (*v1alpha1.C
 			f.invalidIf(gates[name] != lockedOn, at, gates[name], fmt.Sprintf("is locked to %t; remove it", lockedOn))
 		} else {
 			f.forbiddenIf(!freeFeatureGates.Has(name), at,
-				"KubeVirt's cloud controller manager does not know this gate, and would not start; remove it")
+				"the cloud controller manager does not know this gate; remove it")
 		}
 		if len(f.list) > before {
 			delete(gates, name)
@@ -59,7 +59,7 @@ func ControlPlane(raw *runtime.RawExtension, profile model.Profile) (*v1alpha1.C
 
 	if config.Storage != nil {
 		var usable []string
-		for _, volumeType := range profile.UsableVolumeTypes() {
+		for _, volumeType := range profile.PersistentVolumeTypes() {
 			usable = append(usable, volumeType.Name)
 		}
 		oneOf(f, path.Child("storage", "defaultVolumeType"), config.Storage.DefaultVolumeType, usable...)

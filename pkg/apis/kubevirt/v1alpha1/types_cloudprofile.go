@@ -17,6 +17,43 @@ type CloudProfileConfig struct {
 	MachineImages []MachineImages `json:"machineImages,omitempty"`
 	// MachineTypes extends the profile's machine types of the same names.
 	MachineTypes []MachineType `json:"machineTypes,omitempty"`
+	// VolumeTypes extends the profile's volume types of the same names.
+	VolumeTypes []VolumeType `json:"volumeTypes,omitempty"`
+	// LoadBalancers are the operator's settings for the shoots' Services of that type.
+	LoadBalancers *LoadBalancers `json:"loadBalancers,omitempty"`
+}
+
+// VolumeType extends one of the profile's volume types.
+type VolumeType struct {
+	// Name is the volume type's name in the profile.
+	Name string `json:"name"`
+	// Scope says which hosts reach a volume: Cluster, Zone or Host. Default: Cluster.
+	Scope VolumeScope `json:"scope,omitempty"`
+	// PersistentVolumes gives shoots a StorageClass of this name. Default: true.
+	PersistentVolumes *bool `json:"persistentVolumes,omitempty"`
+	// SnapshotClass is the provider cluster's VolumeSnapshotClass for such volumes. Default: its default one.
+	SnapshotClass string `json:"snapshotClass,omitempty"`
+}
+
+// VolumeScope says which hosts reach a volume.
+type VolumeScope string
+
+// The scopes of volumes.
+const (
+	VolumeScopeCluster VolumeScope = "Cluster"
+	VolumeScopeZone    VolumeScope = "Zone"
+	VolumeScopeHost    VolumeScope = "Host"
+)
+
+// LoadBalancers are settings for the Services that stand for shoots' load balancers in the provider cluster.
+type LoadBalancers struct {
+	// ClassName is the spec.loadBalancerClass of new ones.
+	ClassName string `json:"className,omitempty"`
+	// Annotations are set on each, over those from the shoot.
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// AllowedAnnotations are the keys that are copied from the shoot. One that ends in * stands for all that start so.
+	// Default: all. An empty list allows none.
+	AllowedAnnotations []string `json:"allowedAnnotations,omitzero"`
 }
 
 // MachineImages holds the versions of one image.

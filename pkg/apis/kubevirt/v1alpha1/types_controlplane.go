@@ -1,8 +1,6 @@
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // ControlPlaneConfig is a Shoot's spec.provider.controlPlaneConfig.
 //
@@ -10,13 +8,13 @@ import (
 type ControlPlaneConfig struct {
 	metav1.TypeMeta `json:",inline"`
 
-	// CloudControllerManager configures KubeVirt's cloud controller manager.
+	// CloudControllerManager configures the cloud controller manager.
 	CloudControllerManager *CloudControllerManagerConfig `json:"cloudControllerManager,omitempty"`
 	// Storage configures persistent volumes.
 	Storage *StorageConfig `json:"storage,omitempty"`
 }
 
-// CloudControllerManagerConfig configures KubeVirt's cloud controller manager.
+// CloudControllerManagerConfig configures the cloud controller manager.
 type CloudControllerManagerConfig struct {
 	// FeatureGates are its feature gates. It knows far fewer than Kubernetes does.
 	FeatureGates map[string]bool `json:"featureGates,omitempty"`
