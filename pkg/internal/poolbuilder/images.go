@@ -37,7 +37,8 @@ func CachedImages(shoot *model.Shoot) []*cdiv1beta1.DataVolume {
 
 // cachedImage returns nil for a pool that uses no cache. A DataVolume's spec is immutable, so its name covers all of it.
 func cachedImage(shoot *model.Shoot, pool *model.Pool) *cdiv1beta1.DataVolume {
-	if pool.Config.DisablePreAllocatedDataVolumes || pool.Image.DataSource != nil {
+	// On bound storage the copy would lie on one host or in one zone, and no machine could start while that is away.
+	if pool.Config.DisablePreAllocatedDataVolumes || pool.Image.DataSource != nil || pool.RootDiskIsBound {
 		return nil
 	}
 	image, disk := pool.Image, pool.Disks[0]
