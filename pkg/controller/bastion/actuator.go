@@ -104,10 +104,11 @@ func awaitAddress(ctx context.Context, scope *provider.Scope, bastion poolbuilde
 		}
 		if !bastion.OnPodNetwork() {
 			missing = "its VM reports no address; the image must run the QEMU guest agent"
-			if addresses := vmstatus.NodeAddresses(instance); len(addresses) > 0 {
+			static, err := scope.StaticAddresses(ctx)
+			if addresses := static.OnNodeNetwork(instance); len(addresses) > 0 {
 				ingress = &corev1.LoadBalancerIngress{IP: addresses[0].String()}
 			}
-			return ingress != nil, nil
+			return ingress != nil, err
 		}
 		missing = "its Service has no address; the provider cluster needs a load balancer implementation"
 		_, err := scope.Get(ctx, bastion.Name, service)

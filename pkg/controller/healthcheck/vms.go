@@ -16,6 +16,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 // bootTime is how long a running VM may be without an address: its guest must boot, and start its agent.
@@ -36,6 +37,13 @@ func (c *checks) troubledVMs(
 	if err == nil {
 		err = scope.List(ctx, &instances, map[string]string{naming.LabelCCMRole: naming.CCMRoleWorker})
 	}
+	var static provider.StaticAddresses
+	// Only a VM without a guest agent needs its claim to be looked up.
+	if err == nil && slices.ContainsFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool {
+		return vmstatus.NodeNetworkName(&instance) != "" && instance.IsRunning() && len(vmstatus.NodeAddresses(&instance)) == 0
+	}) {
+		static, err = scope.StaticAddresses(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +54,7 @@ func (c *checks) troubledVMs(
 		if lost := vmstatus.LostHost(&instances.Items[i], time.Now()); lost != nil {
 			problems = append(problems, problem{lost.Error(), errorclass.Transient.GardenerCodes()})
 		}
-		if detail := addressProblem(&instances.Items[i], nodeRange); detail != "" {
+		if detail := addressProblem(&instances.Items[i], static, nodeRange); detail != "" {
 			unreachable = append(unreachable, detail)
 		}
 	}
@@ -89,8 +97,8 @@ func sharedAddresses(instances []kubevirtv1.VirtualMachineInstance) (details []s
 	return details
 }
 
-func addressProblem(instance *kubevirtv1.VirtualMachineInstance, nodeRange netip.Prefix) string {
-	addresses := vmstatus.NodeAddresses(instance)
+func addressProblem(instance *kubevirtv1.VirtualMachineInstance, static provider.StaticAddresses, nodeRange netip.Prefix) string {
+	addresses := static.OnNodeNetwork(instance)
 	switch {
 	case !instance.IsRunning() || instance.DeletionTimestamp != nil || slices.ContainsFunc(addresses, nodeRange.Contains):
 		return ""

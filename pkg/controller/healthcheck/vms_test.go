@@ -36,7 +36,7 @@ func TestAddressProblem(t *testing.T) {
 				{Phase: kubevirtv1.Running, PhaseTransitionTimestamp: metav1.NewTime(time.Now().Add(-c.runningFor))},
 			},
 		}}
-		problem := addressProblem(instance, netip.MustParsePrefix("10.20.0.0/24"))
+		problem := addressProblem(instance, nil, netip.MustParsePrefix("10.20.0.0/24"))
 		assert.Equal(t, c.problem == "", problem == "", name)
 		assert.Contains(t, problem, c.problem, name)
 	}
