@@ -36,6 +36,15 @@ type Cache struct {
 
 // Watch returns a Cache that lasts until ctx ends, and calls onEvent whenever an object of a watched kind changes.
 func (s *Scope) Watch(ctx context.Context, onEvent func()) (*Cache, error) {
+	return s.watch(ctx, onEvent, dropSpecs)
+}
+
+// WatchReduced returns a Cache that lasts until ctx ends, and keeps of each object what reduce leaves.
+func (s *Scope) WatchReduced(ctx context.Context, reduce toolscache.TransformFunc) (*Cache, error) {
+	return s.watch(ctx, func() {}, reduce)
+}
+
+func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.TransformFunc) (*Cache, error) {
 	httpClient, err := newHTTPClient(s.config, 0, 1) // a watch lasts
 	if err != nil {
 		return nil, err
@@ -47,7 +56,7 @@ func (s *Scope) Watch(ctx context.Context, onEvent func()) (*Cache, error) {
 		Mapper:               mapper,
 		DefaultNamespaces:    map[string]cache.Config{s.Namespace(): {}},
 		DefaultLabelSelector: labels.SelectorFromSet(naming.OwnerLabels(s.Owner)),
-		DefaultTransform:     dropSpecs,
+		DefaultTransform:     reduce,
 		DefaultWatchErrorHandler: func(ctx context.Context, reflector *toolscache.Reflector, err error) {
 			toolscache.DefaultWatchErrorHandler(ctx, reflector, err)
 			c.mutex.Lock()
@@ -81,6 +90,13 @@ func (c *Cache) List(ctx context.Context, into client.ObjectList) error {
 	})
 }
 
+// ListLabelled is List for the objects with the given labels.
+func (c *Cache) ListLabelled(ctx context.Context, into client.ObjectList, with map[string]string) error {
+	return c.read(ctx, kindOf(into), func(ctx context.Context) error {
+		return c.cache.List(ctx, into, client.MatchingLabels(with), client.UnsafeDisableDeepCopy)
+	})
+}
+
 // Get reads one of the shoot's objects from memory, and reports whether it is there.
 func (c *Cache) Get(ctx context.Context, name string, into client.Object) (found bool, err error) {
 	err = c.read(ctx, kindOf(into), func(ctx context.Context) error {
@@ -89,6 +105,11 @@ func (c *Cache) Get(ctx context.Context, name string, into client.Object) (found
 		return client.IgnoreNotFound(err)
 	})
 	return found, err
+}
+
+// Informer starts to watch the object's kind, and does not wait for the server.
+func (c *Cache) Informer(ctx context.Context, object client.Object) (cache.Informer, error) {
+	return c.cache.GetInformer(ctx, object, cache.BlockUntilSynced(false))
 }
 
 // MachineNames returns the nodes that the shoot has a VM for.

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilcache "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -106,8 +107,19 @@ func (c *Clients) Scope(
 	return &Scope{Client: found, Owner: owner}, nil
 }
 
+// MountedScope returns a shoot's view of the provider cluster through a kubeconfig that the extension has rebuilt and
+// mounted. Unlike a user's, that may name a token file, which is read again as it changes.
+func (c *Clients) MountedScope(kubeconfig, namespace string, owner v1alpha1.Owner) (*Scope, error) {
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err = cmp.Or(err, naming.CheckOwner(owner)); err != nil {
+		return nil, err
+	}
+	found, err := c.connect(credentials.Credentials{Server: config.Host, Namespace: namespace}, config)
+	return &Scope{Client: found, Owner: owner}, err
+}
+
 func (c *Clients) newClient(creds credentials.Credentials) (*Client, error) {
-	config := &rest.Config{
+	return c.connect(creds, &rest.Config{
 		Host:        creds.Server,
 		BearerToken: creds.Token,
 		TLSClientConfig: rest.TLSClientConfig{
@@ -116,10 +128,12 @@ func (c *Clients) newClient(creds credentials.Credentials) (*Client, error) {
 			CertData:   []byte(creds.ClientCertificate),
 			KeyData:    []byte(creds.ClientKey),
 		},
-		UserAgent: c.program,
-		// The number of workers bounds the load, and the server's priority and fairness does the rest.
-		QPS: -1,
-	}
+	})
+}
+
+func (c *Clients) connect(creds credentials.Credentials, config *rest.Config) (*Client, error) {
+	// The number of workers bounds the load, and the server's priority and fairness does the rest.
+	config.UserAgent, config.QPS = c.program, -1
 	httpClient, err := newHTTPClient(config, requestTimeout, c.scale)
 	if err != nil {
 		return nil, err
