@@ -1,0 +1,24 @@
+// Package cloudconfig holds the file by which the extension configures a shoot's cloud controller manager.
+package cloudconfig
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+)
+
+// Config is the file that the flag --cloud-config names.
+type Config struct {
+	// Kubeconfig is the path of the provider cluster's kubeconfig.
+	Kubeconfig string `json:"kubeconfig"`
+	// Namespace is the provider namespace.
+	Namespace string         `json:"namespace"`
+	Owner     v1alpha1.Owner `json:"owner"`
+	// IPFamilies are those of which a Node gets an address.
+	IPFamilies []corev1.IPFamily `json:"ipFamilies"`
+	// OnPodNetwork says that the node network is the provider's pod network.
+	OnPodNetwork  bool                   `json:"onPodNetwork"`
+	LoadBalancers v1alpha1.LoadBalancers `json:"loadBalancers,omitzero"`
+	// BoundClasses holds the scope of each of the provider's storage classes that not all hosts reach.
+	BoundClasses map[string]v1alpha1.VolumeScope `json:"boundClasses,omitempty"`
+}
