@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 
@@ -68,11 +69,22 @@ func NodeAddresses(instance *kubevirtv1.VirtualMachineInstance) []netip.Addr {
 	return vmstatus.NodeAddresses(instance)
 }
 
-// EndpointSlices is [networkbuilder.EndpointSlices].
+// EndpointSlices is [networkbuilder.EndpointSlices] with every running VM as a backend.
 func EndpointSlices(
 	service *corev1.Service, instances []kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner,
 ) []*discoveryv1.EndpointSlice {
-	return networkbuilder.EndpointSlices(service, instances, owner)
+	var backends []networkbuilder.Backend
+	for i := range instances {
+		instance, families := &instances[i], sets.New[corev1.IPFamily]()
+		for _, address := range vmstatus.NodeAddresses(instance) {
+			if instance.IsRunning() && instance.DeletionTimestamp == nil && !families.Has(vmstatus.FamilyOf(address)) {
+				families.Insert(vmstatus.FamilyOf(address))
+				backends = append(backends,
+					networkbuilder.Backend{Node: instance.Name, Host: instance.Status.NodeName, Address: address})
+			}
+		}
+	}
+	return networkbuilder.EndpointSlices(service, backends, networkbuilder.SliceCount(len(instances)), owner)
 }
 
 // CachedImages is [poolbuilder.CachedImages].

@@ -10,7 +10,6 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/addressclaims"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/endpoints"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/evacuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/leftovers"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinemetrics"
@@ -33,7 +32,7 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 		return err
 	}
 	if err := errors.Join(evacuation.AddToManager(mgr), startup.AddToManager(mgr),
-		endpoints.AddToManager(mgr), machinemetrics.AddToManager(mgr),
+		machinemetrics.AddToManager(mgr),
 		leftovers.AddToManager(mgr), addressclaims.AddToManager(mgr), machineretry.AddToManager(mgr)); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package networkbuilder
 
 import (
 	"cmp"
+	"hash/crc32"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -10,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -18,29 +18,45 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 )
 
-// maxEndpointsPerSlice is the API server's limit.
-const maxEndpointsPerSlice = 1000
+// Backend is a node that can take a load balancer's traffic.
+type Backend struct {
+	Node, Host string
+	Address    netip.Addr
+	// Leaving marks a node that is cordoned, or that the autoscaler is about to remove.
+	Leaving bool
+}
 
-// EndpointSlices points a Service without a selector at the given VMs.
-func EndpointSlices(
-	service *corev1.Service, instances []kubevirtv1.VirtualMachineInstance, owner v1alpha1.Owner,
-) []*discoveryv1.EndpointSlice {
+// SliceCount returns over how many EndpointSlices to spread so many nodes. It seldom changes, as that moves endpoints.
+func SliceCount(nodes int) int {
+	const endpointsPerSlice = 100
+	count := 1
+	for count*endpointsPerSlice < nodes {
+		count *= 2
+	}
+	return count
+}
+
+// EndpointSlices points a Service in the provider cluster at the backends. A node always falls into the same one of
+// count slices, so its change rewrites no other.
+func EndpointSlices(service *corev1.Service, backends []Backend, count int, owner v1alpha1.Owner) []*discoveryv1.EndpointSlice {
 	var ports []discoveryv1.EndpointPort
 	for _, port := range service.Spec.Ports {
 		ports = append(ports, discoveryv1.EndpointPort{Name: &port.Name, Protocol: &port.Protocol, Port: &port.TargetPort.IntVal})
 	}
-
 	var endpointSlices []*discoveryv1.EndpointSlice
 	for _, family := range service.Spec.IPFamilies {
-		for chunk := range slices.Chunk(endpoints(instances, family), maxEndpointsPerSlice) {
+		for index, endpoints := range spread(backends, family, count) {
+			if len(endpoints) == 0 {
+				continue
+			}
 			slice := &discoveryv1.EndpointSlice{
-				ObjectMeta: naming.ObjectMeta(naming.Name(service.Name, strings.ToLower(string(family)),
-					strconv.Itoa(len(endpointSlices))), service.Namespace, owner,
+				ObjectMeta: naming.ObjectMeta(naming.Name(service.Name, strings.ToLower(string(family)), strconv.Itoa(index)),
+					service.Namespace, owner,
 					map[string]string{
 						discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: naming.ExtensionName,
 					}),
 				AddressType: discoveryv1.AddressType(family),
-				Endpoints:   chunk,
+				Endpoints:   endpoints,
 				Ports:       ports,
 			}
 			slice.OwnerReferences = []metav1.OwnerReference{
@@ -52,22 +68,19 @@ func EndpointSlices(
 	return endpointSlices
 }
 
-func endpoints(instances []kubevirtv1.VirtualMachineInstance, family corev1.IPFamily) []discoveryv1.Endpoint {
-	var found []discoveryv1.Endpoint
-	for i := range instances {
-		instance := &instances[i]
-		addresses := vmstatus.NodeAddresses(instance)
-		index := slices.IndexFunc(addresses, func(address netip.Addr) bool {
-			return address.Is4() == (family == corev1.IPv4Protocol)
-		})
-		if index >= 0 && instance.IsRunning() && instance.DeletionTimestamp == nil {
-			found = append(found, discoveryv1.Endpoint{
-				Addresses:  []string{addresses[index].String()},
-				Conditions: discoveryv1.EndpointConditions{Ready: new(true)},
-				NodeName:   optional.UnlessZero(instance.Status.NodeName),
+func spread(backends []Backend, family corev1.IPFamily, count int) [][]discoveryv1.Endpoint {
+	groups, ready := make([][]discoveryv1.Endpoint, count), discoveryv1.EndpointConditions{Ready: new(true)}
+	for _, backend := range backends {
+		if vmstatus.FamilyOf(backend.Address) == family {
+			index := int(crc32.ChecksumIEEE([]byte(backend.Node))) % count
+			// The host is what the provider cluster goes by for externalTrafficPolicy: Local.
+			groups[index] = append(groups[index], discoveryv1.Endpoint{
+				Addresses: []string{backend.Address.String()}, Conditions: ready, NodeName: optional.UnlessZero(backend.Host),
 			})
 		}
 	}
-	slices.SortFunc(found, func(a, b discoveryv1.Endpoint) int { return cmp.Compare(a.Addresses[0], b.Addresses[0]) })
-	return found
+	for _, group := range groups {
+		slices.SortFunc(group, func(a, b discoveryv1.Endpoint) int { return cmp.Compare(a.Addresses[0], b.Addresses[0]) })
+	}
+	return groups
 }

@@ -1,10 +1,15 @@
 package networkbuilder_test
 
 import (
+	"fmt"
+	"net/netip"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"pgregory.net/rapid"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
@@ -18,4 +23,30 @@ func TestIsolation(t *testing.T) {
 	fixture.Golden(t, "isolation", policy(""))
 	require.Nil(t, policy("isolated: false"))
 	require.Nil(t, policy(fixture.NodeNetwork))
+}
+
+func TestANodeChangesOneSlice(t *testing.T) {
+	service := &corev1.Service{Spec: corev1.ServiceSpec{IPFamilies: []corev1.IPFamily{corev1.IPv4Protocol}}}
+	fixture.Property(t, func(t *rapid.T) {
+		backends, address := make([]networkbuilder.Backend,
+			rapid.IntRange(1, 1500).Draw(t, "nodes")), netip.MustParseAddr("10.0.0.0")
+		for i := range backends {
+			address = address.Next()
+			backends[i] = networkbuilder.Backend{Node: fmt.Sprint("node-", i), Address: address}
+		}
+		count, leaving := networkbuilder.SliceCount(len(backends)), rapid.IntRange(0, len(backends)-1).Draw(t, "leaving")
+		before, total := map[string]int{}, 0
+		for _, slice := range networkbuilder.EndpointSlices(service, backends, count, fixture.Owner) {
+			require.Less(t, len(slice.Endpoints), 200)
+			before[slice.Name], total = len(slice.Endpoints), total+len(slice.Endpoints)
+		}
+		require.Len(t, backends, total)
+		for _, slice := range networkbuilder.EndpointSlices(service,
+			slices.Delete(backends, leaving, leaving+1), count, fixture.Owner) {
+			if before[slice.Name] == len(slice.Endpoints) {
+				delete(before, slice.Name)
+			}
+		}
+		require.Len(t, before, 1)
+	})
 }
