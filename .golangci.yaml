@@ -31,7 +31,7 @@ linters:
           deny: &all
           - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg, desc: imports run one way}
         vocabulary:
-          files: ["**/pkg/internal/bounded/**", "**/pkg/internal/credentials/**", "**/pkg/internal/errorclass/**", "**/pkg/internal/naming/**", "**/pkg/internal/netconfig/**", "**/pkg/internal/optional/**", "**/pkg/internal/vmstatus/**", "**/pkg/internal/model/**", "**/pkg/provider/**", "!$test"]
+          files: ["**/pkg/internal/bounded/**", "**/pkg/internal/cloudconfig/**", "**/pkg/internal/credentials/**", "**/pkg/internal/errorclass/**", "**/pkg/internal/naming/**", "**/pkg/internal/netconfig/**", "**/pkg/internal/optional/**", "**/pkg/internal/vmstatus/**", "**/pkg/internal/model/**", "**/pkg/provider/**", "!$test"]
           list-mode: lax
           allow:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode
@@ -58,6 +58,7 @@ linters:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudconfig
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder
           deny: *all
@@ -85,7 +86,7 @@ linters:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider
           deny: *all
-        # This is all that the driver is made of, and it runs once per shoot. Of Gardener it may have the API types alone:
+        # This is all that the driver and the cloud controller are made of. Of Gardener they may have the API types alone:
         # the extension library brings the AWS SDK, VictoriaMetrics and Alertmanager with it.
         per-shoot:
           files:
@@ -105,7 +106,14 @@ linters:
           - "**/pkg/internal/drivermanager/**"
           - "**/pkg/internal/evacuation/**"
           - "**/pkg/internal/startup/**"
-          - "**/pkg/internal/endpoints/**"
+          - "**/cmd/cloud-controller-manager-*/**"
+          - "**/pkg/cloudcontroller/**"
+          - "**/pkg/internal/cloudconfig/**"
+          - "**/pkg/internal/cloudmanager/**"
+          - "**/pkg/internal/loadbalancerbuilder/**"
+          - "**/pkg/internal/loadbalancers/**"
+          - "**/pkg/internal/nodes/**"
+          - "**/pkg/internal/volumeaffinity/**"
           - "**/pkg/internal/machinemetrics/**"
           - "**/pkg/internal/leftovers/**"
           - "**/pkg/internal/addressclaims/**"
@@ -129,7 +137,13 @@ linters:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/evacuation
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/startup
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/endpoints
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudconfig
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudmanager
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/loadbalancerbuilder
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/loadbalancers
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/nodes
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/volumeaffinity
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinemetrics
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/leftovers
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/addressclaims
@@ -137,7 +151,7 @@ linters:
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver
           - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider
           deny:
-          - {pkg: github.com/gardener/gardener, desc: &small the driver runs once per shoot and must stay small}
+          - {pkg: github.com/gardener/gardener, desc: &small what runs once per shoot must stay small}
           - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg, desc: *small}
   exclusions:
     rules:
