@@ -4,7 +4,10 @@ package charts
 import (
 	"embed"
 	"fmt"
+	"os"
+	"slices"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
 )
 
@@ -26,11 +29,21 @@ const (
 // ImageVector returns the images to deploy, with the overrides in the file that IMAGEVECTOR_OVERWRITE names.
 func ImageVector() (imagevectorutils.ImageVector, error) {
 	vector, _, err := imagevectorutils.Read(images)
-	if err == nil {
-		vector, _, err = imagevectorutils.WithEnvOverride(vector, nil, imagevectorutils.OverrideEnv)
+	var overwrite imagevectorutils.ImageVector
+	if path := os.Getenv(imagevectorutils.OverrideEnv); err == nil && path != "" {
+		overwrite, _, err = imagevectorutils.ReadFile(path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the image vector or its overwrite: %w", err)
 	}
-	return vector, nil
+	// Gardener replaces only an entry with the very same architectures, and would prefer ours to a wider one.
+	for _, ours := range vector {
+		for _, theirs := range overwrite {
+			if theirs.Name == ours.Name && (theirs.Architectures == nil ||
+				slices.Contains(theirs.Architectures, v1beta1constants.ArchitectureAMD64)) && ours.Architectures != nil {
+				ours.Architectures = theirs.Architectures
+			}
+		}
+	}
+	return imagevectorutils.MergeImageVectors(vector, overwrite), nil
 }

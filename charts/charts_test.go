@@ -1,6 +1,8 @@
 package charts_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/gardener/gardener/pkg/chartrenderer"
@@ -50,4 +52,39 @@ func TestEveryShootVersionHasItsImages(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, provisioner, *images["csi-provisioner"].Tag)
 	}
+}
+
+func TestAnOverwriteOfTheCSIDriverWins(t *testing.T) {
+	for architectures, expected := range map[string][2]string{
+		"null":           {"example.com/csi:own", "example.com/csi:own"},
+		"[amd64, arm64]": {"example.com/csi:own", "example.com/csi:own"},
+		"[amd64]":        {"example.com/csi:own", ""},
+		"[arm64]":        {"quay.io/kubevirt/kubevirt-csi-driver:latest", "example.com/csi:own"},
+	} {
+		path := filepath.Join(t.TempDir(), "images.yaml")
+		require.NoError(t, os.WriteFile(path,
+			[]byte("images: [{name: csi-driver, repository: example.com/csi, tag: own, architectures: "+architectures+"}]"),
+			0o600))
+		t.Setenv(imagevectorutils.OverrideEnv, path)
+		vector, err := charts.ImageVector()
+		require.NoError(t, err)
+		var found [2]string
+		for i, architecture := range []string{"amd64", "arm64"} {
+			if image, err := vector.FindImage("csi-driver", imagevectorutils.Architecture(architecture)); err == nil {
+				found[i] = image.String()
+			}
+		}
+		assert.Equal(t, expected, found, architectures)
+	}
+}
+
+func TestEarlierValuesFindTheCloudController(t *testing.T) {
+	manifests, err := render(t,
+		`{images: {extension: "example.com/a/gardener-extension-provider-kubevirt:v2@sha256:12", driver: b},
+		imageVectorOverwrite: "images: [{name: cloud-controller-manager, repository: example.com/upstream, tag: v0.6.0}]"}`)
+	require.NoError(t, err)
+	require.Contains(t, manifests,
+		`name: cloud-controller-manager-kubevirt\n  ref: example.com/a/cloud-controller-manager-kubevirt:v2"`)
+	_, err = render(t, "images: {extension: example.com/renamed}")
+	require.ErrorContains(t, err, "set images.cloudController")
 }

@@ -2,6 +2,8 @@
 images:
   extension: registry.example.com/gardener-extension-provider-kubevirt:unpublished
   driver: registry.example.com/machine-controller-manager-provider-kubevirt:unpublished
+  # Default: cloud-controller-manager-kubevirt beside the extension's image, with the same tag.
+  cloudController: ""
 
 # An image vector, as text. Its entries replace those of the same name and targetVersion in charts/images.yaml.
 imageVectorOverwrite: ""

@@ -18,15 +18,29 @@ labels:
 {{- merge (dict "apiVersion" "kubevirt.provider.extensions.config.gardener.cloud/v1alpha1" "kind" "ControllerConfiguration") .Values.config | toYaml }}
 {{- end }}
 
-{{- /* The operator's overwrite, and the driver's image unless that names one. */ -}}
+{{- define "cloudControllerImage" -}}
+{{- $tagged := .Values.images.extension | splitList "@" | first }}
+{{- if .Values.images.cloudController }}{{ .Values.images.cloudController }}
+{{- else if contains (printf "/%s:" (include "name" .)) $tagged }}
+{{- $tagged | replace (printf "/%s:" (include "name" .)) "/cloud-controller-manager-kubevirt:" }}
+{{- else }}{{ fail "set images.cloudController, as it does not follow from the name and tag of images.extension" }}
+{{- end }}
+{{- end }}
+
+{{- /* The operator's overwrite, and our own images unless that names them. */ -}}
 {{- define "images" -}}
 {{- $overwrite := .Values.imageVectorOverwrite | fromYaml }}
 {{- if or $overwrite.Error (and .Values.imageVectorOverwrite (not $overwrite.images)) }}
 {{- fail (printf "imageVectorOverwrite must be YAML with a list named images. %s" ($overwrite.Error | default "")) }}
 {{- end }}
 {{- $images := $overwrite.images | default list }}
-{{- $driver := dict "name" "machine-controller-manager-provider-kubevirt" "ref" .Values.images.driver }}
-{{- $named := false }}
-{{- range $images }}{{ $named = or $named (eq .name $driver.name) }}{{ end }}
-{{- dict "images" (ternary $images (append $images $driver) $named) | toYaml }}
+{{- $named := list }}
+{{- range $images }}{{ $named = append $named .name }}{{ end }}
+{{- if not (has "machine-controller-manager-provider-kubevirt" $named) }}
+{{- $images = append $images (dict "name" "machine-controller-manager-provider-kubevirt" "ref" .Values.images.driver) }}
+{{- end }}
+{{- if not (has "cloud-controller-manager-kubevirt" $named) }}
+{{- $images = append $images (dict "name" "cloud-controller-manager-kubevirt" "ref" (include "cloudControllerImage" .)) }}
+{{- end }}
+{{- dict "images" $images | toYaml }}
 {{- end }}

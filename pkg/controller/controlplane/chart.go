@@ -1,6 +1,7 @@
 package controlplane
 
 import (
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/chartrenderer"
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
 	"github.com/gardener/gardener/pkg/utils/chart"
@@ -38,17 +39,24 @@ func (c objectChart) Render(
 	_ chartrenderer.Interface, _ string, vector imagevectorutils.ImageVector,
 	seedVersion, shootVersion string, values chartValues,
 ) (string, []byte, error) {
-	images, err := imagevectorutils.FindImages(vector, controlplanebuilder.ControlPlaneImages(),
-		imagevectorutils.RuntimeVersion(seedVersion), imagevectorutils.TargetVersion(shootVersion))
-	if err != nil {
-		return "", nil, err
+	find := func(names []string, architecture string) (map[string]string, error) {
+		images, err := imagevectorutils.FindImages(vector, names, imagevectorutils.RuntimeVersion(seedVersion),
+			imagevectorutils.TargetVersion(shootVersion), imagevectorutils.Architecture(architecture))
+		if err != nil {
+			return nil, err
+		}
+		references := map[string]string{}
+		for name, image := range images {
+			references[name] = image.String()
+		}
+		return references, nil
 	}
 	input := values[inputKey].(controlplanebuilder.ControlPlane)
-	input.Images = map[string]string{}
-	for name, image := range images {
-		input.Images[name] = image.String()
+	var err error
+	if input.Images, err = find(controlplanebuilder.ControlPlaneImages(), v1beta1constants.ArchitectureAMD64); err != nil {
+		return "", nil, err
 	}
-
+	input.ARMImages, _ = find(controlplanebuilder.NodeImages(), v1beta1constants.ArchitectureARM64) // they are optional
 	objects, err := c.build(input)
 	if err != nil {
 		return "", nil, err

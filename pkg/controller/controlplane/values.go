@@ -35,7 +35,11 @@ func (p valuesProvider) values(
 func (p valuesProvider) input(
 	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster,
 ) (controlplanebuilder.ControlPlane, error) {
-	profile := model.Profile{Spec: &cluster.CloudProfile.Spec}
+	profile, err := model.StoredProfile(&cluster.CloudProfile.Spec)
+	if err != nil && cluster.Shoot.DeletionTimestamp == nil { // without it, the limits on load balancers would lapse
+		return controlplanebuilder.ControlPlane{}, err
+	}
+	profile.Spec = &cluster.CloudProfile.Spec
 	config, errs := validation.ControlPlane(cp.Spec.ProviderConfig, profile)
 	// A shoot that ran goes on without what has become invalid, and its health check tells.
 	if len(errs) > 0 && !model.HasComeUp(cluster.Shoot) && cluster.Shoot.DeletionTimestamp == nil {
@@ -53,7 +57,9 @@ func (p valuesProvider) input(
 		Owner:             scope.Owner,
 		Config:            config,
 		Networks:          infrastructure.Networks,
-		VolumeTypes:       profile.UsableVolumeTypes(),
+		IPFamilies:        model.NewShoot(cluster.Shoot, scope.Namespace(), nil).IPFamilies,
+		VolumeTypes:       profile.PersistentVolumeTypes(),
+		Profile:           profile,
 		Credentials:       scope.Credentials,
 		SeedNamespace:     cp.Namespace,
 		GenericKubeconfig: extensionscontroller.GenericTokenKubeconfigSecretNameFromCluster(cluster),

@@ -12,21 +12,16 @@ import (
 )
 
 // CloudControllerName names the cloud controller manager's Deployment.
-const CloudControllerName = imageCloudController
+const CloudControllerName = "cloud-controller-manager"
 
 const cloudControllerPort = 10258
 
 func (c ControlPlane) cloudController(providerChecksum map[string]string) []client.Object {
-	container := c.container(imageCloudController, []corev1.VolumeMount{providerMount, shootAccessMount(imageCloudController)},
+	container := c.container(imageCloudController, []corev1.VolumeMount{providerMount, shootAccessMount(CloudControllerName)},
 		"--cloud-provider=kubevirt",
 		"--cloud-config="+providerMountPath+"/"+cloudConfigKey,
-		"--cluster-name="+c.Owner.ShootUID,
-		// The lifecycle controller would delete the Node of a VM that is only stopped. MCM alone decides that.
-		// These are the canonical names: the program knows no aliases.
-		"--controllers=*,-cloud-node-lifecycle-controller,-node-route-controller",
-		"--configure-cloud-routes=false",
-		// A worker waits up to five minutes for each new load balancer.
 		"--concurrent-service-syncs=10",
+		"--kube-api-qps=100", "--kube-api-burst=200",
 		"--kubeconfig="+gardenerutils.PathGenericKubeconfig,
 		"--authentication-kubeconfig="+gardenerutils.PathGenericKubeconfig,
 		"--authorization-kubeconfig="+gardenerutils.PathGenericKubeconfig,
@@ -41,6 +36,7 @@ func (c ControlPlane) cloudController(providerChecksum map[string]string) []clie
 		}
 		container.Args = append(container.Args, "--feature-gates="+strings.Join(gates, ","))
 	}
+	container.Name = CloudControllerName
 	container.Ports = []corev1.ContainerPort{{Name: metricsPortName, ContainerPort: cloudControllerPort}}
 	container.LivenessProbe = livenessProbe(cloudControllerPort, corev1.URISchemeHTTPS, 3)
 

@@ -6,16 +6,18 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/utils"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
-// The names of our images in the image vector. Each is also the name of its container.
+// The names of our images in the image vector. Each but the first is also the name of its container.
 const (
-	imageCloudController    = "cloud-controller-manager"
+	imageCloudController    = naming.CloudControllerProgram
 	imageCSIDriver          = "csi-driver"
 	imageProvisioner        = "csi-provisioner"
 	imageAttacher           = "csi-attacher"
@@ -28,25 +30,39 @@ const (
 
 // ControlPlaneImages returns the names of the images that a ControlPlane needs.
 func ControlPlaneImages() []string {
-	return append(ShootAccessNames(), imageCSIDriver, imageRegistrar, imageLivenessProbe)
+	return slices.Concat([]string{imageCloudController}, csiControllerImages(), NodeImages())
+}
+
+// NodeImages returns the names of the images that run on the shoot's nodes.
+func NodeImages() []string {
+	return []string{imageCSIDriver, imageRegistrar, imageLivenessProbe}
+}
+
+func csiControllerImages() []string {
+	return []string{imageProvisioner, imageAttacher, imageResizer, imageSnapshotter, imageSnapshotController}
 }
 
 // ShootAccessNames returns the programs that reach the shoot from the seed, each with a service account of its name.
 func ShootAccessNames() []string {
-	return []string{
-		imageCloudController, imageProvisioner, imageAttacher, imageResizer, imageSnapshotter, imageSnapshotController,
-	}
+	return append([]string{CloudControllerName}, csiControllerImages()...)
 }
 
 // ControlPlane builds the cloud controller manager and the CSI driver of one shoot.
 type ControlPlane struct {
-	Owner       v1alpha1.Owner
-	Config      *v1alpha1.ControlPlaneConfig
-	Networks    []v1alpha1.NetworkStatus
+	Owner    v1alpha1.Owner
+	Config   *v1alpha1.ControlPlaneConfig
+	Networks []v1alpha1.NetworkStatus
+	// IPFamilies are the shoot's. Default: IPv4.
+	IPFamilies []corev1.IPFamily
+	// VolumeTypes are those that get a StorageClass.
 	VolumeTypes []gardencorev1beta1.VolumeType
+	// Profile gives the settings for load balancers and volume types. It may be empty.
+	Profile     model.Profile
 	Credentials credentials.Credentials
 	// Images maps each of ControlPlaneImages to a reference.
 	Images map[string]string
+	// ARMImages maps each of NodeImages to a reference for arm64. It is nil if one of them has none.
+	ARMImages map[string]string
 
 	SeedNamespace string
 	// GenericKubeconfig names the Secret with which pods in the seed reach the shoot.

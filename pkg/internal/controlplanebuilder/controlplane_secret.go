@@ -9,8 +9,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/yaml"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
@@ -20,25 +20,6 @@ const (
 	providerKubeconfigPath = providerMountPath + "/" + credentials.KubeconfigKey
 	cloudConfigKey         = "cloud-config.yaml"
 )
-
-// cloudConfig is the cloud controller's configuration file. A missing key keeps its default, so none is omitted.
-type cloudConfig struct {
-	Kubeconfig   string            `json:"kubeconfig"`
-	Namespace    string            `json:"namespace"`
-	InfraLabels  map[string]string `json:"infraLabels"`
-	LoadBalancer struct {
-		Enabled      bool `json:"enabled"`
-		Selectorless bool `json:"selectorless"`
-		// EnableEPSController stays off. That controller rewrites the endpoints of every shoot in the namespace,
-		// and panics when a load balancer's last endpoint moves. Our machine driver writes the endpoints instead.
-		EnableEPSController bool `json:"enableEPSController"`
-	} `json:"loadBalancer"`
-	InstancesV2 struct {
-		Enabled bool `json:"enabled"`
-		// ZoneAndRegionEnabled stays off, as it needs a cluster-wide grant. The Worker sets those labels.
-		ZoneAndRegionEnabled bool `json:"zoneAndRegionEnabled"`
-	} `json:"instancesV2"`
-}
 
 // providerSecret holds a kubeconfig that is rebuilt from the allowed fields. The user's own never reaches a pod.
 func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
@@ -63,12 +44,19 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 		return nil, err
 	}
 
-	config := cloudConfig{
-		Kubeconfig: providerKubeconfigPath, Namespace: creds.Namespace, InfraLabels: naming.OwnerLabels(c.Owner),
+	config := cloudconfig.Config{
+		Kubeconfig: providerKubeconfigPath, Namespace: creds.Namespace, Owner: c.Owner, IPFamilies: c.IPFamilies,
+		OnPodNetwork: netconfig.NodeNetwork(c.Networks) == nil,
 	}
-	config.LoadBalancer.Enabled, config.InstancesV2.Enabled = true, true
-	// A selector finds launcher pods, whose addresses are the VMs' only on the pod network.
-	config.LoadBalancer.Selectorless = netconfig.NodeNetwork(c.Networks) != nil
+	if len(config.IPFamilies) == 0 {
+		config.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
+	}
+	if c.hasStorage() {
+		config.BoundClasses = c.Profile.BoundClasses()
+	}
+	if profile := c.Profile.Config; profile != nil && profile.LoadBalancers != nil {
+		config.LoadBalancers = *profile.LoadBalancers
+	}
 	configYAML, err := yaml.Marshal(config)
 
 	return &corev1.Secret{

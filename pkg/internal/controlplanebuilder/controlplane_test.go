@@ -27,7 +27,7 @@ func controlPlaneOf(t *testing.T, c fixture.Case) controlplanebuilder.ControlPla
 	}
 	return controlplanebuilder.ControlPlane{
 		Owner: fixture.Owner, Config: config, Networks: c.Resolved(t).Networks,
-		VolumeTypes: profile.UsableVolumeTypes(), Images: images,
+		VolumeTypes: profile.PersistentVolumeTypes(), Profile: profile, Images: images,
 		Credentials: credentials.Credentials{
 			Server: "https://provider.example.com", Namespace: fixture.Namespace, Token: "example",
 		},
@@ -62,8 +62,6 @@ func TestControlPlaneObjects(t *testing.T) {
 
 func TestOnlyMCMDeletesNodes(t *testing.T) {
 	plane := controlPlaneOf(t, fixture.Case{})
-	args := only[*appsv1.Deployment](t, plane.SeedObjects)[0].Spec.Template.Spec.Containers[0].Args
-	require.Contains(t, args, "--controllers=*,-cloud-node-lifecycle-controller,-node-route-controller")
 	for _, role := range only[*rbacv1.ClusterRole](t, plane.ShootObjects) {
 		for _, rule := range role.Rules {
 			require.False(t, slices.Contains(rule.Resources, "nodes") && slices.Contains(rule.Verbs, "delete"), role.Name)
@@ -71,9 +69,29 @@ func TestOnlyMCMDeletesNodes(t *testing.T) {
 	}
 }
 
-func TestLoadBalancersSelectPodsOnThePodNetwork(t *testing.T) {
-	config := only[*corev1.Secret](t, controlPlaneOf(t, fixture.Case{}).SeedObjects)[0].Data["cloud-config.yaml"]
-	require.Contains(t, string(config), "selectorless: false")
+func TestTheNodePluginRunsWhereItHasImages(t *testing.T) {
+	plane := controlPlaneOf(t, fixture.Case{})
+	placed := func() (found []string) {
+		for _, daemonSet := range only[*appsv1.DaemonSet](t, plane.ShootObjects) {
+			pod := daemonSet.Spec.Template.Spec
+			found = append(found, pod.NodeSelector[corev1.LabelArchStable]+" "+pod.Containers[0].Image)
+		}
+		return found
+	}
+	require.Equal(t, []string{"amd64 images.example.com/csi-driver"}, placed())
+	plane.ARMImages = map[string]string{"csi-driver": "own"}
+	require.Equal(t, []string{"amd64 images.example.com/csi-driver", "arm64 own"}, placed())
+}
+
+func TestVolumeTypes(t *testing.T) {
+	plane := controlPlaneOf(t, fixture.Case{
+		ProfileSpec: "volumeTypes: [{name: standard, class: ceph}, {name: zonal, class: san}, {name: scratch, class: nvme}]",
+		ProfileConfig: `volumeTypes: [{name: zonal, scope: Zone, snapshotClass: san-snapshots},
+			{name: scratch, scope: Host, persistentVolumes: false}], loadBalancers: {allowedAnnotations: []}`,
+	})
+	fixture.Golden(t, "volume-types", only[client.Object](t, plane.StorageClasses),
+		only[*appsv1.Deployment](t, plane.SeedObjects)[1].Spec.Template.Spec.Containers[0].Env,
+		string(only[*corev1.Secret](t, plane.SeedObjects)[0].Data["cloud-config.yaml"]))
 }
 
 func TestNewCredentialsRestartTheirUsers(t *testing.T) {

@@ -44,7 +44,7 @@ func (c ControlPlane) monitoring() []client.Object {
 		Port:   metricsPortName,
 		Scheme: new(monitoringv1.SchemeHTTPS),
 		MetricRelabelConfigs: monitoringutils.StandardMetricRelabelConfig("rest_client_requests_total",
-			"process_max_fds", "process_open_fds"),
+			"process_max_fds", "process_open_fds", naming.MetricsNamespace+"_.+"),
 	}
 	// The program makes up its own certificate.
 	endpoint.TLSConfig = &monitoringv1.TLSConfig{SafeTLSConfig: monitoringv1.SafeTLSConfig{InsecureSkipVerify: new(true)}}

@@ -10,6 +10,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,11 +27,13 @@ func may(verbs, group, resources string) rbacv1.PolicyRule {
 }
 
 func cloudControllerRBAC() []client.Object {
-	const name = imageCloudController
+	const name = CloudControllerName
 	return append(controllerRBAC(name, "cloud-controller-manager",
-		// No delete: that is how a stopped VM's Node survives even a wrong flag.
-		may(read+" update patch", corev1.GroupName, "nodes"),
-		may(read, corev1.GroupName, "services"),
+		// No delete: only MCM decides that a node is gone.
+		may(read+" patch", corev1.GroupName, "nodes services persistentvolumes"),
+		may("get", corev1.GroupName, "persistentvolumeclaims"),
+		may(read, discoveryv1.GroupName, "endpointslices"),
+		may(read, storagev1.GroupName, "storageclasses volumeattachments"),
 		may("patch", corev1.GroupName, "nodes/status services/status"),
 		// To tell who asks for its metrics.
 		may("create", authenticationv1.GroupName, "tokenreviews"),

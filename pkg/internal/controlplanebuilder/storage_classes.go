@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strconv"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
@@ -53,7 +55,7 @@ func (c ControlPlane) ShootCRDs() ([]client.Object, error) {
 	return crds, nil
 }
 
-// StorageClasses returns a StorageClass per volume type, and the class of their snapshots.
+// StorageClasses returns a StorageClass per volume type, and the classes of their snapshots.
 func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 	if !c.hasStorage() || len(c.VolumeTypes) == 0 {
 		return nil, nil
@@ -66,21 +68,46 @@ func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 		}}
 	}
 
+	snapshotClass := func(name, providerClass string, isDefault bool) client.Object {
+		class := &snapshotv1.VolumeSnapshotClass{
+			ObjectMeta:     classMeta(name, "snapshot.storage.kubernetes.io/is-default-class", isDefault),
+			Driver:         naming.CSIDriverName,
+			DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete,
+		}
+		if providerClass != "" {
+			class.Parameters = map[string]string{"infraSnapshotClassName": providerClass}
+		}
+		return class
+	}
 	var classes []client.Object
+	bound, sharedSnapshotClass := c.Profile.BoundClasses(), c.snapshotClassOf(c.VolumeTypes[0])
 	for _, volumeType := range c.VolumeTypes {
+		var binding *storagev1.VolumeBindingMode
+		if _, isBound := bound[volumeType.Class]; isBound { // the pod's node says where the volume is
+			binding = new(storagev1.VolumeBindingWaitForFirstConsumer)
+		}
+		providerClass := c.snapshotClassOf(volumeType)
+		if providerClass != "" {
+			classes = append(classes, snapshotClass(naming.Name(volumeType.Name, "snapshots"), providerClass, false))
+		}
+		if providerClass != sharedSnapshotClass {
+			sharedSnapshotClass = ""
+		}
 		classes = append(classes, &storagev1.StorageClass{
 			ObjectMeta: classMeta(volumeType.Name,
 				"storageclass.kubernetes.io/is-default-class", volumeType.Name == defaultType),
 			Provisioner: naming.CSIDriverName,
 			Parameters: map[string]string{
-				"infraStorageClassName": volumeType.Class, "bus": string(kubevirtv1.DiskBusSCSI),
+				naming.CSIClassParameter: volumeType.Class, "bus": string(kubevirtv1.DiskBusSCSI),
 			},
 			AllowVolumeExpansion: new(true),
+			VolumeBindingMode:    binding,
 		})
 	}
-	return append(classes, &snapshotv1.VolumeSnapshotClass{
-		ObjectMeta:     classMeta("default", "snapshot.storage.kubernetes.io/is-default-class", true),
-		Driver:         naming.CSIDriverName,
-		DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete,
-	}), nil
+	// A driver has one default class, which must do for all volume types.
+	return append(classes, snapshotClass("default", sharedSnapshotClass, true)), nil
+}
+
+func (c ControlPlane) snapshotClassOf(volumeType gardencorev1beta1.VolumeType) string {
+	return model.VolumeExtension(c.Profile.Config, volumeType.Name).SnapshotClass
 }

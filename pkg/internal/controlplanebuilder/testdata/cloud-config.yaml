@@ -1,16 +1,12 @@
 |
-  infraLabels:
-    kubevirt.provider.extensions.gardener.cloud/cluster: shoot--dev--test
-    kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
-  instancesV2:
-    enabled: true
-    zoneAndRegionEnabled: false
+  ipFamilies:
+  - IPv4
   kubeconfig: /etc/kubevirt/kubeconfig
-  loadBalancer:
-    enableEPSController: false
-    enabled: true
-    selectorless: true
   namespace: tenant
+  onPodNetwork: false
+  owner:
+    shootUID: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
+    technicalID: shoot--dev--test
 ---
 |
   apiVersion: v1

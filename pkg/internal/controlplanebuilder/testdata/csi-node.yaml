@@ -99,6 +99,8 @@
             name: socket
         dnsPolicy: Default
         hostNetwork: true
+        nodeSelector:
+          kubernetes.io/arch: amd64
         priorityClassName: system-node-critical
         securityContext:
           seccompProfile:

@@ -17,7 +17,7 @@
     template:
       metadata:
         annotations:
-          checksum/secret-cloud-provider-config: 9df5d18fa87853b0645891e699830c621aeac7180e9c25baaa31f25dcba6de4c
+          checksum/secret-cloud-provider-config: 42b0e87e489c6d677a681cc5bfb043ff1b2375450eed7854a320c08dfeabb38b
         labels:
           app: kubernetes
           gardener.cloud/role: controlplane
@@ -34,10 +34,9 @@
         - args:
           - --cloud-provider=kubevirt
           - --cloud-config=/etc/kubevirt/cloud-config.yaml
-          - --cluster-name=5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
-          - --controllers=*,-cloud-node-lifecycle-controller,-node-route-controller
-          - --configure-cloud-routes=false
           - --concurrent-service-syncs=10
+          - --kube-api-qps=100
+          - --kube-api-burst=200
           - --kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
           - --authentication-kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
           - --authorization-kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
@@ -45,7 +44,7 @@
           - --secure-port=10258
           - --v=2
           - --feature-gates=AllBeta=true,WatchList=false
-          image: images.example.com/cloud-controller-manager
+          image: images.example.com/cloud-controller-manager-kubevirt
           livenessProbe:
             failureThreshold: 3
             httpGet:
@@ -125,7 +124,7 @@
     template:
       metadata:
         annotations:
-          checksum/secret-cloud-provider-config: 9df5d18fa87853b0645891e699830c621aeac7180e9c25baaa31f25dcba6de4c
+          checksum/secret-cloud-provider-config: 42b0e87e489c6d677a681cc5bfb043ff1b2375450eed7854a320c08dfeabb38b
         labels:
           app: kubernetes
           gardener.cloud/role: controlplane
@@ -159,6 +158,9 @@
               storageSnapshotMapping:
               - storageClasses:
                 - ceph-block
+                volumeSnapshotClasses:
+                - ""
+              - storageClasses:
                 - nvme
                 volumeSnapshotClasses:
                 - ""
@@ -309,6 +311,8 @@
           volumeMounts:
           - mountPath: /csi
             name: socket
+        nodeSelector:
+          kubernetes.io/arch: amd64
         priorityClassName: gardener-system-300
         securityContext:
           runAsGroup: 65532
