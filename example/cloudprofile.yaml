@@ -51,3 +51,5 @@ spec:
     machineTypes:
     - name: burst-2
       limits: {cpu: "4", memory: 8Gi}
+    volumeTypes:
+    - {name: fast, scope: Host, persistentVolumes: false} # disks in the hosts

@@ -21,6 +21,10 @@ import (
 
 var (
 	oldestKubeVirt = utilversion.MajorMinor(1, 6)
+	// From this version on, a drain spares the pods that attach volumes.
+	safeHotplugKubeVirt = utilversion.MustParseGeneric("1.6.1")
+	// From this version on, growing a disk needs no gate.
+	expandingKubeVirt = utilversion.MajorMinor(1, 9)
 	// From this version on, architectures need no gate.
 	multiArchKubeVirt = utilversion.MajorMinor(1, 8)
 	// From this version on, beta gates are on unless disabled.
@@ -72,16 +76,34 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 			"set network.permitBridgeInterfaceOnPodNetwork in the KubeVirt resource, or mark a network as default",
 			"KubeVirt does not permit bridged interfaces on the pod network")
 	}
-	if model.HasStorage(s.Resolved.ControlPlane) && !installed.has("HotplugVolumes") &&
-		!installed.hasBeta("DeclarativeHotplugVolumes") {
-		s.report(Warning, "feature-gate", providerPath.Child("controlPlaneConfig"),
-			"enable the feature gate DeclarativeHotplugVolumes or HotplugVolumes",
-			"persistent volumes cannot be attached to VMs")
+	if model.HasStorage(s.Resolved.ControlPlane) {
+		s.checkHotplug(installed)
 	}
 	s.checkNetworkSettings(installed)
 	for pool, path := range s.pools() {
 		s.checkGates(installed, pool, path)
 		s.checkPermittedDevices(installed.Spec.Configuration.PermittedHostDevices, pool, path.Child("machine", "type"))
+	}
+}
+
+// checkHotplug looks at what persistent volumes need of KubeVirt.
+func (s *survey) checkHotplug(installed installation) {
+	path := providerPath.Child("controlPlaneConfig")
+	if !installed.has("HotplugVolumes") && !installed.hasBeta("DeclarativeHotplugVolumes") {
+		s.report(Warning, "feature-gate", path, "enable the feature gate DeclarativeHotplugVolumes or HotplugVolumes",
+			"persistent volumes cannot be attached to VMs")
+		return
+	}
+	if installed.version == oldestKubeVirt { // it stands in for one that could not be read
+		return
+	}
+	if installed.version.LessThan(expandingKubeVirt) && !installed.has("ExpandDisks") {
+		s.report(Warning, "feature-gate", path, "enable the feature gate ExpandDisks",
+			"a guest does not see that a persistent volume has grown")
+	}
+	if installed.version.LessThan(safeHotplugKubeVirt) {
+		s.report(Warning, "kubevirt-config", path, "upgrade KubeVirt to v"+safeHotplugKubeVirt.String()+" or later",
+			"a drain of a host can take a persistent volume from a running VM, as it may evict the pod that attaches it")
 	}
 }
 

@@ -44,7 +44,7 @@ func instancetype(kind, spec string) string {
 func quotaOf(spec string) string { return object("v1", "ResourceQuota", "spec: {"+spec+"}") }
 
 const (
-	noGates = "spec: {configuration: {developerConfiguration: {featureGates: [HotplugVolumes]}}}, status: " +
+	noGates = "spec: {configuration: {developerConfiguration: {featureGates: [HotplugVolumes, ExpandDisks]}}}, status: " +
 		"{observedKubeVirtVersion: v1.7.0}"
 	noHostLeft = "error hosts: for pool main in zone north-a, no host is left that "
 	// startingVM waits for ever for its image, and then wants a GPU.
@@ -118,6 +118,23 @@ var scenes = map[string]scene{
 	"host-local storage": shoot(fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]"},
 		"warning storage-topology: volumes of the StorageClass nvme"),
 
+	"host-local storage, declared": shoot(fixture.Case{
+		ProfileSpec:   "volumeTypes: [{name: standard, class: nvme}]",
+		ProfileConfig: "volumeTypes: [{name: standard, scope: Host}]",
+	}),
+	"shared storage that waits, declared": shoot(fixture.Case{
+		ProfileSpec:   "volumeTypes: [{name: standard, class: nvme}]",
+		ProfileConfig: "volumeTypes: [{name: standard, scope: Cluster}]",
+	}),
+	"a cached image on host-local storage": shoot(fixture.Case{
+		ProfileSpec: "volumeTypes: [{name: standard, class: nvme}]", ControlPlane: "storage: {enabled: false}",
+	}, "warning storage-topology: volumes of the StorageClass nvme seem bound to a zone or host, so no machine can start"),
+	"zonal storage that does not wait": shoot(fixture.Case{ProfileConfig: "volumeTypes: [{name: standard, scope: Zone}]"},
+		"warning storage-topology: the StorageClass ceph-block places a volume before"),
+	"early hot-plug": shoot(fixture.Case{},
+		"warning feature-gate: a guest does not see", "warning kubevirt-config: a drain of a host can take").withKubeVirt(
+		"spec: {configuration: {developerConfiguration: {featureGates: [HotplugVolumes]}}}, status: " +
+			"{observedKubeVirtVersion: v1.6.0}"),
 	"no login": shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`),
 		"error image: the provider cluster has no Secret granted/login",
 		"error image: the provider cluster has no ConfigMap granted/ca"),

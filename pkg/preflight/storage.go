@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -13,7 +14,9 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
 func (s *survey) checkPoolStorage(ctx context.Context) {
@@ -71,14 +74,13 @@ func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
 
 // checkVolumeTypes looks at the classes behind the shoot's persistent volumes.
 func (s *survey) checkVolumeTypes(ctx context.Context) {
-	if !model.HasStorage(s.Resolved.ControlPlane) {
-		return
+	path, persistent, cached := field.NewPath("spec", "cloudProfile"), sets.New[string](), sets.New[string]()
+	if model.HasStorage(s.Resolved.ControlPlane) {
+		for _, volumeType := range s.Profile.PersistentVolumeTypes() {
+			persistent.Insert(volumeType.Class)
+		}
 	}
-	path, classes := field.NewPath("spec", "cloudProfile"), sets.New[string]()
-	for _, volumeType := range s.Profile.UsableVolumeTypes() {
-		classes.Insert(volumeType.Class)
-	}
-	unchecked := classes.Clone()
+	unchecked := persistent.Clone()
 	for _, pool := range s.Resolved.Pools {
 		for _, disk := range pool.Disks {
 			unchecked.Delete(disk.StorageClass)
@@ -87,20 +89,39 @@ func (s *survey) checkVolumeTypes(ctx context.Context) {
 	for _, class := range sets.List(unchecked) {
 		s.checkStorageProfile(ctx, Warning, class, path)
 	}
-
+	for _, image := range poolbuilder.CachedImages(s.Resolved) {
+		cached.Insert(ptr.Deref(image.Spec.Storage.StorageClassName, ""))
+	}
 	var all storagev1.StorageClassList
-	if !s.browse(ctx, "storage-topology", path, "whether storage is bound to zones or hosts", &all, client.ListOptions{}) {
+	if len(persistent) == 0 && len(cached) == 0 ||
+		!s.browse(ctx, "storage-topology", path, "whether storage is bound to zones or hosts", &all, client.ListOptions{}) {
 		return
 	}
+	declared := s.Profile.BoundClasses()
 	for _, class := range all.Items {
-		bound := len(class.AllowedTopologies) > 0 ||
-			ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
-		if bound && classes.Has(class.Name) {
-			s.report(Warning, "storage-topology", path, "keep persistent volumes on storage that all hosts reach",
-				"volumes of the StorageClass %s seem bound to a zone or host; the CSI driver knows no topology, "+
-					"so a pod may land on a node that cannot attach its volume", class.Name)
+		const remedy = "give its volume type a scope in the CloudProfile's providerConfig.volumeTypes"
+		waits := ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
+		switch _, isDeclared := declared[class.Name]; {
+		case isDeclared && !waits && persistent.Has(class.Name):
+			s.report(Warning, "storage-topology", path, "use a class with volumeBindingMode: WaitForFirstConsumer",
+				"the StorageClass %s places a volume before its VM is known, so it may lie out of that VM's reach", class.Name)
+		case isDeclared, s.isDeclaredShared(class.Name), !waits && len(class.AllowedTopologies) == 0:
+		case persistent.Has(class.Name):
+			s.report(Warning, "storage-topology", path, remedy, "volumes of the StorageClass %s seem bound to a zone or host, "+
+				"so a pod may land on a node that cannot attach its volume", class.Name)
+		case cached.Has(class.Name):
+			s.report(Warning, "storage-topology", path, remedy, "volumes of the StorageClass %s seem bound to a zone or host, "+
+				"so no machine can start while the cached image's is away", class.Name)
 		}
 	}
+}
+
+// isDeclaredShared reports whether the profile says in so many words that all hosts reach a class.
+func (s *survey) isDeclaredShared(class string) bool {
+	return slices.ContainsFunc(s.Profile.Spec.VolumeTypes, func(volumeType gardencorev1beta1.VolumeType) bool {
+		return volumeType.Class == class &&
+			model.VolumeExtension(s.Profile.Config, volumeType.Name).Scope == v1alpha1.VolumeScopeCluster
+	})
 }
 
 func (s *survey) checkImage(ctx context.Context, pool *model.Pool, path *field.Path) {
