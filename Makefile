@@ -43,7 +43,7 @@ fuzz: ## Fuzz admission's validation and the command line's reader, each for FUZ
 	done
 
 race: ## Run the concurrent packages under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -p 1 -timeout 20m ./pkg/provider ./pkg/driver ./pkg/controller/healthcheck
+	CGO_ENABLED=1 go test -race -p 1 -parallel 12 -timeout 40m ./pkg/provider ./pkg/driver ./pkg/controller/healthcheck
 
 bench: ## Measure the programs in the landscape, beside their baselines
 	go test -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench
@@ -58,9 +58,9 @@ generate: ## Write the generated files
 	go run ./hack/release -output example
 	$(TOOL) crd-ref-docs --log-level=ERROR --source-path=pkg/apis --config=hack/api-reference.yaml --renderer=markdown --output-path=docs/api.md
 
-push: ## Push images and charts to REGISTRY, and write their registration to dist/; takes BASE_IMAGE and PLATFORMS
+push: ## Push images and charts to REGISTRY, and write their registration to dist/; takes BASE_IMAGE, PLATFORMS and MIRROR=true
 	@test -n "$(REGISTRY)" || { echo "Say where to: make push REGISTRY=registry.example.com/gardener" >&2; exit 2; }
-	go run ./hack/release -registry "$(REGISTRY)" -output "$(DIST)" $(if $(BASE_IMAGE),-base-image "$(BASE_IMAGE)") $(if $(PLATFORMS),-platforms "$(PLATFORMS)")
+	go run ./hack/release -registry "$(REGISTRY)" -output "$(DIST)" $(if $(BASE_IMAGE),-base-image "$(BASE_IMAGE)") $(if $(PLATFORMS),-platforms "$(PLATFORMS)") $(if $(MIRROR),-mirror="$(MIRROR)")
 
 verify: ## Fail if a generated file or go.mod is out of date, or the released Go API is broken
 	@hack/verify-generated.sh

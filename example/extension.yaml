@@ -25,6 +25,7 @@ spec:
           ref: registry.example.com/charts/gardener-extension-provider-kubevirt:unpublished
       values:
         images:
+          cloudController: registry.example.com/cloud-controller-manager-kubevirt:unpublished
           driver: registry.example.com/machine-controller-manager-provider-kubevirt:unpublished
           extension: registry.example.com/gardener-extension-provider-kubevirt:unpublished
   resources:

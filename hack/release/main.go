@@ -19,6 +19,7 @@ func main() {
 	flag.StringVar(&target.registry, "registry", "", "registry and path to push to; without one, write example manifests")
 	flag.StringVar(&target.baseImage, "base-image", "gcr.io/distroless/static-debian12:nonroot", "base of the images")
 	flag.StringVar(&target.platforms, "platforms", "linux/amd64", "comma-separated platforms of the images")
+	flag.BoolVar(&target.mirror, "mirror", false, "also copy the upstream images to the registry, and pin them by digest")
 	output := flag.String("output", "dist", "directory for the manifests")
 	flag.Parse()
 	target.registry, target.version = strings.TrimRight(target.registry, "/"), providerkubevirt.Version()
@@ -31,11 +32,18 @@ func main() {
 func run(target pusher, output string) error {
 	if target.registry == "" {
 		unpublished := func(name string) (string, error) { return exampleRegistry + "/" + name + ":unpublished", nil }
-		return writeRegistrations(output, unpublished, func(chart string) (string, error) {
+		return writeRegistrations(output, "", unpublished, func(chart string) (string, error) {
 			return unpublished("charts/" + chart)
 		})
 	}
-	if err := writeRegistrations(output, target.pushImage, target.pushChart); err != nil {
+	var overwrite string
+	if target.mirror {
+		var err error
+		if overwrite, err = target.mirrorImages(); err != nil {
+			return err
+		}
+	}
+	if err := writeRegistrations(output, overwrite, target.pushImage, target.pushChart); err != nil {
 		return err
 	}
 	fmt.Printf("Apply %[1]s/extension.yaml with gardener-operator, or else %[1]s/controller-registration.yaml\n", output)

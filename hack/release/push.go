@@ -21,6 +21,7 @@ import (
 
 type pusher struct {
 	registry, version, baseImage, platforms string
+	mirror                                  bool
 }
 
 // pushImage builds a program's image with ko, and returns its reference by digest.

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"debug/elf"
+	"fmt"
 	"io"
 	"log"
 	"net/http/httptest"
@@ -16,13 +17,17 @@ import (
 	"testing"
 
 	gardencorev1 "github.com/gardener/gardener/pkg/apis/core/v1"
+	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
 	"github.com/gardener/gardener/pkg/utils/oci"
 	"github.com/google/go-containerregistry/pkg/crane"
 	"github.com/google/go-containerregistry/pkg/registry"
 	registryv1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/empty"
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
@@ -36,7 +41,8 @@ func TestMakePush(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, crane.Push(base, host+"/base"))
 
-	output, err := exec.CommandContext(t.Context(), "make", "-C", "../..", "push",
+	upstream := pushUpstreamImages(t, host)
+	output, err := exec.CommandContext(t.Context(), "make", "-C", "../..", "push", "MIRROR=true",
 		"REGISTRY="+host+"/gardener", "BASE_IMAGE="+host+"/base",
 		"PLATFORMS=linux/"+goruntime.GOARCH, "DIST="+dist).CombinedOutput()
 	require.NoError(t, err, string(output))
@@ -53,11 +59,17 @@ func TestMakePush(t *testing.T) {
 			require.NoError(t, err)
 			require.Contains(t, string(rendered.Manifest()), "RoleBinding")
 			pulledCharts++
+		} else if _, digest, _ := strings.Cut(reference, "@"); upstream.Has(digest) {
+			_, err := crane.Pull(reference)
+			require.NoError(t, err)
+			require.True(t, strings.HasPrefix(reference, host+"/gardener/csi-"), reference)
+			upstream.Delete(digest)
 		} else {
 			requireRuns(t, reference)
 			ranImages++
 		}
 	}
+	require.Empty(t, upstream, "not mirrored")
 	programs, err := filepath.Glob("../../cmd/*-*-*-kubevirt") // all but the command line
 	require.NoError(t, err)
 	embedded, err := charts.FS.ReadDir(".")
@@ -91,4 +103,28 @@ func requireRuns(t *testing.T, reference string) {
 	output, err := exec.CommandContext(t.Context(), path, "--version").CombinedOutput()
 	require.NoError(t, err, string(output))
 	require.Contains(t, string(output), filepath.Base(config.Config.Entrypoint[0])+" version v")
+}
+
+// pushUpstreamImages has an image in the registry stand for each upstream one, and returns their digests.
+func pushUpstreamImages(t *testing.T, host string) sets.Set[string] {
+	vector, err := charts.ImageVector()
+	require.NoError(t, err)
+	digests := sets.New[string]()
+	for i, entry := range vector {
+		if !strings.HasPrefix(*entry.Repository, exampleRegistry) {
+			image, err := random.Image(100, 1)
+			require.NoError(t, err)
+			entry.Repository = new(fmt.Sprint(host, "/upstream/", i))
+			require.NoError(t, crane.Push(image, entry.ToImage(nil).String()))
+			digest, err := image.Digest()
+			require.NoError(t, err)
+			digests.Insert(digest.String())
+		}
+	}
+	overwrite, err := yaml.Marshal(map[string]imagevectorutils.ImageVector{"images": vector})
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "images.yaml")
+	require.NoError(t, os.WriteFile(path, overwrite, 0o600))
+	t.Setenv(imagevectorutils.OverrideEnv, path)
+	return digests
 }

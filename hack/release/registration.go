@@ -28,10 +28,18 @@ type publisher func(name string) (string, error)
 
 type extensionValues struct {
 	Images struct {
-		Extension string `json:"extension"`
-		Driver    string `json:"driver"`
+		Extension       string `json:"extension"`
+		Driver          string `json:"driver"`
+		CloudController string `json:"cloudController"`
 	} `json:"images"`
+	ImageVectorOverwrite string `json:"imageVectorOverwrite,omitempty"`
 }
+
+// Our programs that run once for each shoot. The image vector has them under these names.
+const (
+	driverProgram          = "machine-controller-manager-provider-kubevirt"
+	cloudControllerProgram = "cloud-controller-manager-kubevirt"
+)
 
 type admissionValues struct {
 	Image string `json:"image"`
@@ -39,7 +47,7 @@ type admissionValues struct {
 
 // writeRegistrations writes the registration in two forms: for gardener-operator, and for a garden without it.
 // Only the first can also install admission.
-func writeRegistrations(dir string, image, chart publisher) error {
+func writeRegistrations(dir, imageVectorOverwrite string, image, chart publisher) error {
 	var err error
 	publish := func(with publisher, name string) (reference string) {
 		if err == nil {
@@ -52,9 +60,10 @@ func writeRegistrations(dir string, image, chart publisher) error {
 			Helm: &operatorv1alpha1.ExtensionHelm{OCIRepository: &gardencorev1.OCIRepository{Ref: new(publish(chart, name))}},
 		}
 	}
-	var values extensionValues
+	values := extensionValues{ImageVectorOverwrite: imageVectorOverwrite}
 	values.Images.Extension = publish(image, "gardener-extension-provider-kubevirt")
-	values.Images.Driver = publish(image, "machine-controller-manager-provider-kubevirt")
+	values.Images.Driver = publish(image, driverProgram)
+	values.Images.CloudController = publish(image, cloudControllerProgram)
 	deployment := &operatorv1alpha1.Deployment{
 		ExtensionDeployment: &operatorv1alpha1.ExtensionDeploymentSpec{
 			DeploymentSpec: helm(charts.Extension), Values: asJSON(values),
