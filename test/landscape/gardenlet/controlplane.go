@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
@@ -25,6 +26,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	netutils "k8s.io/utils/net"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -40,6 +42,8 @@ type ControlPlane struct {
 	// Driver is our machine driver, and DriverAddress where it serves metrics and profiles.
 	Driver        *local.Process
 	DriverAddress string
+	// CloudController runs our cloud controller manager.
+	CloudController *CloudController
 
 	// mutex is held for the length of an operation.
 	mutex sync.Mutex
@@ -87,6 +91,10 @@ func (o *operation) startCluster() error {
 	if err != nil {
 		return err
 	}
+	if services := ptr.Deref(o.shoot.Spec.Networking, gardencorev1beta1.Networking{}).Services; services != nil &&
+		netutils.IsIPv6CIDRString(*services) { // that makes its Services IPv6 ones
+		environment.ControlPlane.APIServer.Configure().Set("service-cluster-ip-range", *services)
+	}
 	if o.Guests.Hypervisor != nil {
 		if err := o.checkRealGuests(); err != nil {
 			return err
@@ -100,7 +108,6 @@ func (o *operation) startCluster() error {
 	}
 	o.Guests.AddShoot(o.plane.Shoot.Config.Host, o.plane.Shoot)
 	if o.plane.kubelets != nil {
-		o.Guests.AddShoot(o.namespace(), o.plane.Shoot)
 		return o.serveKubelets()
 	}
 	return nil
@@ -179,6 +186,7 @@ func (p *ControlPlane) stopMachineController() {
 // leaveSeed stops what runs for the shoot, and empties its namespace as far as a later shoot of that name needs it.
 func (o *operation) leaveSeed(ctx context.Context) error {
 	o.plane.stopMachineController()
+	o.plane.stopCloudController()
 	if o.plane.resourceManager != nil {
 		o.plane.resourceManager.Stop()
 		o.plane.resourceManager = nil

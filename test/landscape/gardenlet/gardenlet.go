@@ -1,5 +1,5 @@
 // Package gardenlet is the stand-in for gardenlet. It takes a Shoot to its extension resources with Gardener's own
-// components, and runs each shoot's API server, resource manager, MCM and driver as processes.
+// components, and runs each shoot's API server, resource manager, cloud controller, MCM and driver as processes.
 package gardenlet
 
 import (

@@ -111,6 +111,7 @@ func (s *Seed) ControlPlane(shoot *gardencorev1beta1.Shoot, infrastructureStatus
 }
 
 func (o *operation) deployControlPlane(ctx context.Context) error {
+	o.startCloudController()
 	return o.deploy(ctx, o.plane.Seed.ControlPlane(o.shoot, o.infrastructureStatus), &extensionsv1alpha1.ControlPlane{})
 }
 

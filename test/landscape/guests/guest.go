@@ -27,6 +27,8 @@ type Launch struct {
 	// Volumes and Links are keyed by their names in the instance's spec.
 	Volumes map[string]Volume
 	Links   map[string]Link
+	// WithoutAgent leaves out the port that makes a guest start its agent.
+	WithoutAgent bool
 }
 
 // Volume is the content of a disk: an image, blank space, or the files of an ISO.

@@ -50,7 +50,9 @@ func qemuCommand(launch Launch, disks map[string]string, guest *Guest) ([]string
 	}
 	add("virtio-scsi-pci,id=scsi,%s", buses.place(""))
 	add("virtio-serial-pci,%s", buses.place(""))
-	add("virtserialport,chardev=agent,name=org.qemu.guest_agent.0")
+	if !launch.WithoutAgent {
+		add("virtserialport,chardev=agent,name=org.qemu.guest_agent.0")
+	}
 	for i, disk := range domain.Devices.Disks {
 		format := "qcow2"
 		if launch.Volumes[disk.Name].Files != nil {

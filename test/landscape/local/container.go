@@ -1,10 +1,12 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,14 +47,6 @@ func (c *Cluster) Run(ctx context.Context, spec Container) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	kubeconfig, err := c.ServiceAccountKubeconfig(ctx, spec.Namespace, spec.Pod.ServiceAccountName)
-	if err != nil {
-		return nil, err
-	}
-	kubeconfigPath, err := c.runner.WriteFile(filepath.Join("pods", spec.Name, "service-account"), kubeconfig)
-	if err != nil {
-		return nil, err
-	}
 
 	var args, env []string
 	for _, arg := range slices.Concat(container.Command[min(1, len(container.Command)):], container.Args) {
@@ -67,12 +61,28 @@ func (c *Cluster) Run(ctx context.Context, spec Container) (*Process, error) {
 		}
 		env = append(env, variable.Name+"="+paths.Replace(variable.Value))
 	}
-	if spec.KubeconfigFlag != "" {
-		args = append(args, spec.KubeconfigFlag+"="+kubeconfigPath)
-	} else {
-		env = append(env, "KUBECONFIG="+kubeconfigPath)
+	if spec.Pod.ServiceAccountName != "" {
+		kubeconfig, err := c.ServiceAccountKubeconfig(ctx, spec.Namespace, spec.Pod.ServiceAccountName)
+		if err != nil {
+			return nil, err
+		}
+		path, err := c.runner.WriteFile(filepath.Join("pods", spec.Name, "service-account"), kubeconfig)
+		if err != nil {
+			return nil, err
+		}
+		if spec.KubeconfigFlag != "" {
+			args = append(args, spec.KubeconfigFlag+"="+path)
+		} else {
+			env = append(env, "KUBECONFIG="+path)
+		}
 	}
 	return c.runner.Start(spec.Name, c.runner.Program(spec.Program), append(args, spec.MoreArgs...), env)
+}
+
+// RefreshVolumes brings the files of a running pod's first container up to date, as the kubelet does.
+func (c *Cluster) RefreshVolumes(ctx context.Context, spec Container) error {
+	_, err := c.mountVolumes(ctx, spec, spec.Pod.Containers[0].VolumeMounts)
+	return err
 }
 
 func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []corev1.VolumeMount) (*strings.Replacer, error) {
@@ -95,8 +105,10 @@ func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []cor
 			return nil, err
 		}
 		for name, content := range files {
-			if _, err := c.runner.WriteFile(filepath.Join("pods", spec.Name, volume.Name, name),
-				[]byte(paths.Replace(content))); err != nil {
+			// A running program must never see half a file.
+			path, err := c.runner.WriteFile(filepath.Join("pods", spec.Name, volume.Name, name+".new"),
+				[]byte(paths.Replace(content)))
+			if err := cmp.Or(err, os.Rename(path, strings.TrimSuffix(path, ".new"))); err != nil {
 				return nil, err
 			}
 		}

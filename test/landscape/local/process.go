@@ -76,6 +76,13 @@ func (p *Process) Crash() {
 	}
 }
 
+// PID returns the ID of the program's present or last run.
+func (p *Process) PID() int {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.running.Pid
+}
+
 // Kills returns how often Crash has met the program running.
 func (p *Process) Kills() int {
 	return int(p.kills.Load())

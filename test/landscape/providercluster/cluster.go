@@ -103,6 +103,7 @@ func (c *Cluster) startKubernetes() error {
 		"garbage-collector-controller", "namespace-controller", "resourcequota-controller",
 		"persistentvolume-binder-controller", "persistentvolume-protection-controller",
 		"persistentvolumeclaim-protection-controller",
+		"endpoints-controller", "endpointslice-controller", "endpointslice-mirroring-controller",
 	}
 	_, err := c.runner.Start("provider-kube-controller-manager", c.runner.Kubernetes("kube-controller-manager"),
 		append([]string{"--controllers=" + strings.Join(controllers, ",")}, common...), nil)

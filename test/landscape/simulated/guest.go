@@ -10,10 +10,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	cloudproviderapi "k8s.io/cloud-provider/api"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
@@ -30,6 +32,8 @@ var joinCommand = regexp.MustCompile(JoinProgram + ` (\S+) [a-z0-9]{6}\.[a-z0-9]
 // boot starts an instance's guest, and sets the status of one that is up. A simulated guest joins its shoot at once.
 func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, pod *corev1.Pod) error {
 	launch := guests.Launch{Instance: instance, Volumes: map[string]guests.Volume{}, Links: map[string]guests.Link{}}
+	_, launch.WithoutAgent = s.agentless.Load(instance.Labels[kubevirt.LabelCluster])
+	simulatedAgent, online := s.Hypervisor == nil && !launch.WithoutAgent, false
 	var data bootData
 	for _, volume := range instance.Spec.Volumes {
 		if bootSecret(volume) != "" {
@@ -48,10 +52,13 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 		}
 		launch.Links[device.Name] = link
 		status := kubevirtv1.VirtualMachineInstanceNetworkInterface{Name: device.Name, MAC: link.MAC}
-		if link.Address.IsValid() && (settings.dhcp4 || !link.DHCP) && s.Hypervisor == nil {
+		configured := link.Address.IsValid() && (settings.dhcp4 || !link.DHCP) && s.Hypervisor == nil
+		online = online || configured && device.Name == kubevirt.NodeInterface
+		// By itself, KubeVirt knows only the addresses that a CNI has given.
+		if configured && (simulatedAgent || link.DHCP && link.Address.Masked() != siteRange) {
 			status.IP, status.IPs = link.Address.Addr().String(), []string{link.Address.Addr().String()}
 		}
-		if s.Hypervisor == nil { // a guest's agent reports the link-local address too
+		if simulatedAgent { // a guest's agent reports the link-local address too
 			status.IPs = append(status.IPs, fmt.Sprintf("fe80::%.4s:%x", instance.UID, i+1))
 		}
 		instance.Status.Interfaces = append(instance.Status.Interfaces, status)
@@ -71,47 +78,44 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 	addCondition(instance, kubevirtv1.VirtualMachineInstanceReady, corev1.ConditionTrue, "", "")
 	s.setMigratable(ctx, instance)
 
-	command, address := joinCommand.FindSubmatch(data.userData), nodeAddress(instance)
-	if command == nil || address == "" || string(command[2]) != instance.Spec.Hostname {
+	command := joinCommand.FindSubmatch(data.userData)
+	if command == nil || !online || string(command[2]) != instance.Spec.Hostname {
 		return nil
 	}
 	if shootClient, known := s.shoots.Load(string(command[1])); known {
 		s.guests.Store(instance.UID, shootClient)
-		return join(ctx, shootClient.(client.Client), instance, address)
+		return join(ctx, shootClient.(client.Client), instance)
 	}
 	return nil
 }
 
-// nodeAddress returns the address of the only interface that the cloud controller reads.
-func nodeAddress(instance *kubevirtv1.VirtualMachineInstance) string {
-	for _, status := range instance.Status.Interfaces {
-		if status.Name == "default" {
-			return status.IP
-		}
-	}
-	return ""
-}
-
-// join leaves the Node as the kubelet and the cloud controller would.
-func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.VirtualMachineInstance, address string) error {
+// join leaves the Node as a kubelet would, for the cloud controller to initialize.
+func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.VirtualMachineInstance) error {
 	cpu := instance.Spec.Domain.CPU
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: instance.Spec.Hostname, Labels: map[string]string{corev1.LabelHostname: instance.Spec.Hostname},
+			Name: instance.Spec.Hostname,
+			Labels: map[string]string{
+				corev1.LabelHostname: instance.Spec.Hostname, corev1.LabelArchStable: instance.Spec.Architecture,
+			},
 		},
-		Spec: corev1.NodeSpec{ProviderID: "kubevirt://" + instance.Name},
+		Spec: corev1.NodeSpec{Taints: []corev1.Taint{
+			{Key: cloudproviderapi.TaintExternalCloudProvider, Value: "true", Effect: corev1.TaintEffectNoSchedule},
+		}},
 		Status: corev1.NodeStatus{
-			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: address}},
+			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeHostName, Address: instance.Spec.Hostname}},
 			Conditions: ReadyCondition(corev1.ConditionTrue),
 			Capacity: corev1.ResourceList{
 				corev1.ResourceCPU:    *resource.NewQuantity(int64(cpu.Sockets*cpu.Cores*cpu.Threads), resource.DecimalSI),
 				corev1.ResourceMemory: *instance.Spec.Domain.Memory.Guest,
+				corev1.ResourcePods:   resource.MustParse("110"),
 			},
 		},
 	}
 	if err := shootClient.Create(ctx, node); !apierrors.IsAlreadyExists(err) {
 		return err
 	}
+	node.Status.Addresses = nil // they are the cloud controller's by now
 	return shootClient.Status().Patch(ctx, node, client.MergeFrom(&corev1.Node{ObjectMeta: node.ObjectMeta}))
 }
 

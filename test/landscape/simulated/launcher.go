@@ -173,5 +173,7 @@ func (s *Simulator) reconcilePod(ctx context.Context, pod *corev1.Pod) (reconcil
 	}
 	before := pod.DeepCopy()
 	pod.Status.Phase, pod.Status.PodIP = corev1.PodRunning, s.addresses.next(podRange)
+	pod.Status.Conditions = append(pod.Status.Conditions,
+		corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue})
 	return reconcile.Result{}, s.updateStatus(ctx, before, pod)
 }

@@ -113,6 +113,9 @@ var loadBalancerRange = netip.MustParsePrefix("192.0.2.0/24")
 
 // reconcileLoadBalancer gives a Service an address, as MetalLB would.
 func (s *Simulator) reconcileLoadBalancer(ctx context.Context, service *corev1.Service) (reconcile.Result, error) {
+	if _, held := s.heldLoadBalancers.Load(service.Namespace); held {
+		return retry, nil
+	}
 	before := service.DeepCopy()
 	if service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(service.Status.LoadBalancer.Ingress) == 0 {
 		service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: s.addresses.next(loadBalancerRange)}}

@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
@@ -48,7 +47,7 @@ func (s *Simulator) bootRealGuest(ctx context.Context, launch guests.Launch) err
 	return s.Hypervisor.Boot(ctx, launch)
 }
 
-// followRealGuest reports the addresses that the guest agent sees, and initializes the Node as the cloud controller would.
+// followRealGuest reports the addresses that the guest agent sees.
 func (s *Simulator) followRealGuest(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
 	again, before := reconcile.Result{RequeueAfter: 3 * time.Second}, instance.DeepCopy()
 	if addresses, err := s.Hypervisor.Guest(instance.UID).Addresses(); err == nil { // it fails while the guest boots
@@ -62,32 +61,5 @@ func (s *Simulator) followRealGuest(ctx context.Context, instance *kubevirtv1.Vi
 			}
 		}
 	}
-	if err := s.updateStatus(ctx, before, instance); err != nil {
-		return reconcile.Result{}, err
-	}
-	shootClient, known := s.shoots.Load(instance.Labels[kubevirt.LabelCluster])
-	if !known || nodeAddress(instance) == "" {
-		return again, nil
-	}
-	return again, client.IgnoreNotFound(initializeNode(ctx, shootClient.(client.Client), instance))
-}
-
-func initializeNode(ctx context.Context, shootClient client.Client, instance *kubevirtv1.VirtualMachineInstance) error {
-	node := &corev1.Node{}
-	if err := shootClient.Get(ctx, client.ObjectKey{Name: instance.Name}, node); err != nil {
-		return err
-	}
-	address := corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: nodeAddress(instance)}
-	if !slices.Contains(node.Status.Addresses, address) {
-		node.Status.Addresses = []corev1.NodeAddress{address, {Type: corev1.NodeHostName, Address: node.Name}}
-		return shootClient.Status().Update(ctx, node)
-	}
-	if node.Spec.ProviderID != "" {
-		return nil
-	}
-	node.Spec.ProviderID = "kubevirt://" + instance.Name
-	node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
-		return taint.Key == "node.cloudprovider.kubernetes.io/uninitialized"
-	})
-	return shootClient.Update(ctx, node)
+	return again, s.updateStatus(ctx, before, instance)
 }

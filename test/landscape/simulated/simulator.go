@@ -36,7 +36,11 @@ type Simulator struct {
 	reader client.Reader
 
 	addresses addressPools
-	// shoots maps a shoot's technical ID, and its API server's URL, to a client for it.
+	// agentless holds the technical IDs of the shoots whose guests have no agent.
+	agentless sync.Map
+	// heldLoadBalancers holds the namespaces in which no Service gets an address.
+	heldLoadBalancers sync.Map
+	// shoots maps the URL of a shoot's API server to a client for it.
 	shoots sync.Map
 	// guests maps a running VMI's UID to the client of the shoot that it has joined.
 	guests sync.Map
@@ -93,7 +97,6 @@ func run[T client.Object](
 }
 
 // AddShoot lets guests join the cluster, if their user data names its URL.
-// Real guests are matched by the shoot's technical ID instead.
 func (s *Simulator) AddShoot(server string, shootClient client.Client) {
 	s.shoots.Store(server, shootClient)
 }
@@ -102,6 +105,18 @@ func (s *Simulator) AddShoot(server string, shootClient client.Client) {
 func (s *Simulator) HoldVolumes(namespace string) (release func()) {
 	s.heldVolumes.Store(namespace, true)
 	return func() { s.heldVolumes.Delete(namespace) }
+}
+
+// HoldLoadBalancers gives a namespace's Services no address until release is called.
+func (s *Simulator) HoldLoadBalancers(namespace string) (release func()) {
+	s.heldLoadBalancers.Store(namespace, true)
+	return func() { s.heldLoadBalancers.Delete(namespace) }
+}
+
+// WithoutAgents boots a shoot's guests without the QEMU guest agent, until restore is called.
+func (s *Simulator) WithoutAgents(technicalID string) (restore func()) {
+	s.agentless.Store(technicalID, true)
+	return func() { s.agentless.Delete(technicalID) }
 }
 
 // PodKind is a kind of pod that KubeVirt or CDI runs.
