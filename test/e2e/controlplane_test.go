@@ -17,15 +17,11 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 )
@@ -59,21 +55,9 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 	}
 
 	t.Log("a load balancer's endpoints follow the VMs")
-	service := s.loadBalancer("web")
-	awaitEndpoints := func() {
-		eventually(t, func(t require.TestingT) {
-			instances, found := s.instances(), list[discoveryv1.EndpointSliceList](t, land.Provider, s.owned()).Items
-			require.True(t, len(instances) == 1 && instances[0].IsRunning() &&
-				instances[0].DeletionTimestamp == nil && len(found) == 1)
-			require.Equal(t, service.Name, found[0].Labels[discoveryv1.LabelServiceName])
-			require.EqualValues(t, 30080, *found[0].Ports[0].Port)
-			require.Len(t, found[0].Endpoints, 1)
-			require.Equal(t, []string{instances[0].Status.Interfaces[0].IP}, found[0].Endpoints[0].Addresses)
-		})
-	}
-	awaitEndpoints()
-	require.NoError(t, land.Provider.Delete(t.Context(), &s.instances()[0]))
-	awaitEndpoints()
+	web := s.loadBalancer("web", "")
+	web.awaitEndpoints(s.instances()[0].Name)
+	web.awaitEndpoints(s.restart(s.instances()[0].Name).Name)
 
 	t.Log("the health check names the VM that is out of the VPN's reach")
 	eventually(t, func(t require.TestingT) {
@@ -125,30 +109,13 @@ func containerFiles(t require.TestingT, deployment *appsv1.Deployment, container
 	return all
 }
 
-// asTenant returns a client with the shoot's credentials, to do what the cloud controller and the CSI driver would.
+// asTenant returns a client with the shoot's credentials, to do what KubeVirt's own programs would.
 func (s *testShoot) asTenant() client.Client {
 	config, err := clientcmd.RESTConfigFromKubeConfig(s.tenant.Kubeconfig)
 	require.NoError(s, err)
 	tenantClient, err := client.New(config, client.Options{Scheme: land.Provider.Scheme()})
 	require.NoError(s, err)
 	return tenantClient
-}
-
-// loadBalancer creates a Service without a selector, as the cloud controller would.
-func (s *testShoot) loadBalancer(name string) *corev1.Service {
-	service := &corev1.Service{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: s.tenant.Namespace,
-			Name:      name,
-			Labels:    labels.Merge(s.ownerLabels(), labels.Set{kubevirt.LabelCCMCluster: string(s.shoot.UID)}),
-		},
-		Spec: corev1.ServiceSpec{
-			Type:  corev1.ServiceTypeLoadBalancer,
-			Ports: []corev1.ServicePort{{Name: "http", Port: 80, TargetPort: intstr.FromInt32(30080)}},
-		},
-	}
-	require.NoError(s, s.asTenant().Create(s.Context(), service))
-	return service
 }
 
 func TestInstallation(t *testing.T) {

@@ -107,16 +107,17 @@ func TestDeletionBesideANeighbour(t *testing.T) {
 		s.await()
 		s.awaitNodes(1)
 		s.persistentVolume()
-		s.loadBalancer(s.name)
+		web := s.loadBalancer("web", "")
 		eventually(t, func(t require.TestingT) {
 			require.Subset(t, s.inventory(),
-				[]string{"EndpointSlice " + s.name + "-ipv4-0", "PersistentVolumeClaim pvc-" + s.name})
+				[]string{"EndpointSlice " + web.providerName() + "-ipv4-0", "PersistentVolumeClaim pvc-" + s.name})
 		})
 	}
 	theirs, theirVMs := neighbour.inventory(), neighbour.vms()
 
 	t.Log("with its API server down, only the Infrastructure's sweep can remove what a has")
 	a.plane().Shoot.Stop()
+	defer a.plane().CloudController.Pause()() // it would lose its lease
 	infra := get[extensionsv1alpha1.Infrastructure](t, land.Seed, a.technicalID(), a.name)
 	require.NoError(t, land.Seed.Delete(t.Context(), infra))
 	eventually(t, func(t require.TestingT) {

@@ -248,6 +248,7 @@ func (s *testShoot) awaitNodes(count int) []corev1.Node {
 		for _, node := range nodes {
 			require.Contains(t, vms, node.Name)
 			require.Equal(t, corev1.ConditionTrue, node.Status.Conditions[0].Status)
+			require.Equal(t, kubevirt.ProviderID(node.Name), node.Spec.ProviderID)
 			require.NotEmpty(t, node.Labels[corev1.LabelTopologyZone])
 			require.NotEmpty(t, node.Labels[corev1.LabelInstanceTypeStable])
 		}
