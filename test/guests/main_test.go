@@ -84,15 +84,26 @@ func eventually(t *testing.T, check func(require.TestingT)) {
 	require.EventuallyWithT(t, func(t *assert.CollectT) { check(t) }, patience, 2*time.Second)
 }
 
-// guest is a VM whose agent has answered.
+// guest is a VM that has been booted.
 type guest struct {
 	*testing.T
 	*guests.Guest
 	instance *kubevirtv1.VirtualMachineInstance
 }
 
-// awaitGuest waits until the VM has an address on its node network. If the test fails, it shows the guest's console.
+// awaitGuest waits until the guest's agent has reported an address on the node network.
 func awaitGuest(t *testing.T, name string) guest {
+	t.Helper()
+	g := awaitBoot(t, name)
+	eventually(t, func(t require.TestingT) {
+		require.NoError(t, land.Provider.Get(context.Background(), client.ObjectKeyFromObject(g.instance), g.instance))
+		require.NotEmpty(t, desired.NodeAddresses(g.instance), g.instance.Status)
+	})
+	return g
+}
+
+// awaitBoot waits until the VM runs. If the test fails, it shows the guest's console.
+func awaitBoot(t *testing.T, name string) guest {
 	t.Helper()
 	g := guest{T: t, instance: &kubevirtv1.VirtualMachineInstance{}}
 	t.Cleanup(func() {
@@ -106,7 +117,7 @@ func awaitGuest(t *testing.T, name string) guest {
 		require.NoError(t,
 			land.Provider.Get(context.Background(), client.ObjectKey{Namespace: tenant.Namespace, Name: name}, g.instance))
 		g.Guest = land.Provider.Hypervisor.Guest(g.instance.UID)
-		require.NotEmpty(t, desired.NodeAddresses(g.instance), g.instance.Status)
+		require.True(t, g.Guest != nil && g.instance.IsRunning(), g.instance.Status)
 	})
 	return g
 }

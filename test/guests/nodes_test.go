@@ -39,7 +39,7 @@ func join(t *testing.T, shoot *gardencorev1beta1.Shoot) node {
 		require.NoError(t, land.Seed.List(ctx, &machines, client.InNamespace("shoot--dev--"+shoot.Name)))
 		require.Len(t, machines.Items, 1)
 	})
-	n := node{awaitGuest(t, machines.Items[0].Name), shoot}
+	n := node{awaitBoot(t, machines.Items[0].Name), shoot}
 	require.NoError(t, land.AwaitShoot(ctx, shoot, func(operation gardencorev1beta1.LastOperation) error {
 		t.Log(operation.Description)
 		return nil
@@ -47,7 +47,7 @@ func join(t *testing.T, shoot *gardencorev1beta1.Shoot) node {
 
 	registered := n.object(t)
 	require.Equal(t, "v"+local.KubernetesVersion, registered.Status.NodeInfo.KubeletVersion)
-	require.Equal(t, n.run("cat /proc/sys/kernel/random/boot_id"), registered.Status.NodeInfo.BootID)
+	require.NoError(t, land.Provider.Get(ctx, client.ObjectKeyFromObject(n.instance), n.instance))
 	require.NoError(t, land.RunPod(ctx, shoot, "first"))
 	return n
 }
@@ -84,6 +84,7 @@ func (n node) restart() node {
 		require.Contains(t, after.Status.Addresses,
 			corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: n.instance.Status.Interfaces[0].IP})
 	})
+	require.Equal(n, n.run("cat /proc/sys/kernel/random/boot_id"), n.object(n).Status.NodeInfo.BootID)
 	require.NoError(n, land.RunPod(n.Context(), n.shoot, "second"))
 	return n
 }
@@ -125,8 +126,10 @@ func TestCloudInitNode(t *testing.T) {
 
 func TestIgnitionQEMUNode(t *testing.T) {
 	t.Parallel()
+	restoreAgent := land.Provider.WithoutAgents("shoot--dev--ignition")
 	n := join(t, shootOf(t, "ignition", fixture.Case{Pool: "machine: {type: emulated-1}", Networks: fixture.StaticNodeNetwork}))
-	n.requireStaticNetwork()
+	require.Empty(t, n.instance.Status.Interfaces[0].IPs, "without an agent, KubeVirt knows no address")
+	require.Equal(t, corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: "10.244.20.10"}, n.object(t).Status.Addresses[0])
 
 	secret, vm := &corev1.Secret{}, &kubevirtv1.VirtualMachine{}
 	require.NoError(t, land.Provider.Get(t.Context(),
@@ -135,9 +138,10 @@ func TestIgnitionQEMUNode(t *testing.T) {
 	token := regexp.MustCompile(`(?m)^[a-z0-9]{6}\.[a-z0-9]{16}$`).Find(secret.Data[desired.UserDataKey])
 	require.NotEmpty(t, token)
 	require.NotContains(t, fixture.YAML(t, vm, n.instance), string(token))
-	require.Equal(t, "user-data.done", n.run("ls /var/lib/kubevirt; ls /run/kubevirt/boot"), "no copy of the token stays")
 
+	restoreAgent() // to look inside
 	n = n.restart()
 	n.requireStaticNetwork()
+	require.Equal(t, "user-data.done", n.run("ls /var/lib/kubevirt; ls /run/kubevirt/boot"), "no copy of the token stays")
 	n.delete()
 }
