@@ -21,6 +21,14 @@ type CloudProfileConfig struct {
 	VolumeTypes []VolumeType `json:"volumeTypes,omitempty"`
 	// LoadBalancers are the operator's settings for the shoots' Services of that type.
 	LoadBalancers *LoadBalancers `json:"loadBalancers,omitempty"`
+	// Networks are those that a Shoot can pick by name.
+	Networks []ProfileNetwork `json:"networks,omitempty"`
+	// AllowShootNetworks lets Shoots have sharedNetworks and tenantNetworks. Default: true.
+	AllowShootNetworks *bool `json:"allowShootNetworks,omitempty"`
+	// PodNetwork describes the provider cluster's pod network, for the shoots whose nodes are on it.
+	PodNetwork *PodNetwork `json:"podNetwork,omitempty"`
+	// EgressCIDRs are the ranges from which the nodes' traffic comes, as others see it. Gardener shows them in each Shoot.
+	EgressCIDRs []string `json:"egressCIDRs,omitempty"`
 }
 
 // VolumeType extends one of the profile's volume types.
@@ -147,6 +155,20 @@ type MachineType struct {
 	HostDevices []HostDevice `json:"hostDevices,omitempty"`
 	// Hosts says which hosts may run the VMs.
 	Hosts *Hosts `json:"hosts,omitempty"`
+	// VM holds further settings of the VMs and their pods.
+	VM *VMSettings `json:"vm,omitempty"`
+}
+
+// VMSettings are settings of a machine type's VMs and their pods.
+type VMSettings struct {
+	// Labels are set on the VM and its pod. None may be this extension's or KubeVirt's.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations are set on the VM and its pod.
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// PriorityClassName is the pod's PriorityClass.
+	PriorityClassName string `json:"priorityClassName,omitempty"`
+	// TerminationGracePeriodSeconds is how long the guest has to shut down, up to an hour. Default: 30.
+	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
 }
 
 // KindReference names a KubeVirt instancetype or preference.

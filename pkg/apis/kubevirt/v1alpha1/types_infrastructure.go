@@ -17,10 +17,20 @@ type NetworksConfig struct {
 	// Isolated lets in only the shoot's own VMs, and traffic to node ports. It has an effect only when the node
 	// network is the provider's pod network. Default: true.
 	Isolated *bool `json:"isolated,omitempty"`
+	// ProfileNetworks are picked from those that the CloudProfile offers.
+	ProfileNetworks []ProfileNetworkReference `json:"profileNetworks,omitempty"`
 	// SharedNetworks exist already, and are never changed.
 	SharedNetworks []SharedNetwork `json:"sharedNetworks,omitempty"`
 	// TenantNetworks live and die with the shoot.
 	TenantNetworks []TenantNetwork `json:"tenantNetworks,omitempty"`
+}
+
+// ProfileNetworkReference picks one of the CloudProfile's networks.
+type ProfileNetworkReference struct {
+	// Name is the network's name in the CloudProfile.
+	Name string `json:"name"`
+	// Default makes this the node network, in place of the provider's pod network.
+	Default bool `json:"default,omitempty"`
 }
 
 // SharedNetwork refers to a NetworkAttachmentDefinition in the provider cluster.
@@ -49,6 +59,8 @@ type Attachment struct {
 	Default bool `json:"default,omitempty"`
 	// Binding connects the guest: Bridge or SRIOV. Default: Bridge.
 	Binding Binding `json:"binding,omitempty"`
+	// BindingPlugin names one of KubeVirt's network binding plugins, instead of a binding.
+	BindingPlugin string `json:"bindingPlugin,omitempty"`
 	// Addressing configures the interface in the guest. Default: DHCP.
 	Addressing *Addressing `json:"addressing,omitempty"`
 }
@@ -118,6 +130,8 @@ type InfrastructureStatus struct {
 	Networks []NetworkStatus `json:"networks,omitempty"`
 	// Location is where the shoot's objects are.
 	Location Location `json:"location,omitzero"`
+	// ClaimNamespaces are the namespaces beside its own in which the shoot may have claims of addresses.
+	ClaimNamespaces []string `json:"claimNamespaces,omitempty"`
 }
 
 // Location identifies a namespace of a provider cluster. Credentials that lead elsewhere are refused.
@@ -136,9 +150,14 @@ type NetworkStatus struct {
 	Name string `json:"name"`
 	// SHA is a digest of what a tenant network's CNI configuration means.
 	SHA string `json:"sha,omitempty"`
-	// AddressesMove says that the CNI is known to hand out no addresses, so that a migrating guest keeps its own.
+	// ProfileNetwork is the network's name in the CloudProfile, if it is from there.
+	ProfileNetwork string `json:"profileNetwork,omitempty"`
+	// ClaimNamespace is where its static addresses are claimed. Default: the provider namespace.
+	ClaimNamespace string `json:"claimNamespace,omitempty"`
+	// AddressesMove says that a migrating guest is known to keep its address: the CNI hands out none, or keeps them.
 	AddressesMove bool `json:"addressesMove,omitempty"`
-	// GivesAddresses says that a shared network's CNI is known to hand out addresses. If its config cannot be read, neither is set.
+	// GivesAddresses says that a shared network's CNI is known to hand out addresses. If its config cannot be read,
+	// neither is set.
 	GivesAddresses bool `json:"givesAddresses,omitempty"`
 
 	Attachment `json:",inline"`

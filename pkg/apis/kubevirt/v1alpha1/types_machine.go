@@ -26,6 +26,10 @@ type MachineProviderSpec struct {
 	Pool string `json:"pool,omitempty"`
 	// Networks are the Multus networks to join.
 	Networks []NetworkStatus `json:"networks,omitempty"`
+	// PodNetworkBindingPlugin binds a VM that has no other node network, in place of a bridge.
+	PodNetworkBindingPlugin string `json:"podNetworkBindingPlugin,omitempty"`
+	// ClaimNamespaces are the namespaces beside its own in which the shoot may have claims of addresses.
+	ClaimNamespaces []string `json:"claimNamespaces,omitempty"`
 	// IPFamilies are the shoot's, and decide what the node network asks of DHCP. Default: IPv4.
 	IPFamilies []corev1.IPFamily `json:"ipFamilies,omitempty"`
 	// UserDataFormat is what the image reads. Default: CloudInit.

@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -35,7 +36,28 @@ type WorkerConfig struct {
 	IOThreadsPolicy kubevirtv1.IOThreadsPolicy `json:"ioThreadsPolicy,omitempty"`
 	// HostMaintenance is what happens to a VM whose host is drained: Replace or Migrate. Default: Replace.
 	HostMaintenance HostMaintenance `json:"hostMaintenance,omitempty"`
+	// Placement spreads the pool's VMs over hosts. A change replaces no node.
+	Placement *Placement `json:"placement,omitempty"`
+	// NodeTemplate adds to and overrides what the autoscaler is told of a node of an empty pool. A change replaces no node.
+	NodeTemplate *extensionsv1alpha1.NodeTemplate `json:"nodeTemplate,omitempty"`
 }
+
+// Placement spreads a pool's VMs.
+type Placement struct {
+	// Spread is Preferred, or Required if no two VMs may share a place. Default: Preferred.
+	Spread Spread `json:"spread,omitempty"`
+	// TopologyKey is the label of the hosts whose values are the places. Default: each host is one.
+	TopologyKey string `json:"topologyKey,omitempty"`
+}
+
+// Spread is how strictly VMs are kept apart.
+type Spread string
+
+// The kinds of spread.
+const (
+	SpreadPreferred Spread = "Preferred"
+	SpreadRequired  Spread = "Required"
+)
 
 // HostMaintenance is how a VM leaves a host.
 type HostMaintenance string
