@@ -274,7 +274,7 @@ func SharedNetworkRef(network v1alpha1.SharedNetwork, providerNamespace string) 
 
 // Networks is [netconfig.Networks].
 func Networks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, providerNamespace string) []v1alpha1.NetworkStatus {
-	return netconfig.Networks(config, owner, providerNamespace)
+	return netconfig.Networks(config, nil, owner, providerNamespace)
 }
 
 // IsTenantNetwork is [netconfig.IsTenantNetwork].
@@ -309,7 +309,7 @@ func DefaultDNSPolicy(networks []v1alpha1.NetworkStatus) corev1.DNSPolicy {
 
 // SafeToMigrate is [netconfig.SafeToMigrate].
 func SafeToMigrate(networks []v1alpha1.NetworkStatus) bool {
-	return netconfig.SafeToMigrate(networks)
+	return netconfig.SafeToMigrate(networks, v1alpha1.PodNetwork{})
 }
 
 // WorkersPath is [model.WorkersPath].

@@ -10,7 +10,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 )
 
-// MergeProfileConfigs lays a NamespacedCloudProfile's config over its parent's. Image versions and machine types
+// MergeProfileConfigs lays a NamespacedCloudProfile's config over its parent's. Image versions, types and networks
 // replace those of the same name whole. The order is stable, and merging again changes nothing.
 func MergeProfileConfigs(parent, own *v1alpha1.CloudProfileConfig) *v1alpha1.CloudProfileConfig {
 	merged := parent.DeepCopy()
@@ -20,6 +20,7 @@ func MergeProfileConfigs(parent, own *v1alpha1.CloudProfileConfig) *v1alpha1.Clo
 	})
 
 	merged.VolumeTypes = replaceByKey(merged.VolumeTypes, own.VolumeTypes, func(t v1alpha1.VolumeType) string { return t.Name })
+	merged.Networks = replaceByKey(merged.Networks, own.Networks, func(n v1alpha1.ProfileNetwork) string { return n.Name })
 	var images []v1alpha1.MachineImages
 	for _, image := range slices.Concat(merged.MachineImages, own.MachineImages) {
 		index := slices.IndexFunc(images, func(other v1alpha1.MachineImages) bool { return other.Name == image.Name })

@@ -8,6 +8,7 @@ import (
 
 	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -200,4 +201,12 @@ func (p *Pool) GuestMemory() resource.Quantity {
 		return Bytes(*memory.Guest)
 	}
 	return Bytes(p.Type.Memory)
+}
+
+// Placement returns the pool's placement, with its defaults.
+func (p *Pool) Placement() v1alpha1.Placement {
+	given := ptr.Deref(p.Config.Placement, v1alpha1.Placement{})
+	return v1alpha1.Placement{
+		Spread: cmp.Or(given.Spread, v1alpha1.SpreadPreferred), TopologyKey: cmp.Or(given.TopologyKey, corev1.LabelHostname),
+	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 // Shoot is what the builders need to know of a shoot, resolved and validated.
@@ -25,7 +26,13 @@ type Shoot struct {
 	Region     string
 	IPFamilies []corev1.IPFamily
 	Networks   []v1alpha1.NetworkStatus
+	// ClaimNamespaces are those beside its own in which it may have claims. They are unset offline.
+	ClaimNamespaces []string
+	// PodNetwork is what the profile says of the provider's pod network; nothing if the nodes are on another.
+	PodNetwork v1alpha1.PodNetwork
 	Pools      []*Pool
+	// Warnings are what validation has found to work only in special set-ups.
+	Warnings field.ErrorList
 	// Infrastructure and ControlPlane are set when the whole Shoot has been validated; a Worker has neither.
 	Infrastructure *v1alpha1.InfrastructureConfig
 	ControlPlane   *v1alpha1.ControlPlaneConfig
@@ -40,6 +47,14 @@ func NewShoot(shoot *gardencorev1beta1.Shoot, providerNamespace string, networks
 		}
 	}
 	return resolved
+}
+
+// WithPodNetworkOf takes the profile's word on the pod network, if the nodes are on that, and returns the Shoot.
+func (s *Shoot) WithPodNetworkOf(profile Profile) *Shoot {
+	if given := profile.Config.PodNetwork; given != nil && netconfig.NodeNetwork(s.Networks) == nil {
+		s.PodNetwork = *given
+	}
+	return s
 }
 
 // HasComeUp reports whether a shoot is past its creation. From then on, validation and preflight stop only changes.

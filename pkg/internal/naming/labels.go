@@ -59,7 +59,8 @@ const AnnotationManagedKeys = labelPrefix + "managed-annotations"
 
 // IsOurKey reports whether a label's or annotation's key belongs to this extension.
 func IsOurKey(key string) bool {
-	return strings.HasPrefix(key, labelPrefix) || strings.HasPrefix(key, addressLabelPrefix)
+	return strings.HasPrefix(key, labelPrefix) || strings.HasPrefix(key, addressLabelPrefix) ||
+		key == LabelCCMRole || key == LabelCCMCluster
 }
 
 // AnnotationDeadline is when a live migration is given up, in RFC 3339.

@@ -13,8 +13,10 @@ import (
 // AddressPool is the addresses that a static network hands out. It holds ranges, so its size does not matter.
 type AddressPool struct {
 	// Network is the network's name.
-	Network   string
-	addresses *netipx.IPSet
+	Network string
+	// ClaimNamespace is where its addresses are claimed; empty for the provider namespace.
+	ClaimNamespace string
+	addresses      *netipx.IPSet
 }
 
 // AddressPools returns the pool of each static network.
@@ -22,7 +24,9 @@ func AddressPools(networks []v1alpha1.NetworkStatus) []AddressPool {
 	var pools []AddressPool
 	for _, network := range networks {
 		if addressing := AddressingOf(network.Attachment); addressing.Type == v1alpha1.AddressingStatic {
-			pools = append(pools, NewAddressPool(network.Name, addressing))
+			pool := NewAddressPool(network.Name, addressing)
+			pool.ClaimNamespace = network.ClaimNamespace
+			pools = append(pools, pool)
 		}
 	}
 	return pools

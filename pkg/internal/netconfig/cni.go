@@ -13,6 +13,9 @@ import (
 type CNIConfig struct {
 	CNIPlugin
 	Plugins []CNIPlugin `json:"plugins"`
+
+	// settings holds those of each plugin.
+	settings []pluginSettings
 }
 
 // CNIPlugin is the part of a plugin's configuration that matters here.
@@ -32,6 +35,12 @@ const AnnotationResourceName = "k8s.v1.cni.cncf.io/resourceName"
 
 // GivesAddresses reports whether the CNI assigns an address to the launcher pod, which KubeVirt hands on to the guest.
 func (c CNIConfig) GivesAddresses() bool {
+	return c.AsksForAddresses() ||
+		slices.ContainsFunc(c.settings, func(plugin pluginSettings) bool { return plugin.Type == kubeOVN })
+}
+
+// AsksForAddresses is GivesAddresses without the plugins that do so unasked.
+func (c CNIConfig) AsksForAddresses() bool {
 	return slices.ContainsFunc(slices.Concat(c.Plugins, []CNIPlugin{c.CNIPlugin}), func(plugin CNIPlugin) bool {
 		return plugin.IPAM.Type != "" || len(plugin.Subnets) > len(`""`)
 	})
@@ -41,7 +50,7 @@ func (c CNIConfig) GivesAddresses() bool {
 // An empty configuration is in a file on the hosts, and so unknown.
 func AddressesMove(cniConfig string) bool {
 	config, err := ParseCNIConfig(cniConfig)
-	return err == nil && !config.GivesAddresses()
+	return err == nil && (!config.GivesAddresses() || slices.ContainsFunc(config.settings, pluginSettings.keepsAddresses))
 }
 
 // DeviceResource returns the resourceName of the configuration or of its first plugin.
@@ -56,6 +65,7 @@ func (c CNIConfig) DeviceResource() string {
 func ParseCNIConfig(text string) (CNIConfig, error) {
 	var config CNIConfig
 	err := json.Unmarshal([]byte(text), &config)
+	config.settings = readSettings(text)
 	return config, err
 }
 

@@ -4,6 +4,7 @@ package netconfig
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,8 +21,14 @@ func SharedNetworkRef(network v1alpha1.SharedNetwork, providerNamespace string) 
 }
 
 // Networks returns a shoot's Multus networks, sorted by name, as their order in the Shoot means nothing.
-func Networks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, providerNamespace string) []v1alpha1.NetworkStatus {
+// One that is not among the offered ones has no Name.
+func Networks(
+	config *v1alpha1.InfrastructureConfig, offered []v1alpha1.ProfileNetwork, owner v1alpha1.Owner, providerNamespace string,
+) []v1alpha1.NetworkStatus {
 	var networks []v1alpha1.NetworkStatus
+	for _, picked := range config.Networks.ProfileNetworks {
+		networks = append(networks, Pick(picked, offered, providerNamespace))
+	}
 	for _, network := range config.Networks.SharedNetworks {
 		networks = append(networks,
 			v1alpha1.NetworkStatus{Name: SharedNetworkRef(network, providerNamespace).String(), Attachment: network.Attachment})
@@ -34,8 +41,55 @@ func Networks(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, provi
 			Attachment:    network.Attachment,
 		})
 	}
-	slices.SortStableFunc(networks, func(a, b v1alpha1.NetworkStatus) int { return cmp.Compare(a.Name, b.Name) })
+	SortNetworks(networks)
 	return networks
+}
+
+// SortNetworks sorts networks by name.
+func SortNetworks(networks []v1alpha1.NetworkStatus) {
+	slices.SortStableFunc(networks, func(a, b v1alpha1.NetworkStatus) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Pick returns an offered network as a shoot uses it. It has no Name if it is not offered.
+func Pick(
+	picked v1alpha1.ProfileNetworkReference, offered []v1alpha1.ProfileNetwork, providerNamespace string,
+) v1alpha1.NetworkStatus {
+	status := v1alpha1.NetworkStatus{ProfileNetwork: picked.Name, Attachment: v1alpha1.Attachment{Default: picked.Default}}
+	if index := slices.IndexFunc(offered, func(n v1alpha1.ProfileNetwork) bool { return n.Name == picked.Name }); index >= 0 {
+		network := offered[index]
+		status.Name = cmp.Or(network.Definition.Namespace, providerNamespace) + "/" + network.Definition.Name
+		status.Binding, status.BindingPlugin, status.Addressing = network.Binding, network.BindingPlugin, network.Addressing
+		status.ClaimNamespace = network.ClaimNamespace
+	}
+	return status
+}
+
+// Choice returns what the Shoot says of a network. The rest is found out, or is the CloudProfile's.
+func Choice(network v1alpha1.NetworkStatus) v1alpha1.NetworkStatus {
+	if network.ProfileNetwork != "" {
+		return v1alpha1.NetworkStatus{
+			ProfileNetwork: network.ProfileNetwork, Attachment: v1alpha1.Attachment{Default: network.Default},
+		}
+	}
+	return v1alpha1.NetworkStatus{Name: network.Name, SHA: network.SHA, Attachment: *network.Attachment.DeepCopy()}
+}
+
+// GuestAddressing returns what a guest sets on a network. An offered network's gateway and DNS are for its use as node network.
+func GuestAddressing(network v1alpha1.NetworkStatus) v1alpha1.Addressing {
+	addressing := AddressingOf(network.Attachment)
+	if network.ProfileNetwork != "" && !network.Default {
+		addressing.Gateway, addressing.Nameservers, addressing.SearchDomains = "", nil, nil
+		addressing.Routes = slices.DeleteFunc(slices.Clone(addressing.Routes), func(route v1alpha1.Route) bool {
+			return strings.HasSuffix(route.To, "/0")
+		})
+	}
+	return addressing
+}
+
+// Definition returns the name of a network's NetworkAttachmentDefinition.
+func Definition(network v1alpha1.NetworkStatus) types.NamespacedName {
+	namespace, name, _ := strings.Cut(network.Name, "/")
+	return types.NamespacedName{Namespace: namespace, Name: name}
 }
 
 // IsTenantNetwork tells a tenant network from a shared one, whose configuration is not ours to hash.
@@ -78,6 +132,19 @@ func Attachments(config *v1alpha1.InfrastructureConfig) []Attached {
 	return all
 }
 
+// PathOf returns the place of an offered or shared network in the Shoot.
+func PathOf(network v1alpha1.NetworkStatus, config *v1alpha1.InfrastructureConfig, providerNamespace string) *field.Path {
+	path := InfrastructurePath().Child("networks")
+	if network.ProfileNetwork != "" {
+		return path.Child("profileNetworks").Index(slices.IndexFunc(config.Networks.ProfileNetworks,
+			func(picked v1alpha1.ProfileNetworkReference) bool { return picked.Name == network.ProfileNetwork }))
+	}
+	return path.Child("sharedNetworks").Index(slices.IndexFunc(config.Networks.SharedNetworks,
+		func(shared v1alpha1.SharedNetwork) bool {
+			return SharedNetworkRef(shared, providerNamespace) == Definition(network)
+		}))
+}
+
 // NodeNetwork returns the network that replaces the provider's pod network, or nil.
 func NodeNetwork(networks []v1alpha1.NetworkStatus) *v1alpha1.NetworkStatus {
 	if index := slices.IndexFunc(networks, func(network v1alpha1.NetworkStatus) bool { return network.Default }); index >= 0 {
@@ -95,14 +162,14 @@ func DefaultDNSPolicy(networks []v1alpha1.NetworkStatus) corev1.DNSPolicy {
 }
 
 // SafeToMigrate reports whether all of a VM's addresses move with it. KubeVirt does not check that.
-func SafeToMigrate(networks []v1alpha1.NetworkStatus) bool {
-	return NodeNetwork(networks) != nil &&
+func SafeToMigrate(networks []v1alpha1.NetworkStatus, podNetwork v1alpha1.PodNetwork) bool {
+	return (NodeNetwork(networks) != nil || podNetwork.KeepsAddresses) &&
 		!slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
 }
 
 // MigrationLosesAddresses reports whether a migrated VM is known to keep an address that its CNI has freed.
 func MigrationLosesAddresses(networks []v1alpha1.NetworkStatus) bool {
 	return slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool {
-		return network.GivesAddresses || IsTenantNetwork(network) && !network.AddressesMove
+		return !network.AddressesMove && (network.GivesAddresses || IsTenantNetwork(network))
 	})
 }
