@@ -12,7 +12,7 @@ import (
 // nic is one of a VM's network interfaces.
 type nic struct {
 	name string
-	// network and mac are unset on the provider's pod network.
+	// On the provider's pod network, mac is unset, and network has at most a binding plugin.
 	network v1alpha1.NetworkStatus
 	mac     string
 	// pciAddress, where it is set, gives the interface a name in the guest that is known beforehand.
@@ -22,6 +22,7 @@ type nic struct {
 // nics returns the node network's interface, then the others.
 func (m Machine) nics() []nic {
 	nics := []nic{{name: naming.NodeInterface}}
+	nics[0].network.BindingPlugin = m.Class.PodNetworkBindingPlugin
 	if m.Class.UserDataFormat != v1alpha1.IgnitionQEMU { // there, all devices are on the root bus
 		nics[0].pciAddress = naming.PodInterfacePCIAddress
 	}
@@ -43,9 +44,12 @@ func (n nic) onPodNetwork() bool {
 
 func (n nic) device() kubevirtv1.Interface {
 	device := kubevirtv1.Interface{Name: n.name, MacAddress: n.mac, PciAddress: n.pciAddress}
-	if n.network.Binding == v1alpha1.BindingSRIOV {
+	switch {
+	case n.network.BindingPlugin != "":
+		device.Binding = &kubevirtv1.PluginBinding{Name: n.network.BindingPlugin}
+	case n.network.Binding == v1alpha1.BindingSRIOV:
 		device.SRIOV = &kubevirtv1.InterfaceSRIOV{}
-	} else {
+	default:
 		// Bridged, the guest holds the address by which others reach it; masqueraded, it would not.
 		device.Bridge = &kubevirtv1.InterfaceBridge{}
 	}

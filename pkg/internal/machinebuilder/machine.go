@@ -8,6 +8,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -21,10 +22,12 @@ type Machine struct {
 	Name      string
 }
 
-// ObjectMeta returns the metadata of one of the machine's objects.
+// ObjectMeta returns the metadata of one of the machine's objects, without the labels that its type has for the VM alone.
 func (m Machine) ObjectMeta(name string) metav1.ObjectMeta {
-	return naming.ObjectMeta(name, m.Namespace, m.Class.Owner,
+	meta := naming.ObjectMeta(name, m.Namespace, m.Class.Owner,
 		m.Class.VM.Template.ObjectMeta.Labels, map[string]string{naming.LabelMachine: m.Name})
+	maps.DeleteFunc(meta.Labels, func(key, _ string) bool { return !naming.IsOurKey(key) })
+	return meta
 }
 
 // VM returns the VirtualMachine.
@@ -34,6 +37,9 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 		ObjectMeta: m.ObjectMeta(m.Name),
 		Spec:       *m.Class.VM.DeepCopy(),
 	}
+	diskLabels := vm.Labels
+	vm.Labels = labels.Merge(vm.Spec.Template.ObjectMeta.Labels, vm.Labels)
+	vm.Annotations = maps.Clone(vm.Spec.Template.ObjectMeta.Annotations)
 	vm.Spec.Template.ObjectMeta.Labels = maps.Clone(vm.Labels)
 	instance := &vm.Spec.Template.Spec
 	instance.Hostname = m.Name
@@ -42,7 +48,7 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 
 	for i := range vm.Spec.DataVolumeTemplates {
 		template := &vm.Spec.DataVolumeTemplates[i]
-		template.Name, template.Labels = naming.Name(m.Name, template.Name), maps.Clone(vm.Labels)
+		template.Name, template.Labels = naming.Name(m.Name, template.Name), maps.Clone(diskLabels)
 	}
 	for _, volume := range instance.Volumes {
 		if volume.DataVolume != nil {
@@ -65,6 +71,11 @@ func (m Machine) AddressClaim(network string, address netip.Addr) *coordinationv
 		TypeMeta:   naming.TypeMeta(coordinationv1.SchemeGroupVersion, "Lease"),
 		ObjectMeta: m.ObjectMeta("address-" + naming.AddressName(address)),
 		Spec:       coordinationv1.LeaseSpec{HolderIdentity: &m.Name},
+	}
+	for _, candidate := range m.Class.Networks {
+		if candidate.Name == network {
+			claim.Namespace = cmp.Or(candidate.ClaimNamespace, m.Namespace)
+		}
 	}
 	claim.Labels[naming.LabelAddress] = "true"
 	claim.Annotations = map[string]string{naming.AnnotationAddress: address.String(), naming.AnnotationNetwork: network}

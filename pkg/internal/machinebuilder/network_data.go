@@ -126,7 +126,7 @@ func quoteSearchDomains(node *yamlv3.Node) {
 }
 
 func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
-	addressing, onNodeNetwork := netconfig.AddressingOf(nic.network.Attachment), nic.name == naming.NodeInterface
+	addressing, onNodeNetwork := netconfig.GuestAddressing(nic.network), nic.name == naming.NodeInterface
 	config := ethernet{
 		MTU: addressing.MTU, Nameservers: nameservers{Addresses: addressing.Nameservers, Search: addressing.SearchDomains},
 	}

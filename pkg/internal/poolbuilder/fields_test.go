@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/yaml"
 
@@ -50,6 +51,8 @@ func eachField(t *testing.T, of reflect.Type, path string, visit func(path strin
 		})
 	case kind == reflect.Slice:
 		eachField(t, of.Elem(), path+"[]", func(path string, item reflect.Value) { visit(path, reflect.Append(value, item)) })
+	case of == reflect.TypeFor[corev1.ResourceList]():
+		visit(path, reflect.ValueOf(corev1.ResourceList{"example.com/a": resource.MustParse("2")}))
 	case kind == reflect.Struct:
 		visit(path+"{}", value)
 		for field := range of.Fields() {

@@ -56,21 +56,23 @@ func Zones(shoot *model.Shoot) ([]Zone, error) {
 
 func providerSpec(shoot *model.Shoot, pool *model.Pool, zone string) *v1alpha1.MachineProviderSpec {
 	maintenance := v1alpha1.Replace
-	if pool.Config.HostMaintenance == v1alpha1.Migrate && netconfig.SafeToMigrate(shoot.Networks) {
+	if pool.Config.HostMaintenance == v1alpha1.Migrate && netconfig.SafeToMigrate(shoot.Networks, shoot.PodNetwork) {
 		maintenance = v1alpha1.Migrate
 	}
 	return &v1alpha1.MachineProviderSpec{
-		TypeMeta:        v1alpha1.TypeMetaFor("MachineProviderSpec"),
-		Owner:           shoot.Owner,
-		Location:        shoot.Location,
-		HostMaintenance: maintenance,
-		MaxUnavailable:  pool.MaxUnavailable,
-		Pool:            pool.Name,
-		Networks:        shoot.Networks,
-		IPFamilies:      shoot.IPFamilies,
-		UserDataFormat:  pool.Image.UserDataFormat,
-		VM:              VMTemplate(shoot, pool, zone),
-		CachedImage:     cachedImage(shoot, pool),
+		TypeMeta:                v1alpha1.TypeMetaFor("MachineProviderSpec"),
+		Owner:                   shoot.Owner,
+		Location:                shoot.Location,
+		HostMaintenance:         maintenance,
+		MaxUnavailable:          pool.MaxUnavailable,
+		Pool:                    pool.Name,
+		Networks:                shoot.Networks,
+		PodNetworkBindingPlugin: shoot.PodNetwork.BindingPlugin,
+		ClaimNamespaces:         shoot.ClaimNamespaces,
+		IPFamilies:              shoot.IPFamilies,
+		UserDataFormat:          pool.Image.UserDataFormat,
+		VM:                      VMTemplate(shoot, pool, zone),
+		CachedImage:             cachedImage(shoot, pool),
 	}
 }
 
@@ -95,8 +97,7 @@ func machineDeployment(shoot *model.Shoot, pool *model.Pool, zoneIndex int, hash
 				MaxSurge: &surge, MaxUnavailable: &unavailable,
 			}},
 		},
-		// The autoscaler expects these. The cloud controller knows the topology only with a cluster-wide grant, and
-		// the type only of an instancetype.
+		// The autoscaler expects these.
 		Labels: labels.Merge(pool.Labels, labels.Set{
 			corev1.LabelTopologyRegion: shoot.Region, corev1.LabelTopologyZone: pool.Zones[zoneIndex],
 			corev1.LabelInstanceTypeStable: pool.Type.Name,
@@ -122,6 +123,10 @@ func nodeTemplate(shoot *model.Shoot, pool *model.Pool, zone string) *machinev1a
 		corev1.ResourceEphemeralStorage: kubeletDisk(pool).Size,
 		"gpu":                           pool.Type.GPU,
 	})
+	if own := pool.Config.NodeTemplate.DeepCopy(); own != nil {
+		maps.Copy(capacity, own.Capacity)
+		given.VirtualCapacity = own.VirtualCapacity
+	}
 	return &machinev1alpha1.NodeTemplate{
 		Capacity:        capacity,
 		VirtualCapacity: given.VirtualCapacity,

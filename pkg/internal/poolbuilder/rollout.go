@@ -14,6 +14,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 // Trait is one aspect of what a pool's VMs are. A change of its value replaces them.
@@ -39,7 +40,7 @@ func Traits(pool *model.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, error
 	}
 
 	config := normalConfig(pool, networks)
-	config.DisablePreAllocatedDataVolumes, config.HostMaintenance = false, ""
+	config.DisablePreAllocatedDataVolumes, config.HostMaintenance, config.Placement, config.NodeTemplate = false, "", nil, nil
 	configJSON, err := json.Marshal(config)
 	if err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func Traits(pool *model.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, error
 
 // networkMeaning leaves out the address ranges, written-out defaults, and how addresses are spelt.
 func networkMeaning(network v1alpha1.NetworkStatus) v1alpha1.NetworkStatus {
-	meaning := v1alpha1.NetworkStatus{Name: network.Name, SHA: network.SHA, Attachment: *network.Attachment.DeepCopy()}
+	meaning := netconfig.Choice(network)
 	if meaning.Binding == v1alpha1.BindingBridge {
 		meaning.Binding = ""
 	}

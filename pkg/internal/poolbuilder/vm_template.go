@@ -3,8 +3,8 @@ package poolbuilder
 import (
 	"cmp"
 	"fmt"
+	"maps"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
@@ -41,7 +41,7 @@ func VMTemplate(shoot *model.Shoot, pool *model.Pool, zone string) *kubevirtv1.V
 		Architecture: pool.Type.Arch,
 		// A drain of the host then marks the VM, and waits for the driver to move or replace it.
 		EvictionStrategy: new(kubevirtv1.EvictionStrategyExternal),
-		Affinity:         affinity(shoot.Region, zone, poolLabels),
+		Affinity:         affinity(shoot.Region, zone, pool.Placement(), poolLabels),
 		DNSPolicy:        cmp.Or(config.DNSPolicy, netconfig.DefaultDNSPolicy(shoot.Networks)),
 		DNSConfig:        config.DNSConfig,
 	}
@@ -76,13 +76,21 @@ func VMTemplate(shoot *model.Shoot, pool *model.Pool, zone string) *kubevirtv1.V
 	if vm.Preference != nil && pool.Config.Devices != nil {
 		restoreExplicitFalse(&instance.Domain.Devices, pool.Config.Devices)
 	}
+	settings := ptr.Deref(pool.Type.Extension.VM, v1alpha1.VMSettings{})
+	instance.PriorityClassName, instance.TerminationGracePeriodSeconds = settings.PriorityClassName,
+		settings.TerminationGracePeriodSeconds
 	vm.Template = &kubevirtv1.VirtualMachineInstanceTemplateSpec{
-		// Only the template's labels reach the launcher pod, which load balancers select.
-		ObjectMeta: metav1.ObjectMeta{Labels: labels.Merge(poolLabels, labels.Set{
-			naming.LabelCCMRole:    naming.CCMRoleWorker,
-			naming.LabelCCMCluster: shoot.Owner.ShootUID,
-		})},
+		// Only the template's labels and annotations reach the launcher pod.
+		ObjectMeta: metav1.ObjectMeta{
+			Labels: naming.OwnerLabels(shoot.Owner, settings.Labels, poolLabels,
+				labels.Set{naming.LabelCCMRole: naming.CCMRoleWorker, naming.LabelCCMCluster: shoot.Owner.ShootUID}),
+			Annotations: maps.Clone(settings.Annotations),
+		},
 		Spec: instance,
+	}
+	// Whatever the pool's hostMaintenance, as a change of that replaces no VM. A binding plugin says by itself what it can do.
+	if pod := shoot.PodNetwork; pod.KeepsAddresses && pod.BindingPlugin == "" && netconfig.SafeToMigrate(shoot.Networks, pod) {
+		metav1.SetMetaDataAnnotation(&vm.Template.ObjectMeta, kubevirtv1.AllowPodBridgeNetworkLiveMigrationAnnotation, "true")
 	}
 	return vm
 }
@@ -135,28 +143,4 @@ func setHardware(instance *kubevirtv1.VirtualMachineInstanceSpec, machineType v1
 			instance.NodeSelector = hosts.NodeSelector
 		}
 	}
-}
-
-func affinity(region, zone string, poolLabels map[string]string) *corev1.Affinity {
-	return &corev1.Affinity{
-		NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
-			NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{
-				hostsIn(corev1.LabelTopologyRegion, region),
-				hostsIn(corev1.LabelTopologyZone, zone),
-			}}},
-		}},
-		PodAntiAffinity: &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{
-			Weight: 100,
-			PodAffinityTerm: corev1.PodAffinityTerm{
-				LabelSelector: &metav1.LabelSelector{MatchLabels: poolLabels}, TopologyKey: corev1.LabelHostname,
-			},
-		}}},
-	}
-}
-
-func hostsIn(label, place string) corev1.NodeSelectorRequirement {
-	if place == naming.Unlabelled {
-		return corev1.NodeSelectorRequirement{Key: label, Operator: corev1.NodeSelectorOpDoesNotExist}
-	}
-	return corev1.NodeSelectorRequirement{Key: label, Operator: corev1.NodeSelectorOpIn, Values: []string{place}}
 }

@@ -103,3 +103,9 @@ memory.maxGuest: a1521
 memory{}: 1ebf1
 overcommitGuestOverhead=false: 1ebf1
 overcommitGuestOverhead=true: 5b730
+placement.spread: 1ebf1
+placement.topologyKey: 1ebf1
+placement{}: 1ebf1
+nodeTemplate.capacity: 1ebf1
+nodeTemplate.virtualCapacity: 1ebf1
+nodeTemplate{}: 1ebf1
