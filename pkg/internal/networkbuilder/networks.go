@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -24,8 +25,8 @@ func TenantNetworks(
 		definition := &multusv1.NetworkAttachmentDefinition{
 			TypeMeta:   naming.TypeMeta(multusv1.SchemeGroupVersion, "NetworkAttachmentDefinition"),
 			ObjectMeta: naming.ObjectMeta(naming.TenantNetworkName(owner, network.Name), namespace, owner),
-			Spec:       multusv1.NetworkAttachmentDefinitionSpec{Config: network.Config},
 		}
+		definition.Spec.Config = netconfig.CompleteCNIConfig(network.Config, client.ObjectKeyFromObject(definition))
 		if cni, err := netconfig.ParseCNIConfig(network.Config); err == nil && cni.DeviceResource() != "" {
 			definition.Annotations = map[string]string{netconfig.AnnotationResourceName: cni.DeviceResource()}
 		}
@@ -45,7 +46,8 @@ func IsolationPolicyName(owner v1alpha1.Owner) string {
 // IsolationPolicy lets in only the shoot's own VMs, and traffic to node ports. It is nil for a shoot that has
 // switched it off, or whose nodes are not on the pod network.
 func IsolationPolicy(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner, namespace string) *networkingv1.NetworkPolicy {
-	if !ptr.Deref(config.Networks.Isolated, true) || netconfig.NodeNetwork(netconfig.Networks(config, owner, namespace)) != nil {
+	if !ptr.Deref(config.Networks.Isolated, true) ||
+		netconfig.NodeNetwork(netconfig.Networks(config, nil, owner, namespace)) != nil {
 		return nil
 	}
 	var nodePorts []networkingv1.NetworkPolicyPort

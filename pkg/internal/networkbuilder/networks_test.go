@@ -50,3 +50,19 @@ func TestANodeChangesOneSlice(t *testing.T) {
 		require.Len(t, before, 1)
 	})
 }
+
+func TestEgress(t *testing.T) {
+	fixture.Golden(t, "egress", networkbuilder.EgressPolicy([]string{"10.96.0.0/12", "::/0"}, fixture.Owner, fixture.Namespace))
+}
+
+func TestOnlyADefinitionsOwnNameIsFilledIn(t *testing.T) {
+	for given, expected := range map[string]string{
+		`{ "type": "bridge" }`:                                  `{ "type": "bridge" }`,
+		`{"plugins": [{"type": "kube-ovn"}]}`:                   `{"plugins":[{"type":"kube-ovn","provider":"shoot--dev--test-a.tenant.ovn"}]}`,
+		`{"type": "bridge", "ipam": {"type": "kube-ovn"}}`:      `{"type":"bridge","ipam":{"type":"kube-ovn","provider":"shoot--dev--test-a.tenant"}}`,
+		`{"type": "ovn-k8s-cni-overlay", "topology": "layer2"}`: `{"type":"ovn-k8s-cni-overlay","topology":"layer2","netAttachDefName":"tenant/shoot--dev--test-a"}`,
+	} {
+		config := fixture.Case{Networks: "tenantNetworks: [{name: a, config: '" + given + "'}]"}.Resolved(t).Infrastructure
+		require.Equal(t, expected, networkbuilder.TenantNetworks(config, fixture.Owner, fixture.Namespace)[0].Spec.Config)
+	}
+}
