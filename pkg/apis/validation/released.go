@@ -43,7 +43,7 @@ func ControlPlane(raw *runtime.RawExtension, profile kubevirt.Profile) (*v1alpha
 func Infrastructure(
 	raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, providerNamespace string,
 ) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
-	return validation.Infrastructure(raw, shoot, providerNamespace)
+	return validation.Infrastructure(raw, shoot, nil, providerNamespace)
 }
 
 // Pools is [validation.Pools].

@@ -157,7 +157,16 @@ func (f *findings) ranges(
 }
 
 func (f *findings) enoughAddresses(shoot *model.Shoot) {
-	for _, network := range netconfig.Attachments(shoot.Infrastructure) {
+	networks := netconfig.Attachments(shoot.Infrastructure)
+	for _, network := range shoot.Networks {
+		if network.ProfileNetwork != "" {
+			networks = append(networks,
+				netconfig.Attached{
+					Attachment: network.Attachment, Path: netconfig.PathOf(network, shoot.Infrastructure, shoot.Namespace),
+				})
+		}
+	}
+	for _, network := range networks {
 		path := network.Path.Child("addressing", "ranges")
 		addressing := netconfig.AddressingOf(network.Attachment)
 		if addressing.Type != v1alpha1.AddressingStatic || slices.ContainsFunc(f.list, func(err *field.Error) bool {

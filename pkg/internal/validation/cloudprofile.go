@@ -30,7 +30,7 @@ func CloudProfile(spec *gardencorev1beta1.CloudProfileSpec) (model.Profile, fiel
 	profile := model.Profile{Spec: spec, Config: config}
 	f := &findings{errs}
 	f.profileEntries(profile, profile)
-	f.loadBalancers(config.LoadBalancers)
+	f.clusterSettings(config)
 	for i, region := range spec.Regions {
 		path := field.NewPath("spec", "regions").Index(i)
 		f.syntax(path.Child("name"), region.Name, k8svalidation.IsValidLabelValue)
@@ -58,8 +58,7 @@ func NamespacedCloudProfile(
 		},
 		Config: config,
 	}, merged)
-	f.forbiddenIf(config.LoadBalancers != nil, profileConfigPath.Child("loadBalancers"),
-		"limits what shoots may do, so only the CloudProfile can set it")
+	f.noClusterSettings(config)
 	return merged, f.list
 }
 
@@ -71,6 +70,7 @@ func (f *findings) profileEntries(own, whole model.Profile) {
 	}
 	f.images(own, whole)
 	f.volumeTypes(own, whole)
+	f.profileNetworks(own.Config.Networks)
 	for i, machineType := range own.Spec.MachineTypes {
 		at := path.Child("machineTypes").Index(i)
 		if bounded.Quantities(machineType, bounded.MaxAmount) != nil {
@@ -154,6 +154,7 @@ func (f *findings) machineType(machineType model.MachineType, path *field.Path) 
 		f.invalidIf(machineType.GPU.CmpInt64(gpus) != 0, path.Child("gpus"), gpus,
 			fmt.Sprintf("the counts must add up to the machine type's gpu, which is %s", &machineType.GPU))
 	}
+	f.vmSettings(extension.VM, path.Child("vm"))
 	if hosts := extension.Hosts; hosts != nil {
 		for _, key := range slices.Sorted(maps.Keys(hosts.NodeSelector)) {
 			f.syntax(path.Child("hosts", "nodeSelector"), key, k8svalidation.IsQualifiedName)

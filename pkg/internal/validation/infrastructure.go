@@ -1,8 +1,10 @@
 package validation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"go4.org/netipx"
@@ -17,9 +19,10 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
-// Infrastructure decodes and validates a shoot's InfrastructureConfig. The config is never nil.
+// Infrastructure decodes and validates a shoot's InfrastructureConfig. The config is never nil. Without the profile's
+// provider config, the networks that it picks from there are taken on trust.
 func Infrastructure(
-	raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, providerNamespace string,
+	raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, profile *v1alpha1.CloudProfileConfig, providerNamespace string,
 ) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
 	config, errs := decode.Config[v1alpha1.InfrastructureConfig](raw, netconfig.InfrastructurePath())
 	f := &findings{errs}
@@ -30,11 +33,12 @@ func Infrastructure(
 
 	path := netconfig.InfrastructurePath().Child("networks")
 	shared, tenant := config.Networks.SharedNetworks, config.Networks.TenantNetworks
-	if f.tooMany(path, len(shared)+len(tenant), MaxNetworks) {
+	if f.tooMany(path, len(config.Networks.ProfileNetworks)+len(shared)+len(tenant), MaxNetworks) {
 		return &v1alpha1.InfrastructureConfig{}, f.list
 	}
 
 	seen := sets.New[string]()
+	offered := f.pickedNetworks(config, profile, providerNamespace, seen)
 	for i, network := range shared {
 		at := path.Child("sharedNetworks").Index(i)
 		f.syntax(at.Child("name"), network.Name, k8svalidation.IsDNS1123Subdomain)
@@ -47,15 +51,41 @@ func Infrastructure(
 		f.unique(seen, at.Child("name"), network.Name)
 		f.cniConfig(network, at.Child("config"))
 	}
-	f.attachments(netconfig.Attachments(config), networking)
+	f.attachments(append(offered, netconfig.Attachments(config)...), networking)
 	return config, f.list
+}
+
+// pickedNetworks returns the offered networks as the shoot's guests get them, and adds their definitions to seen.
+func (f *findings) pickedNetworks(
+	config *v1alpha1.InfrastructureConfig, profile *v1alpha1.CloudProfileConfig, providerNamespace string, seen sets.Set[string],
+) (attachments []netconfig.Attached) {
+	for i, picked := range config.Networks.ProfileNetworks {
+		at := netconfig.InfrastructurePath().Child("networks", "profileNetworks").Index(i)
+		network := netconfig.Pick(picked, ptr.Deref(profile, v1alpha1.CloudProfileConfig{}).Networks, providerNamespace)
+		if network.Name != "" {
+			f.unique(seen, at, network.Name)
+		} else if profile != nil {
+			f.add(field.Invalid(at.Child("name"), picked.Name,
+				"is not a network of the CloudProfile, which offers: "+cmp.Or(strings.Join(offeredNames(profile), ", "), "none")))
+		}
+		network.Addressing = new(netconfig.GuestAddressing(network))
+		attachments = append(attachments, netconfig.Attached{Attachment: network.Attachment, Path: at})
+	}
+	return attachments
+}
+
+func (f *findings) binding(network netconfig.Attached) {
+	oneOf(f, network.Path.Child("binding"), network.Binding, v1alpha1.BindingBridge, v1alpha1.BindingSRIOV)
+	f.optionalSyntax(network.Path.Child("bindingPlugin"), network.BindingPlugin, k8svalidation.IsValidLabelValue)
+	f.forbiddenIf(network.Binding != "" && network.BindingPlugin != "", network.Path.Child("bindingPlugin"),
+		"takes the place of binding; remove one of them")
 }
 
 func (f *findings) attachments(attachments []netconfig.Attached, networking gardencorev1beta1.Networking) {
 	var nodeNetwork *field.Path
 	var ranges []netipx.IPRange
 	for _, network := range attachments {
-		oneOf(f, network.Path.Child("binding"), network.Binding, v1alpha1.BindingBridge, v1alpha1.BindingSRIOV)
+		f.binding(network)
 		ranges = f.addressing(network, networking, ranges)
 		if network.Default && nodeNetwork != nil {
 			f.add(field.Forbidden(network.Path.Child("default"),
@@ -98,7 +128,7 @@ func (f *findings) cniConfig(network v1alpha1.TenantNetwork, path *field.Path) {
 	f.invalidIf(config.Type == "" && len(config.Plugins) == 0 ||
 		config.Plugins != nil && len(config.Plugins) == 0, path, field.OmitValueType{},
 		`names no CNI plugin; give "type", or "plugins" with at least one entry`)
-	f.invalidIf(config.GivesAddresses() &&
+	f.invalidIf(config.AsksForAddresses() &&
 		netconfig.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic, path, field.OmitValueType{},
 		"hands out addresses itself, and KubeVirt would report those in place of the static ones; remove its ipam, or use DHCP")
 	if name := config.DeviceResource(); name != "" {

@@ -54,7 +54,9 @@ func Pool(
 	f.devices(pool, shoot, configPath.Child("devices"))
 	f.dns(pool.Config, configPath)
 	f.firmware(pool, configPath)
-	f.hostMaintenance(pool, shoot, configPath.Child("hostMaintenance"))
+	oneOf(f, configPath.Child("hostMaintenance"), pool.Config.HostMaintenance, v1alpha1.Replace, v1alpha1.Migrate)
+	f.placement(pool, configPath.Child("placement"))
+	f.nodeTemplate(pool.Config.NodeTemplate, configPath.Child("nodeTemplate"))
 	f.architecture(pool, path)
 	f.guestReadsItsConfig(pool, shoot, path)
 	if size, root := pool.Image.Size, pool.Disks[0].Size; size != nil && !root.IsZero() {
@@ -98,14 +100,15 @@ func (f *findings) poolSpec(spec extensionsv1alpha1.WorkerPool, path *field.Path
 	}
 }
 
-// hostMaintenance knows only tenant networks. A shared one that hands out addresses makes the pool fall back to Replace.
-func (f *findings) hostMaintenance(pool *model.Pool, shoot *model.Shoot, path *field.Path) {
-	oneOf(f, path, pool.Config.HostMaintenance, v1alpha1.Replace, v1alpha1.Migrate)
+// migration knows only tenant networks. Another that hands out addresses makes the pool fall back to Replace.
+func (f *findings) migration(pool *model.Pool, shoot *model.Shoot, path *field.Path) {
 	if pool.Config.HostMaintenance != v1alpha1.Migrate {
 		return
 	}
-	f.forbiddenIf(netconfig.NodeNetwork(shoot.Networks) == nil, path,
-		"on the provider's pod network, a migrated VM would lose its address; use Replace, or mark a network as default")
+	f.forbiddenIf(netconfig.NodeNetwork(shoot.Networks) == nil && !shoot.PodNetwork.KeepsAddresses, path,
+		"on the provider's pod network, a migrated VM would lose its address, "+
+			"unless the CloudProfile says podNetwork.keepsAddresses; "+
+			"use Replace, or mark a network as default")
 	for _, network := range shoot.Networks {
 		f.forbiddenIf(netconfig.IsTenantNetwork(network) && !network.AddressesMove, path, fmt.Sprintf(
 			"the CNI of network %s hands out addresses, which a migrated VM would lose; use Replace, or Static addressing",
@@ -116,7 +119,7 @@ func (f *findings) hostMaintenance(pool *model.Pool, shoot *model.Shoot, path *f
 // guestReadsItsConfig refuses settings that would never arrive in the guest.
 func (f *findings) guestReadsItsConfig(pool *model.Pool, shoot *model.Shoot, path *field.Path) {
 	for _, network := range shoot.Networks {
-		addressing := netconfig.AddressingOf(network.Attachment)
+		addressing := netconfig.GuestAddressing(network)
 		static := addressing.Type == v1alpha1.AddressingStatic
 		needsNetworkData := static || addressing.MTU != 0 ||
 			len(addressing.Routes)+len(addressing.Nameservers)+len(addressing.SearchDomains) > 0

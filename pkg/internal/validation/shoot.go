@@ -19,6 +19,7 @@ func Shoot(shoot *gardencorev1beta1.Shoot, profile model.Profile, providerNamesp
 	}
 	f := &findings{errs}
 	f.enoughAddresses(resolved)
+	f.newNetworks(shoot, resolved, profile)
 	f.admissionOnly(shoot, resolved)
 	return resolved, f.list
 }
@@ -33,8 +34,9 @@ func RunningShoot(
 	if pools := len(shoot.Spec.Provider.Workers); pools > maxPools {
 		return model.NewShoot(shoot, providerNamespace, nil), field.ErrorList{field.TooMany(model.WorkersPath(), pools, maxPools)}
 	}
-	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot, providerNamespace)
-	resolved := model.NewShoot(shoot, providerNamespace, netconfig.Networks(config, naming.OwnerOf(shoot), providerNamespace))
+	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot, profile.Config, providerNamespace)
+	resolved := model.NewShoot(shoot, providerNamespace,
+		netconfig.Networks(config, profile.Config.Networks, naming.OwnerOf(shoot), providerNamespace)).WithPodNetworkOf(profile)
 	errs = append(errs, Pools(resolved, model.PoolSpecs(shoot), profile)...)
 	controlPlane, controlPlaneErrs := ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
 	resolved.Infrastructure, resolved.ControlPlane = config, controlPlane
@@ -52,6 +54,8 @@ func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *model
 		f.forbiddenIf(worker.ControlPlane != nil, path.Child("controlPlane"),
 			"self-hosted shoots are not supported; remove this field")
 		if pool := pools[worker.Name]; pool != nil {
+			// In the seed, such a pool falls back to Replace.
+			f.migration(pool, resolved, path.Child("providerConfig", "hostMaintenance"))
 			f.hostAcceptsDisks(pool, path)
 			switch pool.Image.UserDataFormat {
 			case v1alpha1.ConfigDrive:

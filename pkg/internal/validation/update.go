@@ -17,13 +17,21 @@ func ShootUpdate(shoot, old *gardencorev1beta1.Shoot, profile model.Profile, pro
 	if shoot.DeletionTimestamp != nil {
 		return nil
 	}
-	_, errs := Shoot(shoot, profile, providerNamespace)
-	if len(errs) > 0 {
-		_, oldErrs := Shoot(old, profile, providerNamespace)
-		errs = newFindings(errs, oldErrs, byPoolName(shoot), byPoolName(old))
-	}
+	_, errs := Update(shoot, old, profile, providerNamespace)
+	return errs
+}
 
-	f := &findings{errs}
+// Update is ShootUpdate for a Shoot that is not being deleted, and also returns it resolved.
+func Update(
+	shoot, old *gardencorev1beta1.Shoot, profile model.Profile, providerNamespace string,
+) (*model.Shoot, field.ErrorList) {
+	resolved, errs := Shoot(shoot, profile, providerNamespace)
+	f := &findings{}
+	if len(errs) > 0 {
+		before, oldErrs := Shoot(old, profile, providerNamespace)
+		f.add(newFindings(errs, oldErrs, byPoolName(shoot), byPoolName(old))...)
+		f.changedShootNetworks(resolved, before, profile)
+	}
 	oldZones := map[string][]string{}
 	for _, pool := range old.Spec.Provider.Workers {
 		oldZones[pool.Name] = pool.Zones
@@ -35,7 +43,7 @@ func ShootUpdate(shoot, old *gardencorev1beta1.Shoot, profile model.Profile, pro
 			!slices.Equal(pool.Zones[:len(before)], before), model.WorkersPath().Index(i).Child("zones"), pool.Zones,
 			fmt.Sprintf("zones can only be appended to %v; to leave a zone, add a new pool and remove this one", before))
 	}
-	return f.list
+	return resolved, f.list
 }
 
 // NewFindings returns the findings that are not among the old ones, even if an entry has moved in its list.
