@@ -8,15 +8,13 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
-
-// unknownNamespace stands for the provider namespace, which is in credentials that a Shoot's author may not know.
-const unknownNamespace = "(provider namespace)"
 
 // validateShoot compares with reflect, as a semantic comparison would compute with quantities that nothing has bounded.
 func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1.Shoot) error {
@@ -32,9 +30,14 @@ func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1
 	if err != nil {
 		return err
 	}
+	// The provider namespace is in credentials that a Shoot's author may not know.
+	var resolved *model.Shoot
+	var errs field.ErrorList
 	if old != nil {
-		return errorclass.Invalid(validation.ShootUpdate(shoot, old, profile, unknownNamespace))
+		resolved, errs = validation.Update(shoot, old, profile, validation.UnknownNamespace)
+	} else {
+		resolved, errs = validation.Shoot(shoot, profile, validation.UnknownNamespace)
 	}
-	_, errs := validation.Shoot(shoot, profile, unknownNamespace)
+	warn(ctx, resolved.Warnings)
 	return errorclass.Invalid(errs)
 }

@@ -59,10 +59,15 @@ func Validator(mgr manager.Manager) (*extensionswebhook.Webhook, error) {
 	add(all, &gardencorev1beta1.SecretBinding{}, g.validateSecretBinding) //nolint:staticcheck // still served
 	add(all, &securityv1alpha1.CredentialsBinding{}, g.validateCredentialsBinding)
 	add(all, &securityv1alpha1.WorkloadIdentity{}, validateCredentials(g, identityCredentials))
-	return extensionswebhook.New(mgr, extensionswebhook.Args{
+	webhook, err := extensionswebhook.New(mgr, extensionswebhook.Args{
 		Name: "validator", Path: "/webhooks/validate", Target: extensionswebhook.TargetSeed,
 		Validators: all, ObjectSelector: selector(v1beta1constants.LabelExtensionProviderTypePrefix),
 	})
+	if err != nil {
+		return nil, err
+	}
+	webhook.Webhook.Handler = withWarnings(webhook.Webhook.Handler)
+	return webhook, nil
 }
 
 // SecretsValidator returns the webhook for bound Secrets, which Gardener labels differently.
