@@ -84,7 +84,8 @@ func controllers(_ app.ControllerInitContext, settings *appconfig.CompletedConfi
 		if err != nil {
 			return nil, false, err
 		}
-		mgr, err := cloudmanager.New(ctx, settings.Kubeconfig, config, scope, settings.EventRecorder)
+		mgr, err := cloudmanager.New(ctx, settings.Kubeconfig, config,
+			scope.ClaimingIn(config.ClaimNamespaces...), settings.EventRecorder)
 		if err != nil {
 			return nil, false, err
 		}

@@ -45,7 +45,10 @@ func (d *Driver) open(
 		return nil, nil, err
 	}
 	scope, err := d.providers.Scope(ctx, secret.Data, spec.Owner, spec.Location)
-	return spec, scope, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return spec, scope.ClaimingIn(spec.ClaimNamespaces...), nil
 }
 
 // cacheOf returns the controllers' cache, or nil if they have none with the scope's shoot and credentials.

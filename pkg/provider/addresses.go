@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net/netip"
@@ -40,9 +41,15 @@ type addressBook struct {
 
 // Claims returns the claims of all shoots in the namespace.
 func (c *Client) Claims(ctx context.Context) (map[netip.Addr]Holder, error) {
+	return c.ClaimsIn(ctx, "")
+}
+
+// ClaimsIn returns the claims of all shoots in a namespace, or else in the provider namespace.
+func (c *Client) ClaimsIn(ctx context.Context, namespace string) (map[netip.Addr]Holder, error) {
 	list := addressClaims.metadataList()
 	if _, err := c.Browse(ctx, list, client.ListOptions{
-		Namespace: c.Namespace(), LabelSelector: labels.SelectorFromSet(labels.Set{naming.LabelAddress: "true"}),
+		Namespace:     cmp.Or(namespace, c.Namespace()),
+		LabelSelector: labels.SelectorFromSet(labels.Set{naming.LabelAddress: "true"}),
 	}); err != nil {
 		return nil, err
 	}
@@ -71,26 +78,40 @@ func (s *Scope) claimAddresses(
 }
 
 func (s *Scope) claim(ctx context.Context, blueprint Blueprint, pool netconfig.AddressPool, holder Holder) (netip.Addr, error) {
-	load := func() (map[netip.Addr]Holder, error) { return s.Claims(ctx) }
+	namespace := cmp.Or(pool.ClaimNamespace, s.Namespace())
+	stored, _ := s.addressBooks.LoadOrStore(namespace, &addressBook{})
+	book := stored.(*addressBook)
+	load := func() (map[netip.Addr]Holder, error) {
+		claims, err := s.Claims(ctx) // they still count after the network has got a claim namespace
+		if err != nil || namespace == s.Namespace() {
+			return claims, err
+		}
+		shared, err := s.ClaimsIn(ctx, namespace)
+		maps.Copy(claims, shared)
+		return claims, err
+	}
 	// taken also holds what is not in the list of claims: an object that merely has a claim's name.
 	taken := sets.New[netip.Addr]()
 	for range maxClaimAttempts {
-		address, err := s.addresses.propose(pool, holder, taken, load)
+		address, err := book.propose(pool, holder, taken, load)
 		if err != nil {
 			return address, err
 		}
 		if !address.IsValid() {
 			return address, errorclass.Errorf(errorclass.NoCapacity,
 				"all %d static addresses of network %s are claimed in namespace %s; widen its addressing.ranges",
-				pool.Size(), pool.Network, s.Namespace())
+				pool.Size(), pool.Network, namespace)
 		}
 		createErr := s.Create(ctx, blueprint.AddressClaim(pool.Network, address))
 		if createErr != nil && !apierrors.IsAlreadyExists(createErr) {
 			return address, createErr
 		}
-		ours, err := s.addresses.record(holder, address, createErr == nil, load)
+		ours, err := book.record(holder, address, createErr == nil, load)
 		if ours {
-			ours, err = s.keepClaim(ctx, blueprint.AddressClaim(pool.Network, address).Name, address, holder)
+			if ours, err = s.keepClaim(ctx, blueprint.AddressClaim(pool.Network, address).Name, address, holder); !ours &&
+				err == nil {
+				book.disown(address)
+			}
 		}
 		if ours || err != nil {
 			return address, err
@@ -117,9 +138,6 @@ func (s *Scope) keepClaim(ctx context.Context, name string, address netip.Addr, 
 		if claim.Name == name {
 			err = s.Delete(WithReason(ctx, "another VM has this address"), &claim)
 		}
-	}
-	if err == nil {
-		s.addresses.disown(address)
 	}
 	return false, err
 }
@@ -208,4 +226,18 @@ func (b *addressBook) forget(owner v1alpha1.Owner, machine string) {
 	maps.DeleteFunc(b.proposed, func(holder Holder, _ netip.Addr) bool {
 		return isGone(holder)
 	})
+}
+
+// ClaimsOf returns the claims that count for each pool, by the pool's ClaimNamespace.
+func (c *Client) ClaimsOf(ctx context.Context, pools []netconfig.AddressPool) (map[string]map[netip.Addr]Holder, error) {
+	claims := map[string]map[netip.Addr]Holder{}
+	for _, pool := range pools {
+		if _, listed := claims[pool.ClaimNamespace]; !listed {
+			var err error
+			if claims[pool.ClaimNamespace], err = c.ClaimsIn(ctx, pool.ClaimNamespace); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return claims, nil
 }

@@ -61,9 +61,10 @@ func NewClusterWideClients(program string) *Clients {
 type Client struct {
 	Credentials credentials.Credentials
 
-	api       client.Client
-	config    *rest.Config
-	addresses addressBook
+	api    client.Client
+	config *rest.Config
+	// addressBooks holds one for each namespace in which addresses are claimed.
+	addressBooks sync.Map
 	// recognised holds the Locations with another server that have turned out to be this one.
 	recognised sync.Map
 }

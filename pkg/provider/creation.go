@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"slices"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -27,7 +28,11 @@ type Blueprint interface {
 func (s *Scope) CreateMachine(
 	ctx context.Context, blueprint Blueprint, networks []v1alpha1.NetworkStatus, userData []byte,
 ) error {
-	vm := blueprint.VM()
+	vm, namespaces := blueprint.VM(), slices.Clone(s.ClaimNamespaces())
+	for _, network := range networks {
+		namespaces = append(namespaces, network.ClaimNamespace)
+	}
+	s = s.ClaimingIn(namespaces...)
 	addresses, err := s.claimAddresses(ctx, blueprint, vm.Name, networks)
 	var secret *corev1.Secret
 	if err == nil {

@@ -44,7 +44,9 @@ func (s *Scope) removeMachineParts(ctx context.Context, name string, kinds ...ki
 			return err
 		}
 	}
-	s.addresses.forget(s.Owner, name)
+	for _, book := range s.addressBooks.Range {
+		book.(*addressBook).forget(s.Owner, name)
+	}
 	return nil
 }
 

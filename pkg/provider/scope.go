@@ -6,6 +6,8 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -17,6 +19,19 @@ import (
 type Scope struct {
 	*Client
 	Owner v1alpha1.Owner
+	// claimNamespaces are those beside its own in which the shoot may have claims. It is a pointer to keep Scopes comparable.
+	claimNamespaces *[]string
+}
+
+// ClaimingIn returns a Scope that also finds and removes the shoot's claims in these namespaces.
+func (s *Scope) ClaimingIn(namespaces ...string) *Scope {
+	others := sets.List(sets.New(namespaces...).Delete(s.Namespace(), ""))
+	return &Scope{Client: s.Client, Owner: s.Owner, claimNamespaces: &others}
+}
+
+// ClaimNamespaces returns the namespaces beside its own in which the Scope looks for claims, sorted.
+func (s *Scope) ClaimNamespaces() []string {
+	return ptr.Deref(s.claimNamespaces, nil)
 }
 
 // Get reads one of the shoot's objects, and reports whether it exists. Another's object of that name is a NameClash.
@@ -30,17 +45,31 @@ func (s *Scope) Get(ctx context.Context, name string, into client.Object) (bool,
 
 // List reads the shoot's objects that have the given labels. A kind that is not installed has none.
 func (s *Scope) List(ctx context.Context, into client.ObjectList, with map[string]string) error {
-	err := s.api.List(ctx, into, client.InNamespace(s.Namespace()), client.MatchingLabels(naming.OwnerLabels(s.Owner, with)))
-	return s.classify(client.IgnoreNotFound(err), "list", kindOf(into), client.ObjectKey{Namespace: s.Namespace()})
+	return s.listIn(ctx, s.Namespace(), into, with)
+}
+
+func (s *Scope) listIn(ctx context.Context, namespace string, into client.ObjectList, with map[string]string) error {
+	err := s.api.List(ctx, into, client.InNamespace(namespace), client.MatchingLabels(naming.OwnerLabels(s.Owner, with)))
+	return s.classify(client.IgnoreNotFound(err), "list", kindOf(into), client.ObjectKey{Namespace: namespace})
 }
 
 func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
-	list := kind.metadataList()
-	err := s.List(ctx, list, with)
-	for i := range list.Items {
-		list.Items[i].SetGroupVersionKind(kind.GroupVersionKind)
+	namespaces := []string{s.Namespace()}
+	if kind == addressClaims {
+		namespaces = append(namespaces, s.ClaimNamespaces()...)
 	}
-	return list.Items, err
+	var objects []metav1.PartialObjectMetadata
+	for _, namespace := range namespaces {
+		list := kind.metadataList()
+		if err := s.listIn(ctx, namespace, list, with); err != nil {
+			return nil, err
+		}
+		objects = append(objects, list.Items...)
+	}
+	for i := range objects {
+		objects[i].SetGroupVersionKind(kind.GroupVersionKind)
+	}
+	return objects, nil
 }
 
 // Create creates an object, with one request. apierrors.IsAlreadyExists recognises its error.

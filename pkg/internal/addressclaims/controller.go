@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -41,11 +40,13 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if slices.ContainsFunc(specs, func(spec *v1alpha1.MachineProviderSpec) bool {
-		return len(netconfig.AddressPools(spec.Networks)) > 0
-	}) {
+	var pools []netconfig.AddressPool
+	for _, spec := range specs {
+		pools = append(pools, netconfig.AddressPools(spec.Networks)...)
+	}
+	if len(pools) > 0 {
 		if err := r.restore(provider.WithReason(ctx, "its VM has the address, and the claim was missing"),
-			connection); err != nil {
+			connection, pools); err != nil {
 			return reconcile.Result{}, err
 		}
 	}
@@ -53,21 +54,24 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 	return reconcile.Result{RequeueAfter: interval}, nil
 }
 
-func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Connection) error {
+// restore also carries the claims over when a network gets another claim namespace.
+func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Connection, pools []netconfig.AddressPool) error {
 	// The VMs come first: each had its claims before it existed.
 	var vms kubevirtv1.VirtualMachineList
 	if err := connection.Cache.List(ctx, &vms); err != nil {
 		return err
 	}
-	claims, err := connection.Claims(ctx)
+	claims, err := connection.ClaimsOf(ctx, pools)
 	if err != nil {
 		return err
 	}
 	var errs []error
 	for i := range vms.Items {
 		unclaimed := slices.DeleteFunc(addressesOf(ctx, connection, &vms.Items[i]), func(address netip.Addr) bool {
-			_, claimed := claims[address]
-			return claimed
+			return !slices.ContainsFunc(pools, func(pool netconfig.AddressPool) bool {
+				_, claimed := claims[pool.ClaimNamespace][address]
+				return !claimed && pool.Contains(address)
+			})
 		})
 		if len(unclaimed) > 0 {
 			errs = append(errs, r.claim(ctx, connection, vms.Items[i].Name, unclaimed))

@@ -14,6 +14,8 @@ type Config struct {
 	// Namespace is the provider namespace.
 	Namespace string         `json:"namespace"`
 	Owner     v1alpha1.Owner `json:"owner"`
+	// ClaimNamespaces are those beside its own in which the shoot may have claims of addresses.
+	ClaimNamespaces []string `json:"claimNamespaces,omitempty"`
 	// IPFamilies are those of which a Node gets an address.
 	IPFamilies []corev1.IPFamily `json:"ipFamilies"`
 	// OnPodNetwork says that the node network is the provider's pod network.

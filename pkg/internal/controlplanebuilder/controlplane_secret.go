@@ -46,7 +46,7 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 
 	config := cloudconfig.Config{
 		Kubeconfig: providerKubeconfigPath, Namespace: creds.Namespace, Owner: c.Owner, IPFamilies: c.IPFamilies,
-		OnPodNetwork: netconfig.NodeNetwork(c.Networks) == nil,
+		OnPodNetwork: netconfig.NodeNetwork(c.Networks) == nil, ClaimNamespaces: c.ClaimNamespaces,
 	}
 	if len(config.IPFamilies) == 0 {
 		config.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}

@@ -3,10 +3,12 @@ package drivermanager
 import (
 	"context"
 	"errors"
+	"slices"
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -58,8 +60,16 @@ func (m *Manager) connect(ctx context.Context) error {
 		return err
 	}
 	scope, err := m.providers.Scope(ctx, secret.Data, specs[0].Owner, specs[0].Location)
-	if err != nil || m.Connection().Serves(scope) {
+	if err != nil {
 		return err
+	}
+	var claimNamespaces []string
+	for _, spec := range specs {
+		claimNamespaces = append(claimNamespaces, spec.ClaimNamespaces...)
+	}
+	scope = scope.ClaimingIn(claimNamespaces...)
+	if present := m.Connection(); present.Serves(scope) && slices.Equal(present.ClaimNamespaces(), scope.ClaimNamespaces()) {
+		return nil
 	}
 
 	ctx, stop := context.WithCancel(ctx)
@@ -77,5 +87,6 @@ func (m *Manager) connect(ctx context.Context) error {
 
 // Serves reports whether the connection, which may be nil, is that of the scope's shoot and credentials.
 func (c *Connection) Serves(scope *provider.Scope) bool {
-	return c != nil && c.Credentials == scope.Credentials && c.Owner == scope.Owner
+	return c != nil && c.Credentials == scope.Credentials && c.Owner == scope.Owner &&
+		sets.New(c.ClaimNamespaces()...).HasAll(scope.ClaimNamespaces()...)
 }

@@ -3,7 +3,8 @@ package machinemetrics
 
 import (
 	"context"
-	"net/netip"
+	"maps"
+	"slices"
 	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
@@ -17,7 +18,6 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
 const (
@@ -87,13 +87,13 @@ func (r reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconci
 			pools[pool.Network] = pool
 		}
 	}
-	var claims map[netip.Addr]provider.Holder
-	if connection := r.Connection(); connection == nil {
+	connection := r.Connection()
+	if connection == nil {
 		return again, nil
-	} else if len(pools) > 0 {
-		if claims, err = connection.Claims(ctx); err != nil {
-			return reconcile.Result{}, err
-		}
+	}
+	claims, err := connection.ClaimsOf(ctx, slices.Collect(maps.Values(pools)))
+	if err != nil {
+		return reconcile.Result{}, err
 	}
 
 	addressesUsed.Reset()
@@ -101,7 +101,7 @@ func (r reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconci
 	for network, pool := range pools {
 		addressesTotal.WithLabelValues(network).Set(float64(pool.Size()))
 		used := addressesUsed.WithLabelValues(network)
-		for address := range claims {
+		for address := range claims[pool.ClaimNamespace] {
 			if pool.Contains(address) {
 				used.Inc()
 			}
