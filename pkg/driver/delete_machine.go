@@ -9,25 +9,38 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
-// shutdownWait covers KubeVirt's 30 s of grace for a guest, and the time until its host counts as lost. Waiting beats an
-// error here: MCM counts any error as a failed operation, and that aborts the Worker's reconcile.
-const shutdownWait = time.Minute + vmstatus.ShutdownMargin
+// shutdownWait covers a guest's grace period, and the time until its host counts as lost. Waiting beats an error here:
+// MCM counts any error as a failed operation, and that aborts the Worker's reconcile.
+func (d *Driver) shutdownWait(
+	ctx context.Context, spec *v1alpha1.MachineProviderSpec, scope *provider.Scope, name string,
+) time.Duration {
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	if spec.VM != nil && spec.VM.Template != nil {
+		instance.Spec.TerminationGracePeriodSeconds = spec.VM.Template.Spec.TerminationGracePeriodSeconds
+	}
+	if cache := d.cacheOf(scope); cache != nil && cache.IsCurrent() {
+		_, _ = cache.Get(ctx, name, instance) // its own period may be from before an edit of the profile
+	}
+	return vmstatus.GracePeriod(instance) + vmstatus.ShutdownMargin + 30*time.Second
+}
 
 // DeleteMachine returns once the guest has stopped, or its host is lost. Of the Machine it uses only the name, as MCM's
 // collector of orphans gives no more.
 func (d *Driver) DeleteMachine(
 	ctx context.Context, request *mcmdriver.DeleteMachineRequest,
 ) (*mcmdriver.DeleteMachineResponse, error) {
-	ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "Machine "+request.Machine.Name+" is deleted"), shutdownWait)
-	defer cancel()
 
-	_, scope, err := d.open(ctx, request.MachineClass, request.Secret)
+	spec, scope, err := d.open(ctx, request.MachineClass, request.Secret)
 	if err == nil {
+		ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "Machine "+request.Machine.Name+" is deleted"),
+			d.shutdownWait(ctx, spec, scope, request.Machine.Name))
+		defer cancel()
 		err = d.remove(ctx, scope, request.Machine.Name)
 	}
 	if errorclass.Of(err) == errorclass.NameClash {

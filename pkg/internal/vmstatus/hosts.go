@@ -13,11 +13,16 @@ import (
 // kills the guest when that period ends.
 const ShutdownMargin = 90 * time.Second
 
+// GracePeriod returns how long an instance's guest has to shut down.
+func GracePeriod(instance *kubevirtv1.VirtualMachineInstance) time.Duration {
+	return time.Duration(ptr.Deref(instance.Spec.TerminationGracePeriodSeconds,
+		kubevirtv1.DefaultGracePeriodSeconds)) * time.Second
+}
+
 // LostHost returns an error that names the host of an instance which should long have stopped, or nil.
 func LostHost(instance *kubevirtv1.VirtualMachineInstance, now time.Time) error {
-	grace := ptr.Deref(instance.Spec.TerminationGracePeriodSeconds, kubevirtv1.DefaultGracePeriodSeconds)
 	if instance.DeletionTimestamp == nil || instance.Status.NodeName == "" ||
-		now.Sub(instance.DeletionTimestamp.Time) < time.Duration(grace)*time.Second+ShutdownMargin {
+		now.Sub(instance.DeletionTimestamp.Time) < GracePeriod(instance)+ShutdownMargin {
 		return nil
 	}
 	if instance.IsFinal() { // its host has reported that, and must not be fenced
