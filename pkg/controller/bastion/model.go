@@ -61,7 +61,7 @@ func (a *actuator) model(
 			resource.MustParse("1Gi"), v1alpha1.MachineType{Hosts: pool.Type.Extension.Hosts}
 	}
 
-	shoot := model.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks)
+	shoot := model.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks).WithPodNetworkOf(profile)
 	shoot.Pools = []*model.Pool{pool}
 	// The cache is the Worker's. If it lacks this image, the bastion imports its own.
 	for _, image := range poolbuilder.CachedImages(shoot) {

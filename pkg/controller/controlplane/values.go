@@ -57,6 +57,7 @@ func (p valuesProvider) input(
 		Owner:             scope.Owner,
 		Config:            config,
 		Networks:          infrastructure.Networks,
+		ClaimNamespaces:   infrastructure.ClaimNamespaces,
 		IPFamilies:        model.NewShoot(cluster.Shoot, scope.Namespace(), nil).IPFamilies,
 		VolumeTypes:       profile.PersistentVolumeTypes(),
 		Profile:           profile,

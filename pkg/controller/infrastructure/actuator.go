@@ -2,6 +2,7 @@ package infrastructure
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
@@ -48,25 +49,35 @@ func (a *actuator) reconcile(
 	if err != nil {
 		return err
 	}
-	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace())
+	profile, err := model.StoredProfile(&cluster.CloudProfile.Spec)
+	if err != nil {
+		return err
+	}
+	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
 	status := &v1alpha1.InfrastructureStatus{
 		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),
-		Networks: netconfig.Networks(config, scope.Owner, scope.Namespace()),
+		Networks: netconfig.Networks(config, profile.Config.Networks, scope.Owner, scope.Namespace()),
 	}
 
 	if len(errs) > 0 && (!model.HasComeUp(cluster.Shoot) || networksChange(infra, status.Networks)) {
 		return errorclass.Invalid(errs)
 	}
+	if err := settleOfferedNetworks(ctx, scope, infra, status, len(errs) == 0); err != nil {
+		return err
+	}
 	if err := inspectSharedNetworks(ctx, scope, status.Networks); err != nil {
 		return err
 	}
-	if status.Location, err = a.recordLocation(ctx, scope, infra); err != nil {
+	if status.Location, err = scope.Location(ctx); err != nil {
+		return err
+	}
+	if err := a.recordState(ctx, infra, status); err != nil {
 		return err
 	}
 	if err := applyTenantNetworks(ctx, scope, config); err != nil {
 		return err
 	}
-	if err := applyIsolation(ctx, scope, config); err != nil {
+	if err := applyPolicies(ctx, scope, config, status.Networks, profile); err != nil {
 		return err
 	}
 	usage, err := a.Usage(ctx, scope, infra.Namespace)
@@ -78,6 +89,7 @@ func (a *actuator) reconcile(
 	}
 	patch := client.MergeFrom(infra.DeepCopy())
 	infra.Status.ProviderStatus, infra.Status.Networking = &runtime.RawExtension{Object: status}, networkingStatus(cluster.Shoot)
+	infra.Status.EgressCIDRs = profile.Config.EgressCIDRs
 	return a.SeedClient.Status().Patch(ctx, infra, patch)
 }
 
@@ -95,19 +107,17 @@ func networkingStatus(shoot *gardencorev1beta1.Shoot) *extensionsv1alpha1.Infras
 	}
 }
 
-// recordLocation records where the shoot lives. From then on, credentials that lead elsewhere are refused.
-func (a *actuator) recordLocation(
-	ctx context.Context, scope *provider.Scope, infra *extensionsv1alpha1.Infrastructure,
-) (v1alpha1.Location, error) {
-	location, err := scope.Location(ctx)
-	if err != nil {
-		return location, err
-	}
-	patch := client.MergeFrom(infra.DeepCopy())
-	infra.Status.State = &runtime.RawExtension{
-		Object: &v1alpha1.InfrastructureStatus{TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"), Location: location},
-	}
-	return location, a.SeedClient.Status().Patch(ctx, infra, patch)
+// recordState records where the shoot lives. From then on, credentials that lead elsewhere are refused.
+func (a *actuator) recordState(
+	ctx context.Context, infra *extensionsv1alpha1.Infrastructure, status *v1alpha1.InfrastructureStatus,
+) error {
+	patch, state := client.MergeFrom(infra.DeepCopy()), status.DeepCopy()
+	// The profile may drop these, and the provider status does not move to another seed.
+	state.Networks = slices.DeleteFunc(state.Networks, func(network v1alpha1.NetworkStatus) bool {
+		return network.ProfileNetwork == ""
+	})
+	infra.Status.State = &runtime.RawExtension{Object: state}
+	return a.SeedClient.Status().Patch(ctx, infra, patch)
 }
 
 // Delete goes by labels alone, so it needs neither a valid config nor a status.

@@ -34,9 +34,9 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	if scopeErr != nil || profileErr != nil {
 		return nil
 	}
-	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, scope.Namespace())
+	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
 	running := model.HasComeUp(cluster.Shoot)
-	if running && !networksChange(infra, netconfig.Networks(config, scope.Owner, scope.Namespace())) {
+	if running && !networksChange(infra, netconfig.Networks(config, nil, scope.Owner, scope.Namespace())) {
 		return nil
 	}
 	if len(errs) > 0 {
@@ -47,6 +47,8 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	resolved, _ := validation.Shoot(cluster.Shoot, profile, scope.Namespace())
 	if running {
 		resolved.Pools = nil
+	} else if errs := validation.NewNetworks(cluster.Shoot, resolved, profile); len(errs) > 0 {
+		return errs // admission knows neither the provider namespace nor the technical ID
 	}
 	return preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved, Profile: profile})
 }

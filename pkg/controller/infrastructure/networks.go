@@ -3,16 +3,12 @@ package infrastructure
 import (
 	"context"
 	"slices"
-	"strings"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -63,40 +59,18 @@ func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1a
 	return nil
 }
 
-func applyIsolation(ctx context.Context, scope *provider.Scope, config *v1alpha1.InfrastructureConfig) error {
-	if policy := networkbuilder.IsolationPolicy(config, scope.Owner, scope.Namespace()); policy != nil {
-		_, err := provider.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) {
-			existing.Spec = policy.Spec
-			delete(existing.Labels, naming.LabelRetired)
-		})
-		return err
-	}
-	existing := &networkingv1.NetworkPolicy{}
-	found, err := scope.Get(ctx, networkbuilder.IsolationPolicyName(scope.Owner), existing)
-	switch {
-	case errorclass.Of(err) == errorclass.NameClash:
-		return nil // we do not need the name
-	case !found:
-		return err
-	case !ptr.Deref(config.Networks.Isolated, true):
-		return scope.Delete(ctx, existing)
-	case existing.Labels[naming.LabelRetired] == "": // the nodes leave the pod network, and it guards them until they have
-		existing.Labels[naming.LabelRetired] = "true"
-		return scope.Update(ctx, existing)
-	}
-	return nil
-}
-
-// networksChange reports whether the networks differ from those that were last reconciled. After a move to another seed
+// networksChange reports whether the Shoot asks for other networks than were last reconciled. After a move to another seed
 // none were, and nothing has changed.
 func networksChange(infra *extensionsv1alpha1.Infrastructure, networks []v1alpha1.NetworkStatus) bool {
 	status, err := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.ProviderStatus)
-	return err != nil || infra.Status.ProviderStatus != nil &&
-		!slices.EqualFunc(status.Networks, networks, func(before, now v1alpha1.NetworkStatus) bool {
-			before.AddressesMove, before.GivesAddresses = now.AddressesMove,
-				now.GivesAddresses // these are found out, not configured
-			return equality.Semantic.DeepEqual(before, now)
+	if err != nil || infra.Status.ProviderStatus == nil {
+		return err != nil
+	}
+	return len(networks) != len(status.Networks) || slices.ContainsFunc(networks, func(now v1alpha1.NetworkStatus) bool {
+		return !slices.ContainsFunc(status.Networks, func(before v1alpha1.NetworkStatus) bool {
+			return equality.Semantic.DeepEqual(netconfig.Choice(before), netconfig.Choice(now))
 		})
+	})
 }
 
 // inspectSharedNetworks notes on which of them a VM keeps its address when it migrates. One that cannot be read is not
@@ -106,10 +80,9 @@ func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks 
 		if netconfig.IsTenantNetwork(network) {
 			continue
 		}
-		namespace, name, _ := strings.Cut(network.Name, "/")
 		definition := &multusv1.NetworkAttachmentDefinition{}
 		// A VM may use a network that a Role in the provider namespace cannot read.
-		if _, err := scope.Read(ctx, client.ObjectKey{Namespace: namespace, Name: name}, definition); err != nil &&
+		if _, err := scope.Read(ctx, netconfig.Definition(network), definition); err != nil &&
 			errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}

@@ -52,12 +52,13 @@ func (d *delegate) DeployMachineClasses(ctx context.Context) error {
 // deployDeletionClass lets a Worker go that has no class, because it never was valid or an earlier attempt removed
 // them: the generic actuator waits for the finalizer that MCM puts on the credentials of a class.
 func (d *delegate) deployDeletionClass(ctx context.Context) error {
-	home, err := d.Home(ctx, d.cluster)
+	state, err := d.State(ctx, d.cluster)
 	if err != nil {
 		return err
 	}
 	spec := &v1alpha1.MachineProviderSpec{
-		TypeMeta: v1alpha1.TypeMetaFor("MachineProviderSpec"), Owner: naming.OwnerOf(d.cluster.Shoot), Location: home,
+		TypeMeta: v1alpha1.TypeMetaFor("MachineProviderSpec"), Owner: naming.OwnerOf(d.cluster.Shoot),
+		Location: state.Location, ClaimNamespaces: state.ClaimNamespaces,
 	}
 	return d.deployClass(ctx, naming.Name(spec.Owner.TechnicalID, "deletion"), spec, nil, d.worker.Spec.SecretRef)
 }

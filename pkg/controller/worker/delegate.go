@@ -74,8 +74,8 @@ func (d *delegate) resolve(ctx context.Context) error {
 	if d.scope, err = d.Scope(ctx, d.worker.Spec.SecretRef, d.cluster); err != nil {
 		return err
 	}
-	d.shoot = model.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks)
-	d.shoot.Location = infrastructure.Location
+	d.shoot = model.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks).WithPodNetworkOf(profile)
+	d.shoot.Location, d.shoot.ClaimNamespaces = infrastructure.Location, infrastructure.ClaimNamespaces
 	return d.resolvePools(ctx, profile)
 }
 

@@ -45,7 +45,7 @@ func NewAccess(mgr manager.Manager, providers *provider.Clients) Access {
 func (a Access) Scope(
 	ctx context.Context, credentials corev1.SecretReference, cluster *extensionscontroller.Cluster,
 ) (*provider.Scope, error) {
-	home, err := a.Home(ctx, cluster)
+	state, err := a.State(ctx, cluster)
 	if err != nil {
 		return nil, err
 	}
@@ -53,18 +53,22 @@ func (a Access) Scope(
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the shoot's credentials: %w", err)
 	}
-	return a.Providers.Scope(ctx, secret.Data, naming.OwnerOf(cluster.Shoot), home)
+	scope, err := a.Providers.Scope(ctx, secret.Data, naming.OwnerOf(cluster.Shoot), state.Location)
+	if err != nil {
+		return nil, err
+	}
+	return scope.ClaimingIn(state.ClaimNamespaces...), nil
 }
 
-// Home returns where the shoot's objects are; unset before the first is made. The Infrastructure keeps that in its
-// state, which unlike its provider status is written before anything is created, and survives a move to another seed.
-func (a Access) Home(ctx context.Context, cluster *extensionscontroller.Cluster) (v1alpha1.Location, error) {
+// State returns where the shoot's objects are, and its offered networks; nothing before the first object is made. Unlike
+// the Infrastructure's provider status, its state is written before anything is created, and survives a move to another seed.
+func (a Access) State(ctx context.Context, cluster *extensionscontroller.Cluster) (v1alpha1.InfrastructureStatus, error) {
 	infra, err := a.Infrastructure(ctx, cluster)
 	if err != nil {
-		return v1alpha1.Location{}, client.IgnoreNotFound(err)
+		return v1alpha1.InfrastructureStatus{}, client.IgnoreNotFound(err)
 	}
 	state, err := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.State)
-	return ptr.Deref(state, v1alpha1.InfrastructureStatus{}).Location, err
+	return ptr.Deref(state, v1alpha1.InfrastructureStatus{}), err
 }
 
 // Infrastructure returns the shoot's Infrastructure, as it is right now.
