@@ -16,6 +16,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
@@ -26,8 +27,8 @@ type share struct {
 	path     *field.Path
 	zone     string
 	instance *kubevirtv1.VirtualMachineInstanceSpec
-	// minimum and peak are numbers of VMs; the peak includes the surge of a rollout.
-	minimum, peak int64
+	// These are numbers of VMs; the peak includes the surge of a rollout.
+	minimum, maximum, peak int64
 }
 
 func (s *survey) shares() []share {
@@ -41,7 +42,7 @@ func (s *survey) shares() []share {
 			int(deployment.Maximum), true) // validated
 		shares = append(shares, share{
 			zone.Pool, paths[zone.Pool], name, s.instanceSpec(zone.Pool, name),
-			int64(deployment.Minimum), int64(deployment.Maximum) + int64(surge),
+			int64(deployment.Minimum), int64(deployment.Maximum), int64(deployment.Maximum) + int64(surge),
 		})
 	}
 	return shares
@@ -64,8 +65,10 @@ func (s *survey) checkCapacity(ctx context.Context) {
 		hosts = append(hosts, &host{&nodes.Items[i], nodes.Items[i].Status.Allocatable})
 	}
 	shares = slices.DeleteFunc(shares, func(part share) bool {
-		_, unmet := suitable(hosts, part.instance)
-		if unmet != "" {
+		candidates, unmet := suitable(hosts, part.instance)
+		if unmet == "" {
+			s.checkSpread(part, candidates)
+		} else {
 			s.report(Error, "hosts", part.path, "change the pool or its machine type, or add such a host",
 				"for pool %s in zone %s, no host is left that %s", part.pool.Name, part.zone, unmet)
 		}
@@ -73,6 +76,27 @@ func (s *survey) checkCapacity(ctx context.Context) {
 	})
 	if s.subtractOthers(ctx, hosts) {
 		s.checkRoom(hosts, shares)
+	}
+}
+
+// checkSpread refuses a required spread that a rollout would get stuck on.
+func (s *survey) checkSpread(part share, hosts []*host) {
+	placement, places := part.pool.Placement(), sets.New[string]()
+	for _, h := range hosts {
+		places.Insert(h.Labels[placement.TopologyKey])
+	}
+	needed, what := part.peak, "hosts"
+	if part.pool.Config.HostMaintenance == v1alpha1.Migrate { // a VM must not move to where it is
+		needed = max(needed, part.maximum+1)
+	}
+	if placement.TopologyKey != corev1.LabelHostname {
+		what = "hosts with different " + placement.TopologyKey
+	}
+	if placement.Spread == v1alpha1.SpreadRequired && part.maximum > 0 && int64(len(places)) < needed {
+		s.report(Error, "spread", part.path.Child("providerConfig", "placement"),
+			"add hosts, lower the pool's maximum or maxSurge, or use spread: Preferred",
+			"in zone %s, pool %s needs %d %s to roll or move its VMs at its maximum, and there are %d",
+			part.zone, part.pool.Name, needed, what, len(places))
 	}
 }
 

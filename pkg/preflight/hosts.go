@@ -36,7 +36,7 @@ func requirementsOf(instance *kubevirtv1.VirtualMachineInstanceSpec) []requireme
 		{"is schedulable for KubeVirt", func(host *corev1.Node) bool {
 			return !host.Spec.Unschedulable && hasLabel(kubevirtv1.NodeSchedulable)(host)
 		}},
-		{"has the topology labels of that region and zone", func(host *corev1.Node) bool {
+		{"has the topology labels of that region and zone, and the label of a required spread", func(host *corev1.Node) bool {
 			matches, _ := placement.Match(host)
 			return matches
 		}},

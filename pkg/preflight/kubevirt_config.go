@@ -71,7 +71,9 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 	}
 
 	network := ptr.Deref(installed.Spec.Configuration.NetworkConfiguration, kubevirtv1.NetworkConfiguration{})
-	if netconfig.NodeNetwork(s.Resolved.Networks) == nil && !ptr.Deref(network.PermitBridgeInterfaceOnPodNetwork, true) {
+	s.checkBindingPlugins(network.Binding)
+	if netconfig.NodeNetwork(s.Resolved.Networks) == nil && s.Resolved.PodNetwork.BindingPlugin == "" &&
+		!ptr.Deref(network.PermitBridgeInterfaceOnPodNetwork, true) {
 		s.report(Error, check, netconfig.InfrastructurePath(),
 			"set network.permitBridgeInterfaceOnPodNetwork in the KubeVirt resource, or mark a network as default",
 			"KubeVirt does not permit bridged interfaces on the pod network")

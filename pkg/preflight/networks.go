@@ -5,17 +5,26 @@ import (
 	"fmt"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
 
+// checkSharedNetworks looks at the networks whose definitions exist already: the offered and the shared ones.
 func (s *survey) checkSharedNetworks(ctx context.Context) {
 	const check = "shared-network"
-	attachments := netconfig.Attachments(s.Resolved.Infrastructure)
-	for i, network := range s.Resolved.Infrastructure.Networks.SharedNetworks {
-		key, path, definition := netconfig.SharedNetworkRef(network, s.api.Namespace()),
-			attachments[i].Path, &multusv1.NetworkAttachmentDefinition{}
+	for _, network := range s.Resolved.Networks {
+		if netconfig.IsTenantNetwork(network) || network.Name == "" {
+			continue
+		}
+		key, definition := netconfig.Definition(network), &multusv1.NetworkAttachmentDefinition{}
+		path := netconfig.PathOf(network, s.Resolved.Infrastructure, s.api.Namespace())
+		s.checkClaimNamespace(ctx, network.ClaimNamespace, path)
 		if !s.need(ctx, Error, check, path, "NetworkAttachmentDefinition", key, definition) {
 			continue
 		}
@@ -26,10 +35,46 @@ func (s *survey) checkSharedNetworks(ctx context.Context) {
 			s.report(Error, check, path.Child("binding"), "use Bridge, or a network that is made for SR-IOV",
 				"%s lacks the annotation %s, which SRIOV needs", key, netconfig.AnnotationResourceName)
 		}
-		if cni, _ := netconfig.ParseCNIConfig(definition.Spec.Config); cni.GivesAddresses() &&
-			netconfig.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic {
+		cni, _ := netconfig.ParseCNIConfig(definition.Spec.Config)
+		if cni.AsksForAddresses() && netconfig.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic {
 			s.report(Error, check, path.Child("addressing"), "use DHCP, or a network without ipam",
 				"%s hands out addresses itself, and KubeVirt would report those in place of the static ones", key)
+			continue
+		}
+		if s.isRunning || len(definition.Spec.Config) > validation.MaxCNIConfigBytes {
+			continue
+		}
+		for _, verdict := range cni.Review(validation.NetworkUse(s.Shoot, s.Resolved, network.Attachment, key)) {
+			s.report(map[bool]Severity{false: Error, true: Warning}[verdict.IsWarning], "cni", path, verdict.Remedy,
+				"in the definition %s, %s", key, verdict.Problem)
+		}
+	}
+}
+
+func (s *survey) checkClaimNamespace(ctx context.Context, namespace string, path *field.Path) {
+	if namespace == "" {
+		return
+	}
+	claims := namespaced(coordinationv1.GroupName, "leases", "list create delete")
+	if missing := s.missingIn(ctx, namespace, claims); missing != "" {
+		s.report(Error, "permissions", path, "apply example/provider-cluster/claims-grant.yaml",
+			"in namespace %s, where this network's addresses are claimed, the credentials may not %s", namespace, missing)
+	}
+}
+
+// checkBindingPlugins looks the shoot's plugins up among those that KubeVirt has.
+func (s *survey) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceBindingPlugin) {
+	path, names := netconfig.InfrastructurePath(), sets.New(s.Resolved.PodNetwork.BindingPlugin)
+	for _, network := range s.Resolved.Networks {
+		names.Insert(network.BindingPlugin)
+	}
+	for _, name := range sets.List(names.Delete("")) {
+		if plugin, found := registered[name]; !found {
+			s.report(Error, "kubevirt-config", path, "register it under network.binding in the KubeVirt resource",
+				"KubeVirt has no binding plugin %s", name)
+		} else if pod := s.Resolved.PodNetwork; name == pod.BindingPlugin && pod.KeepsAddresses && plugin.Migration == nil {
+			s.report(Warning, "migration", path, "give it migration: {} in the KubeVirt resource",
+				"VMs are replaced instead of migrated, as the binding plugin %s does not say that it can migrate", name)
 		}
 	}
 }
@@ -41,7 +86,7 @@ func (s *survey) checkFreeAddresses(ctx context.Context) {
 	if len(pools) == 0 || s.err != nil {
 		return
 	}
-	claims, err := s.api.Claims(ctx)
+	claims, err := s.api.ClaimsOf(ctx, pools)
 	if !s.readable(err, check, netconfig.InfrastructurePath(), "which static addresses are taken") {
 		return
 	}
@@ -51,7 +96,7 @@ func (s *survey) checkFreeAddresses(ctx context.Context) {
 	}
 	for _, pool := range pools {
 		free := pool.Size()
-		for address, holder := range claims {
+		for address, holder := range claims[pool.ClaimNamespace] {
 			if pool.Contains(address) && holder.TechnicalID != s.Resolved.Owner.TechnicalID {
 				free--
 			}

@@ -97,7 +97,7 @@ func (s *survey) checkMigration(ctx context.Context) {
 			}
 		}
 		for _, network := range s.addressing {
-			s.report(Warning, check, path, "use a network whose CNI has no ipam",
+			s.report(Warning, check, path, "use a network whose CNI hands out no addresses, or keeps them",
 				"VMs are replaced instead of migrated, as their addresses on %s may not move with them", network)
 		}
 	}
@@ -105,12 +105,16 @@ func (s *survey) checkMigration(ctx context.Context) {
 
 // missing returns, in words, those of the permissions that the credentials lack.
 func (s *survey) missing(ctx context.Context, permissions ...Permission) string {
+	return s.missingIn(ctx, s.api.Namespace(), permissions...)
+}
+
+func (s *survey) missingIn(ctx context.Context, namespace string, permissions ...Permission) string {
 	var missing []string
 	for _, permission := range permissions {
 		action := authorizationv1.ResourceAttributes{Group: permission.Group}
 		action.Resource, action.Subresource, _ = strings.Cut(permission.Resource, "/")
 		if !permission.ClusterWide {
-			action.Namespace = s.api.Namespace()
+			action.Namespace = namespace
 		}
 		denied := slices.DeleteFunc(slices.Clone(permission.Verbs), func(verb string) (allowed bool) {
 			if action.Verb = verb; s.err == nil {

@@ -68,6 +68,8 @@ type survey struct {
 
 	// claimProperties holds the modes that CDI gives volumes, by storage class; the default class has the empty name.
 	claimProperties map[string]cdiv1beta1.ClaimPropertySet
+	// isRunning leaves out the rules for CNI configs, by which a shoot that runs is never judged.
+	isRunning bool
 	// addressing are the shared networks that pin addresses to a host.
 	addressing []string
 	// instancetypes holds the ones that were found, by pool.
@@ -85,6 +87,10 @@ func newSurvey(api *provider.Client, subject Subject) *survey {
 // Check runs all checks. The subject must have passed validation.
 func Check(ctx context.Context, api *provider.Client, subject Subject) ([]Finding, error) {
 	s := newSurvey(api, subject)
+	for _, warning := range subject.Resolved.Warnings {
+		problem, remedy, _ := strings.Cut(warning.Detail, "; ")
+		s.report(Warning, "cni", field.NewPath(warning.Field), remedy, "%s", problem)
+	}
 	s.checkPermissions(ctx)
 	if s.checkReferences(ctx) {
 		s.checkKubeVirtConfig(ctx)
@@ -101,6 +107,7 @@ func Check(ctx context.Context, api *provider.Client, subject Subject) ([]Findin
 // It only reads, needs no optional grant, and says nothing of what it could not read.
 func Certain(ctx context.Context, api *provider.Client, subject Subject) field.ErrorList {
 	s := newSurvey(api, subject)
+	s.isRunning = model.HasComeUp(subject.Shoot)
 	s.checkReferences(ctx)
 	var errs field.ErrorList
 	for _, finding := range s.findings {

@@ -200,6 +200,23 @@ var scenes = map[string]scene{
 		"warning feature-gate: with the feature gate ExternalNetResourceInjection").
 		with(object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition",
 			`spec: {config: '{"type": "bridge", "ipam": {"type": "dhcp"}}'}`)),
+	"an offered network that carries no guest": shoot(fixture.Case{
+		ProfileConfig: "networks: [{name: a, definition: {name: given}}]", Networks: "profileNetworks: [{name: a}]",
+	}, "error cni: in the definition granted/given, macvlan does not carry").
+		with(object("k8s.cni.cncf.io/v1", "NetworkAttachmentDefinition", `spec: {config: '{"type": "macvlan"}'}`)),
+	"a tenant network with a catch": shoot(fixture.Case{
+		Networks: `tenantNetworks: [{name: a, default: true, config: '{"type": "kube-ovn"}'}]`,
+	}, "warning cni: it gives the nodes no default route"),
+	"no grant for claims": shoot(fixture.Case{ProfileConfig: fixture.OfferedNetwork, Networks: fixture.OfferedNodeNetwork},
+		"error permissions: in namespace ipam", "unchecked addresses"),
+	"no such binding plugin": shoot(fixture.Case{
+		ProfileConfig: "podNetwork: {bindingPlugin: managedtap, keepsAddresses: true}",
+		Networks:      "sharedNetworks: [{name: storage, namespace: infra, bindingPlugin: absent}]",
+	}, "error kubevirt-config: KubeVirt has no binding plugin absent",
+		"warning migration: VMs are replaced instead of migrated, as the binding"),
+	"a spread that can roll": shoot(fixture.Case{Pool: "maximum: 1", Worker: "placement: {spread: Required}"}),
+	"a spread that cannot roll": shoot(fixture.Case{Pool: "maximum: 2", Worker: "placement: {spread: Required}"},
+		"error spread: in zone north-a, pool main needs 3 hosts to roll or move its VMs at its maximum, and there are 2"),
 	"addresses that others hold": shoot(fixture.Case{
 		Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.14", 1),
 	}, "warning addresses: other shoots leave 4").
