@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
 )
 
 // finding is one fault in a manifest. Its JSON form is part of the command's interface.
@@ -21,7 +23,7 @@ type finding struct {
 	Object  string `json:"object"`
 	Field   string `json:"field"`
 	Message string `json:"message"`
-	// Only check sets these.
+	// Only check sets these, and validate the severity of a warning.
 	Severity string `json:"severity,omitempty"`
 	Check    string `json:"check,omitempty"`
 	Remedy   string `json:"remedy,omitempty"`
@@ -41,25 +43,40 @@ func (f *findings) add(object *manifest.Object, errs ...*field.Error) {
 
 // report prints the findings, and returns errFindings if there are any.
 func (f findings) report(to io.Writer, asJSON bool) error {
+	return f.reportWith(nil, to, asJSON)
+}
+
+// reportWith also prints warnings, which are no reason to fail.
+func (f findings) reportWith(warnings findings, to io.Writer, asJSON bool) error {
 	if asJSON {
 		if err := printJSON(to, struct {
 			Findings findings `json:"findings"`
-		}{append(findings{}, f...)}); err != nil {
+			Warnings findings `json:"warnings,omitempty"`
+		}{append(findings{}, f...), warnings}); err != nil {
 			return err
 		}
 	} else {
-		for _, one := range f {
+		for _, one := range slices.Concat(warnings, f) {
 			place := strings.TrimSuffix(fmt.Sprintf("%s:%d", one.File, one.Line), ":0")
 			if one.Severity != "" {
-				place, one.Message = place+": "+one.Severity, one.Message+"; "+one.Remedy
+				place += ": " + one.Severity
 			}
-			fmt.Fprintln(to, printable(fmt.Sprintf("%s: %s: %s: %s", place, one.Object, one.Field, one.Message)))
+			fmt.Fprintln(to, printable(strings.TrimSuffix(
+				fmt.Sprintf("%s: %s: %s: %s; %s", place, one.Object, one.Field, one.Message, one.Remedy), "; ")))
 		}
 	}
 	if len(f) > 0 {
 		return errFindings
 	}
 	return nil
+}
+
+func (f *findings) addWarnings(object *manifest.Object, warnings field.ErrorList) {
+	for _, warning := range errorclass.Shorten(warnings) {
+		one := newFinding(object, warning.Field, warning.Detail)
+		one.Severity = string(preflight.Warning)
+		*f = append(*f, one)
+	}
 }
 
 // printable escapes line breaks and control characters, with which a manifest could forge a line or steer a terminal.

@@ -88,6 +88,10 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	if policy := networkbuilder.IsolationPolicy(config, s.resolved.Owner, s.resolved.Namespace); policy != nil {
 		err = errors.Join(err, emit(policy))
 	}
+	if policy := networkbuilder.EgressPolicy(s.resolved.PodNetwork.BlockedCIDRs,
+		s.resolved.Owner, s.resolved.Namespace); policy != nil {
+		err = errors.Join(err, emit(policy))
+	}
 	for _, image := range poolbuilder.CachedImages(s.resolved) {
 		err = errors.Join(err, emit(image))
 	}

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
@@ -70,7 +71,7 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 			in.findings.add(object, missingProfile(field.NewPath("spec", "cloudProfile", "name"), reference.Name))
 			return nil
 		}
-		s.profile.Spec = &gardencorev1beta1.CloudProfileSpec{}
+		s.profile = model.Profile{Spec: &gardencorev1beta1.CloudProfileSpec{}, Config: &v1alpha1.CloudProfileConfig{}}
 	}
 
 	var previous *gardencorev1beta1.Shoot

@@ -24,12 +24,14 @@ A Shoot needs its profile among the manifests. Gardener's own rules for these ob
 		if err != nil {
 			return err
 		}
+		var warnings findings
 		for _, object := range in.shoots {
 			if s := in.resolve(object, "", nil); s != nil && s.stored.DeletionTimestamp == nil {
 				in.findings.add(object, s.errs...)
+				warnings.addWarnings(object, s.resolved.Warnings)
 			}
 		}
-		if err := in.findings.report(command.OutOrStdout(), output.isJSON()); err != nil || output.isJSON() {
+		if err := in.findings.reportWith(warnings, command.OutOrStdout(), output.isJSON()); err != nil || output.isJSON() {
 			return err
 		}
 		if in.count == 0 {
