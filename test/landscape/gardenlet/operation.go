@@ -10,6 +10,7 @@ import (
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -160,9 +161,12 @@ func (o *operation) await(
 		} else if err != nil {
 			return false, err
 		}
+		// As in gardenlet, an error from before this operation's request does not count.
 		status := object.GetExtensionStatus()
+		requested, _ := time.Parse(time.RFC3339Nano, object.GetAnnotations()[v1beta1constants.GardenerTimestamp])
 		if failure := status.GetLastError(); failure != nil && status.GetObservedGeneration() == object.GetGeneration() &&
 			status.GetLastOperation().State == gardencorev1beta1.LastOperationStateError &&
+			!status.GetLastOperation().LastUpdateTime.Time.Before(requested.Truncate(time.Second)) &&
 			failure.Description != o.shoot.Status.LastOperation.Description {
 			return false, o.reportError(ctx, failure)
 		}
