@@ -147,5 +147,13 @@ func (c *Cluster) Furnish(
 	for _, network := range config.Networks.SharedNetworks {
 		errs = append(errs, c.AddSharedNetwork(ctx, cmp.Or(network.Namespace, providerNamespace), network.Name))
 	}
+	offers, _ := decode.Config[v1alpha1.CloudProfileConfig](profile.Spec.ProviderConfig, nil)
+	for _, network := range offers.Networks {
+		errs = append(errs,
+			c.AddSharedNetwork(ctx, cmp.Or(network.Definition.Namespace, providerNamespace), network.Definition.Name))
+		if network.ClaimNamespace != "" {
+			errs = append(errs, c.GrantClaims(ctx, providerNamespace, network.ClaimNamespace))
+		}
+	}
 	return errors.Join(errs...)
 }

@@ -4,6 +4,10 @@ metadata: {name: kubevirt, namespace: infra}
 spec:
   configuration:
     developerConfiguration: {featureGates: [CPUManager, HostDevices, ExperimentalIgnitionSupport]}
+    network:
+      binding:
+        l2bridge: {domainAttachmentType: managedTap, migration: {}}
+        managedtap: {domainAttachmentType: managedTap}
 status: {observedKubeVirtVersion: v1.9.0, defaultArchitecture: amd64}
 ---
 # What KubeVirt and CDI let every user read.

@@ -3,9 +3,11 @@ package providercluster
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
@@ -48,6 +50,18 @@ func (c *Cluster) AddTenant(ctx context.Context, namespace string) (Tenant, erro
 			"apply", "--server-side", "--validate=false", "-f", "-")
 	}
 	return tenant, err
+}
+
+// GrantClaims lets a provider namespace's shoots claim addresses in another, which is created if it is missing.
+func (c *Cluster) GrantClaims(ctx context.Context, namespace, claimNamespace string) error {
+	grant, err := os.ReadFile(c.example("claims-grant.yaml"))
+	if err := errors.Join(err,
+		c.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: claimNamespace}})); err != nil {
+		return err
+	}
+	_, err = c.Kubectl(ctx, []byte(strings.NewReplacer("NAMESPACE", namespace, "CLAIMS", claimNamespace).Replace(string(grant))),
+		"apply", "--server-side", "--validate=false", "-f", "-")
+	return err
 }
 
 func (c *Cluster) example(file string) string {

@@ -30,22 +30,31 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 			Namespace: instance.Namespace, Name: name,
 			Labels: labels.Merge(instance.Labels,
 				labels.Set{kubevirtv1.AppLabel: "virt-launcher", kubevirtv1.CreatedByLabel: string(instance.UID)}),
-			Annotations: map[string]string{kubevirtv1.DomainAnnotation: instance.Name},
+			Annotations: labels.Merge(instance.Annotations, labels.Set{kubevirtv1.DomainAnnotation: instance.Name}),
 		},
 		Spec: corev1.PodSpec{
-			Containers:   []corev1.Container{{Name: "compute", Image: "virt-launcher", Resources: launcherResources(spec)}},
-			Affinity:     spec.Affinity,
-			NodeSelector: hostSelector(spec),
-			Tolerations:  spec.Tolerations,
-			DNSPolicy:    spec.DNSPolicy,
-			DNSConfig:    spec.DNSConfig,
+			Containers:        []corev1.Container{{Name: "compute", Image: "virt-launcher", Resources: launcherResources(spec)}},
+			Affinity:          spec.Affinity,
+			NodeSelector:      hostSelector(spec),
+			Tolerations:       spec.Tolerations,
+			PriorityClassName: spec.PriorityClassName,
+			DNSPolicy:         spec.DNSPolicy,
+			DNSConfig:         spec.DNSConfig,
 		},
 	}
 	if instance.IsRunning() { // the target of a migration goes to another host
-		pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution = []corev1.PodAffinityTerm{{
+		apart := &pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		*apart = append(*apart, corev1.PodAffinityTerm{
 			LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{kubevirtv1.CreatedByLabel: string(instance.UID)}},
 			TopologyKey:   corev1.LabelHostname,
-		}}
+		})
+	}
+	for _, device := range spec.Domain.Devices.Interfaces {
+		if device.Binding != nil {
+			if _, found := s.bindingPlugins(ctx)[device.Binding.Name]; !found {
+				return fmt.Errorf("couldn't find configuration for network binding: %s", device.Binding.Name)
+			}
+		}
 	}
 	// KubeVirt 1.9 does not read the networks' definitions, so the pod asks for none of their devices.
 	for _, network := range spec.Networks {

@@ -34,8 +34,15 @@ func (s *Simulator) setMigratable(ctx context.Context, instance *kubevirtv1.Virt
 				fmt.Sprintf("PVC %s is not shared", claim.Name)
 		}
 	}
-	if slices.ContainsFunc(instance.Spec.Networks, func(network kubevirtv1.Network) bool { return network.Pod != nil }) {
-		reason, obstacle = kubevirtv1.VirtualMachineInstanceReasonInterfaceNotMigratable, "the pod network is bridged"
+	for i, network := range instance.Spec.Networks { // KubeVirt looks at no other network
+		_, allowed := instance.Annotations[kubevirtv1.AllowPodBridgeNetworkLiveMigrationAnnotation]
+		if binding := instance.Spec.Domain.Devices.Interfaces[i].Binding; binding != nil {
+			allowed = s.bindingPlugins(ctx)[binding.Name].Migration != nil
+		}
+		if network.Pod != nil && !allowed {
+			reason, obstacle = kubevirtv1.VirtualMachineInstanceReasonInterfaceNotMigratable,
+				"its binding to the pod network does not migrate"
+		}
 	}
 	if devices := instance.Spec.Domain.Devices; len(devices.GPUs)+len(devices.HostDevices) > 0 {
 		reason, obstacle = kubevirtv1.VirtualMachineInstanceReasonHostDeviceNotMigratable, "it uses host devices"

@@ -58,6 +58,14 @@ func (s *Simulator) networkDefinition(ctx context.Context, reference string) (*m
 	return definition, nil
 }
 
+func (s *Simulator) bindingPlugins(ctx context.Context) map[string]kubevirtv1.InterfaceBindingPlugin {
+	var installations kubevirtv1.KubeVirtList
+	if s.client.List(ctx, &installations) != nil || len(installations.Items) == 0 {
+		return nil
+	}
+	return ptr.Deref(installations.Items[0].Spec.Configuration.NetworkConfiguration, kubevirtv1.NetworkConfiguration{}).Binding
+}
+
 // dhcpRange returns the range of the network's IPAM plugin and, if set, its first address; or else the site's range.
 func dhcpRange(definition *multusv1.NetworkAttachmentDefinition) (netip.Prefix, netip.Addr) {
 	type plugin struct {
