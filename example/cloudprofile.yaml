@@ -53,3 +53,13 @@ spec:
       limits: {cpu: "4", memory: 8Gi}
     volumeTypes:
     - {name: fast, scope: Host, persistentVolumes: false} # disks in the hosts
+    networks:
+    - name: prod
+      definition: {namespace: infra, name: vlan-120}
+      claimNamespace: ipam
+      addressing:
+        type: Static
+        subnet: 10.20.0.0/24
+        ranges: [{start: 10.20.0.10, end: 10.20.0.250}]
+        gateway: 10.20.0.1
+        nameservers: [10.20.0.2]

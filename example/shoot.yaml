@@ -19,22 +19,9 @@ spec:
       apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
       kind: InfrastructureConfig
       networks:
-        sharedNetworks:
-        - {name: storage, namespace: infra}
-        tenantNetworks:
-        - name: nodes
-          default: true # in place of the provider's pod network
-          config: |
-            {
-              "cniVersion": "1.0.0",
-              "type": "bridge",
-              "bridge": "br-tenants",
-              "vlan": 20,
-              "ipam": {
-                "type": "whereabouts", "range": "10.20.0.0/24", "range_start": "10.20.0.10",
-                "gateway": "10.20.0.1", "routes": [{"dst": "0.0.0.0/0"}]
-              }
-            }
+        # Offered by the CloudProfile, with static addresses. docs/networks.md has the other ways.
+        profileNetworks:
+        - {name: prod, default: true} # in place of the provider's pod network
     workers:
     - name: main
       minimum: 2
@@ -44,6 +31,10 @@ spec:
         type: standard-2
         image: {name: ubuntu, version: 24.4.0}
       volume: {type: standard, size: 40Gi}
+      providerConfig:
+        apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
+        kind: WorkerConfig
+        hostMaintenance: Migrate
     - name: database
       minimum: 2
       maximum: 2
