@@ -22,7 +22,7 @@ import (
 
 // run starts one of Kubernetes' own programs for the shoot, which has none beside its API server.
 func (s *testShoot) run(program string, args ...string) {
-	process, err := land.Runner.Start(s.technicalID()+"-"+program, land.Kubernetes(program),
+	process, err := land.Start(s.technicalID()+"-"+program, land.Kubernetes(program),
 		append(args, "--kubeconfig="+s.plane().Shoot.Kubeconfig, "--secure-port=0", "--leader-elect=false"), nil)
 	require.NoError(s, err)
 	s.Cleanup(process.Stop)

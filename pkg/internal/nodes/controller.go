@@ -88,7 +88,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 // that, as a further address may be a virtual one that moves between nodes.
 func choose(offered, current []netip.Addr, families []corev1.IPFamily) (chosen []netip.Addr) {
 	kept := slices.DeleteFunc(current, func(address netip.Addr) bool { return !slices.Contains(offered, address) })
-	candidates := append(kept, offered...)
+	candidates := slices.Concat(kept, offered)
 	for _, family := range families {
 		index := slices.IndexFunc(candidates, func(address netip.Addr) bool { return vmstatus.FamilyOf(address) == family })
 		if index < 0 {
@@ -108,9 +108,9 @@ func (r *reconciler) setAddresses(ctx context.Context, node *corev1.Node, addres
 	for _, address := range addresses {
 		entries = append(entries, corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: address.String()})
 	}
-	node.Status.Addresses = append(entries, slices.DeleteFunc(node.Status.Addresses, func(entry corev1.NodeAddress) bool {
+	node.Status.Addresses = slices.Concat(entries, slices.DeleteFunc(node.Status.Addresses, func(entry corev1.NodeAddress) bool {
 		return entry.Type == corev1.NodeInternalIP
-	})...)
+	}))
 	if err := r.GetClient().Status().Patch(ctx, node, patch); err != nil {
 		return err
 	}
