@@ -39,6 +39,9 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 	}
 	diskLabels := vm.Labels
 	vm.Labels = labels.Merge(vm.Spec.Template.ObjectMeta.Labels, vm.Labels)
+	if m.Class.Project != "" {
+		vm.Labels[naming.LabelProject] = m.Class.Project
+	}
 	vm.Annotations = maps.Clone(vm.Spec.Template.ObjectMeta.Annotations)
 	vm.Spec.Template.ObjectMeta.Labels = maps.Clone(vm.Labels)
 	instance := &vm.Spec.Template.Spec

@@ -18,6 +18,14 @@ const labelPrefix = "kubevirt.provider.extensions.gardener.cloud/"
 const (
 	LabelCluster  = labelPrefix + "cluster"
 	LabelShootUID = labelPrefix + "shoot-uid"
+	// LabelProject names, on a node's VM, the Gardener project of its shoot.
+	LabelProject = labelPrefix + "project"
+	// LabelMigratingPool names, on a Lease, a pool whose VMs are migrated when their host is drained.
+	LabelMigratingPool = labelPrefix + "migrating-pool"
+	// LabelNotGranted is on that Lease if the shoot's credentials may not migrate.
+	LabelNotGranted = labelPrefix + "not-granted"
+	// LabelToken marks a Secret that a service account's token is bound to.
+	LabelToken = labelPrefix + "token"
 	// LabelPool and LabelMachine are on all that belongs to one node.
 	LabelPool    = labelPrefix + "pool"
 	LabelMachine = labelPrefix + "machine"
@@ -77,6 +85,19 @@ const (
 // OwnerOf returns the identity under which a Shoot owns objects.
 func OwnerOf(shoot *gardencorev1beta1.Shoot) v1alpha1.Owner {
 	return v1alpha1.Owner{TechnicalID: shoot.Status.TechnicalID, ShootUID: string(shoot.Status.UID)}
+}
+
+// OwnerOfObject returns the owner in an object's labels.
+func OwnerOfObject(object metav1.Object) v1alpha1.Owner {
+	return v1alpha1.Owner{TechnicalID: object.GetLabels()[LabelCluster], ShootUID: object.GetLabels()[LabelShootUID]}
+}
+
+// SplitTechnicalID returns the names in shoot--<project>--<shoot>. Of another form, it returns no project and the whole.
+func SplitTechnicalID(technicalID string) (project, shoot string) {
+	if parts := strings.SplitN(technicalID, "--", 3); len(parts) == 3 && parts[0] == "shoot" {
+		return parts[1], parts[2]
+	}
+	return "", technicalID
 }
 
 // CheckOwner refuses an owner whose labels would select objects that are not its own.

@@ -59,7 +59,9 @@ func providerSpec(shoot *model.Shoot, pool *model.Pool, zone string) *v1alpha1.M
 	if pool.Config.HostMaintenance == v1alpha1.Migrate && netconfig.SafeToMigrate(shoot.Networks, shoot.PodNetwork) {
 		maintenance = v1alpha1.Migrate
 	}
+	project, _ := naming.SplitTechnicalID(shoot.Owner.TechnicalID)
 	return &v1alpha1.MachineProviderSpec{
+		Project:                 project,
 		TypeMeta:                v1alpha1.TypeMetaFor("MachineProviderSpec"),
 		Owner:                   shoot.Owner,
 		Location:                shoot.Location,

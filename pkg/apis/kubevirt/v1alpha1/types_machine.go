@@ -16,6 +16,8 @@ type MachineProviderSpec struct {
 
 	// Owner is the shoot that the VMs belong to.
 	Owner Owner `json:"owner"`
+	// Project is the shoot's Gardener project, which new VMs get as a label.
+	Project string `json:"project,omitempty"`
 	// Location is where they are.
 	Location Location `json:"location,omitzero"`
 	// HostMaintenance is Migrate only if the pool asks for it and all networks allow it. Default: Replace.

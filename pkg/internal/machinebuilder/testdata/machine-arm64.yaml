@@ -7,6 +7,7 @@ metadata:
     kubevirt.provider.extensions.gardener.cloud/cluster: shoot--dev--test
     kubevirt.provider.extensions.gardener.cloud/machine: vm
     kubevirt.provider.extensions.gardener.cloud/pool: main
+    kubevirt.provider.extensions.gardener.cloud/project: dev
     kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
   name: vm
   namespace: tenant
@@ -47,6 +48,7 @@ spec:
         kubevirt.provider.extensions.gardener.cloud/cluster: shoot--dev--test
         kubevirt.provider.extensions.gardener.cloud/machine: vm
         kubevirt.provider.extensions.gardener.cloud/pool: main
+        kubevirt.provider.extensions.gardener.cloud/project: dev
         kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
     spec:
       affinity:
