@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -84,6 +85,9 @@ func (d *delegate) PreReconcileHook(ctx context.Context) error {
 		if err := importImages(ctx, d.scope, poolbuilder.CachedImages(d.shoot)); err != nil {
 			return err
 		}
+	}
+	if err := d.markMigratingPools(ctx); err != nil { // no node depends on it
+		logf.FromContext(ctx).Error(err, "Cannot show which pools migrate")
 	}
 	// For a class that it finds missing after this hook, the generic actuator waits to see the old and the new
 	// MachineSet side by side. After a quick rollout the old one is gone, and that wait only ends by time-out.

@@ -1,0 +1,59 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+)
+
+// markMigratingPools keeps the Leases that `gardener-kubevirt drain-plan` reads. The Role allows neither get nor update.
+func (d *delegate) markMigratingPools(ctx context.Context) error {
+	ctx = provider.WithReason(ctx, "it shows the provider cluster's operator which pools migrate")
+	wanted := poolbuilder.MigrationMarks(d.shoot, d.zones, true)
+	if len(wanted) > 0 {
+		isGranted, err := d.scope.May(ctx, authorizationv1.ResourceAttributes{
+			Namespace: d.scope.Namespace(), Verb: "create",
+			Group: kubevirtv1.GroupVersion.Group, Resource: "virtualmachineinstancemigrations",
+		})
+		if err != nil {
+			return err
+		}
+		wanted = poolbuilder.MigrationMarks(d.shoot, d.zones, isGranted)
+	}
+	options := client.ListOptions{Namespace: d.scope.Namespace(), LabelSelector: labels.SelectorFromSet(naming.OwnerLabels(d.scope.Owner))}
+	client.HasLabels{naming.LabelMigratingPool}.ApplyToList(&options)
+	var present coordinationv1.LeaseList
+	_, err := d.scope.Browse(ctx, &present, options)
+	if err != nil {
+		return err
+	}
+	for _, mark := range present.Items {
+		if index := slices.IndexFunc(wanted, func(w *coordinationv1.Lease) bool { return w.Name == mark.Name }); index >= 0 {
+			wanted = slices.Delete(wanted, index, index+1)
+		} else if !d.keeps(mark.Labels[naming.LabelMigratingPool]) {
+			err = errors.Join(err, d.scope.Delete(ctx, &mark))
+		}
+	}
+	for _, mark := range wanted {
+		err = errors.Join(err, d.scope.Create(ctx, mark))
+	}
+	return err
+}
+
+// keeps reports whether a pool stays as it was built, because it is no longer valid.
+func (d *delegate) keeps(name string) bool {
+	return slices.ContainsFunc(d.worker.Spec.Pools, func(pool extensionsv1alpha1.WorkerPool) bool { return pool.Name == name }) &&
+		!slices.ContainsFunc(d.shoot.Pools, func(pool *model.Pool) bool { return pool.Name == name })
+}
