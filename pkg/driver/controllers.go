@@ -43,5 +43,6 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 
 // Collectors returns the driver's metrics, for its program to register.
 func Collectors() []prometheus.Collector {
-	return slices.Concat(evacuation.Collectors(), machinemetrics.Collectors(), leftovers.Collectors())
+	return slices.Concat(evacuation.Collectors(), machinemetrics.Collectors(), leftovers.Collectors(),
+		drivermanager.Collectors())
 }

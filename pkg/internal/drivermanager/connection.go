@@ -81,6 +81,7 @@ func (m *Manager) connect(ctx context.Context) error {
 	if previous := m.connection.Swap(&Connection{Scope: scope, Cache: objects, stop: stop}); previous != nil {
 		previous.stop()
 	}
+	observeExpiry(scope.Credentials.Expiry())
 	m.Trigger()
 	return nil
 }
