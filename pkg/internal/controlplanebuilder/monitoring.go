@@ -1,6 +1,8 @@
 package controlplanebuilder
 
 import (
+	"fmt"
+
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	monitoringutils "github.com/gardener/gardener/pkg/component/observability/monitoring/utils"
@@ -13,6 +15,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 )
 
@@ -55,6 +58,7 @@ func (c ControlPlane) monitoring() []client.Object {
 
 	return []client.Object{
 		service,
+		c.dashboard(),
 		c.serviceMonitor(CloudControllerName, service.Labels, endpoint),
 		// gardenlet scrapes the driver too, but keeps only MCM's own metrics.
 		c.serviceMonitor(naming.ExtensionName,
@@ -94,6 +98,10 @@ func alerts() []monitoringv1.Rule {
 			`sum(rate(gardener_kubevirt_provider_requests_total{code="401"}[5m])) > 0`,
 			"The provider cluster refuses the shoot's credentials.",
 			"No node, load balancer or volume can change. Renew the credentials."),
+		alert("KubeVirtCredentialsExpireSoon", "warning", "15m",
+			fmt.Sprintf(`min(gardener_kubevirt_credentials_expiry_timestamp_seconds) - time() < %.0f`, credentials.ExpiryNotice.Seconds()),
+			"The shoot's credentials for the provider cluster expire soon.",
+			"They have {{ $value | humanizeDuration }} left. Rotate them."),
 		alert("KubeVirtHostDrainStuck", "warning", "1h",
 			`max(gardener_kubevirt_evacuations_pending) > 0 unless sum(increase(gardener_kubevirt_evacuations_total[5m])) > 0`,
 			"A drain of a provider host waits for this shoot.",
