@@ -63,6 +63,8 @@ type Client struct {
 
 	api    client.Client
 	config *rest.Config
+	// isOperator marks the client of a person, to whom errors speak otherwise than to a shoot's owner.
+	isOperator bool
 	// addressBooks holds one for each namespace in which addresses are claimed.
 	addressBooks sync.Map
 	// recognised holds the Locations with another server that have turned out to be this one.

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -25,6 +26,14 @@ func (c *Client) classify(err error, verb string, kind kind, key client.ObjectKe
 		object = strings.TrimSuffix(kind.resource+" in "+key.Namespace, " in ")
 	}
 	class, remedy := c.diagnose(err, verb, kind)
+	if c.isOperator {
+		remedy = cmp.Or(map[errorclass.Class]string{
+			errorclass.Unauthenticated: "log in again, or renew the kubeconfig",
+			errorclass.Unauthorized: fmt.Sprintf("use a kubeconfig that may %s %s %s", verb,
+				schema.GroupResource{Group: kind.Group, Resource: kind.resource}, extent(kind, key.Namespace)),
+			errorclass.MissingDependency: "check the name, and that it exists",
+		}[class], "check the kubeconfig, and that "+c.Credentials.Server+" is reachable")
+	}
 	return errorclass.Errorf(class, "cannot %s %s in the provider cluster: %w; %s", verb, object, err, remedy)
 }
 
@@ -59,4 +68,11 @@ func (s *Scope) clash(object client.Object) error {
 	return errorclass.Errorf(errorclass.NameClash, "%s %s in the provider cluster %s, and is left alone; "+
 		"have its owner remove it, or use another name or provider namespace",
 		kindOf(object).Kind, client.ObjectKeyFromObject(object), holder)
+}
+
+func extent(kind kind, namespace string) string {
+	if kind.clusterWide || namespace == "" {
+		return "in the whole cluster"
+	}
+	return "in namespace " + namespace
 }

@@ -70,6 +70,8 @@ var (
 		builtin(corev1.SchemeGroupVersion, "Pod", "pods"),
 		builtin(corev1.SchemeGroupVersion, "ConfigMap", "configmaps"),
 		builtin(corev1.SchemeGroupVersion, "ResourceQuota", "resourcequotas"),
+		builtin(corev1.SchemeGroupVersion, "ServiceAccount", "serviceaccounts"),
+		builtin(corev1.SchemeGroupVersion, "PersistentVolume", "persistentvolumes").global(),
 		builtin(corev1.SchemeGroupVersion, "Node", "nodes").global(),
 		builtin(corev1.SchemeGroupVersion, "Namespace", "namespaces").global(),
 		builtin(storagev1.SchemeGroupVersion, "StorageClass", "storageclasses").global(),
