@@ -7,16 +7,14 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	quota "k8s.io/apiserver/pkg/quota/v1"
-	resourcehelpers "k8s.io/component-helpers/resource"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/capacity"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
@@ -60,12 +58,12 @@ func (s *survey) checkCapacity(ctx context.Context) {
 		return
 	}
 
-	var hosts []*host
+	var hosts []*capacity.Host
 	for i := range nodes.Items {
-		hosts = append(hosts, &host{&nodes.Items[i], nodes.Items[i].Status.Allocatable})
+		hosts = append(hosts, capacity.NewHost(&nodes.Items[i]))
 	}
 	shares = slices.DeleteFunc(shares, func(part share) bool {
-		candidates, unmet := suitable(hosts, part.instance)
+		candidates, unmet := capacity.Suitable(hosts, part.instance)
 		if unmet == "" {
 			s.checkSpread(part, candidates)
 		} else {
@@ -80,7 +78,7 @@ func (s *survey) checkCapacity(ctx context.Context) {
 }
 
 // checkSpread refuses a required spread that a rollout would get stuck on.
-func (s *survey) checkSpread(part share, hosts []*host) {
+func (s *survey) checkSpread(part share, hosts []*capacity.Host) {
 	placement, places := part.pool.Placement(), sets.New[string]()
 	for _, h := range hosts {
 		places.Insert(h.Labels[placement.TopologyKey])
@@ -101,15 +99,15 @@ func (s *survey) checkSpread(part share, hosts []*host) {
 }
 
 // checkRoom places all minimums first, as one pool's growth must not hide that another cannot start.
-func (s *survey) checkRoom(hosts []*host, shares []share) {
+func (s *survey) checkRoom(hosts []*capacity.Host, shares []share) {
 	placed, scarce := make([]int64, len(shares)), make([]corev1.ResourceName, len(shares))
 	for _, wanted := range []func(share) int64{func(part share) int64 {
 		return part.minimum
 	}, func(part share) int64 { return part.peak }} {
 		for i, part := range shares {
-			candidates, _ := suitable(hosts, part.instance)
+			candidates, _ := capacity.Suitable(hosts, part.instance)
 			var more int64
-			more, scarce[i] = place(candidates, demandOf(part.instance), wanted(part)-placed[i])
+			more, scarce[i] = capacity.Place(candidates, capacity.Demand(part.instance), wanted(part)-placed[i])
 			placed[i] += more
 		}
 	}
@@ -124,16 +122,16 @@ func (s *survey) checkRoom(hosts []*host, shares []share) {
 
 // subtractOthers takes from the hosts what pods hold and what starting VMs are about to. The shoot's own VMs are left
 // out, as its pools count them.
-func (s *survey) subtractOthers(ctx context.Context, hosts []*host) bool {
+func (s *survey) subtractOthers(ctx context.Context, hosts []*capacity.Host) bool {
 	var pods corev1.PodList
 	var vms kubevirtv1.VirtualMachineList
-	unfinished := client.ListOptions{FieldSelector: fields.ParseSelectorOrDie("status.phase!=Succeeded,status.phase!=Failed")}
+	unfinished := client.ListOptions{FieldSelector: capacity.UnfinishedPods()}
 	if !s.browse(ctx, "capacity", model.WorkersPath(), "the pods on the hosts, and so their free room", &pods, unfinished) ||
 		!s.browse(ctx, "capacity", model.WorkersPath(),
 			"the VMs that are about to take room on the hosts", &vms, client.ListOptions{}) {
 		return false
 	}
-	byName := map[string]*host{}
+	byName := map[string]*capacity.Host{}
 	for _, h := range hosts {
 		byName[h.Name] = h
 	}
@@ -141,16 +139,15 @@ func (s *survey) subtractOthers(ctx context.Context, hosts []*host) bool {
 	for i := range pods.Items {
 		pod := &pods.Items[i]
 		if h := byName[pod.Spec.NodeName]; h != nil && !s.isOwn(pod) {
-			h.free = quota.Subtract(h.free, quota.Add(resourcehelpers.PodRequests(pod, resourcehelpers.PodResourcesOptions{}),
-				corev1.ResourceList{corev1.ResourcePods: one()}))
+			h.Reserve(pod)
 			onHosts.Insert(client.ObjectKey{Namespace: pod.Namespace, Name: pod.Annotations[kubevirtv1.DomainAnnotation]})
 		}
 	}
 	for i := range vms.Items {
 		if vm := &vms.Items[i]; isStarting(vm) && !s.isOwn(vm) && !onHosts.Has(client.ObjectKeyFromObject(vm)) {
 			instance := s.instanceOf(ctx, vm)
-			candidates, _ := suitable(hosts, instance)
-			place(candidates, demandOf(instance), 1)
+			candidates, _ := capacity.Suitable(hosts, instance)
+			capacity.Place(candidates, capacity.Demand(instance), 1)
 		}
 	}
 	return true
@@ -170,7 +167,7 @@ func (s *survey) instanceOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) 
 		key, object, spec := instancetypeTarget(matcher.Kind, vm.Namespace, matcher.Name)
 		if found, err := s.api.Read(ctx, key, object); s.readable(err, "capacity",
 			model.WorkersPath(), "the size of VM "+client.ObjectKeyFromObject(vm).String()) && found {
-			applyInstancetype(instance, *spec)
+			capacity.ApplyInstancetype(instance, *spec)
 		}
 	}
 	return instance

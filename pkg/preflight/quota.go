@@ -4,16 +4,19 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	quota "k8s.io/apiserver/pkg/quota/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/capacity"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
@@ -34,17 +37,24 @@ func (s *survey) checkQuotas(ctx context.Context, shares []share) {
 		switch vm := &vms.Items[i]; {
 		case s.isOwn(vm) && vm.Status.Created:
 			correction = quota.Add(correction,
-				quota.Add(podUsage(s.instanceOf(ctx, vm)), objectUsage(vm.Spec.DataVolumeTemplates)))
+				quota.Add(podUsage(s.instanceOf(ctx, vm)), s.objectUsage(vm.Spec.DataVolumeTemplates)))
 		case s.isOwn(vm):
-			correction = quota.Add(correction, objectUsage(vm.Spec.DataVolumeTemplates))
+			correction = quota.Add(correction, s.objectUsage(vm.Spec.DataVolumeTemplates))
 		case isStarting(vm) && !vm.Status.Created:
 			correction = quota.Subtract(correction, podUsage(s.instanceOf(ctx, vm)))
 		}
 	}
+	var unfilled []cdiv1beta1.DataVolumeSpec
 	for _, image := range poolbuilder.CachedImages(s.Resolved) {
 		if found, _ := s.api.Read(ctx, client.ObjectKeyFromObject(image), &cdiv1beta1.DataVolume{}); !found {
-			correction = quota.Subtract(correction, volumeUsage(image.Spec.Storage))
+			correction, unfilled = quota.Subtract(correction, s.volumeUsage(image.Spec.Storage)), append(unfilled, image.Spec)
 		}
+	}
+	for _, part := range shares {
+		unfilled = append(unfilled, poolbuilder.VMTemplate(s.Resolved, part.pool, part.zone).DataVolumeTemplates[0].Spec)
+	}
+	if importing := s.importUsage(unfilled); importing != nil {
+		correction = quota.Subtract(correction, quota.Add(importing, importerUsage))
 	}
 
 	for _, limit := range quotas.Items {
@@ -68,8 +78,8 @@ func (s *survey) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList
 	} {
 		left := free
 		for _, part := range shares {
-			left = take(left, quota.Add(podUsage(part.instance),
-				objectUsage(poolbuilder.VMTemplate(s.Resolved, part.pool, part.zone).DataVolumeTemplates)), level.vms(part))
+			left = capacity.Take(left, quota.Add(podUsage(part.instance),
+				s.objectUsage(poolbuilder.VMTemplate(s.Resolved, part.pool, part.zone).DataVolumeTemplates)), level.vms(part))
 		}
 		var short []string
 		for _, name := range slices.Sorted(maps.Keys(limit.Spec.Hard)) {
@@ -88,32 +98,62 @@ func (s *survey) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList
 
 // podUsage returns a launcher pod's use of a quota, under each name by which a quota may limit it.
 func podUsage(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
-	usage := corev1.ResourceList{"count/pods": one()}
-	for name, amount := range demandOf(instance) {
-		usage[name], usage["requests."+name], usage["limits."+name] = amount, amount, amount
-		if limit := instance.Domain.Resources.Limits[name]; limit.Cmp(amount) > 0 {
-			usage["limits."+name] = limit
-		}
+	return usageOf(capacity.Demand(instance), capacity.Limits(instance))
+}
+
+func usageOf(requests, limits corev1.ResourceList) corev1.ResourceList {
+	usage := corev1.ResourceList{"count/pods": one(), corev1.ResourcePods: one()}
+	for name, amount := range requests {
+		usage[name], usage["requests."+name], usage["limits."+name] = amount, amount, limits[name]
 	}
 	return usage
 }
 
-func objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.ResourceList {
+// importerUsage is that of CDI's pod, with its default resources.
+var importerUsage = usageOf(
+	corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("60M")},
+	corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("750m"), corev1.ResourceMemory: resource.MustParse("600M")})
+
+// importUsage returns what the largest import holds, while it runs, beside the claim that it fills: a second claim that
+// CDI fills in its stead, and scratch space. Imports that find no room wait for each other, so room for one is enough.
+func (s *survey) importUsage(volumes []cdiv1beta1.DataVolumeSpec) (largest corev1.ResourceList) {
+	for _, volume := range volumes {
+		if source := volume.Source; source != nil && (source.HTTP != nil || source.Registry != nil) {
+			scratch := claimUsage(volume.Storage, corev1.PersistentVolumeFilesystem)
+			largest = quota.Max(largest, quota.Add(s.volumeUsage(volume.Storage), scratch))
+		}
+	}
+	return largest
+}
+
+func one() resource.Quantity { return *resource.NewQuantity(1, resource.DecimalSI) }
+
+func (s *survey) objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.ResourceList {
 	usage := corev1.ResourceList{
 		"count/virtualmachines.kubevirt.io": one(), corev1.ResourceSecrets: one(), "count/secrets": one(),
 	}
 	for _, disk := range disks {
-		usage = quota.Add(usage, volumeUsage(disk.Spec.Storage))
+		usage = quota.Add(usage, s.volumeUsage(disk.Spec.Storage))
 	}
 	return usage
 }
 
-func volumeUsage(volume *cdiv1beta1.StorageSpec) corev1.ResourceList {
+func (s *survey) volumeUsage(volume *cdiv1beta1.StorageSpec) corev1.ResourceList {
+	mode := s.claimProperties[ptr.Deref(volume.StorageClassName, "")].VolumeMode
+	return claimUsage(volume, ptr.Deref(mode, corev1.PersistentVolumeFilesystem))
+}
+
+func claimUsage(volume *cdiv1beta1.StorageSpec, mode corev1.PersistentVolumeMode) corev1.ResourceList {
+	const filesystemOverhead, alignment = 1.06, 1 << 20 // CDI's defaults
+	size := *volume.Resources.Requests.Storage()
+	if mode == corev1.PersistentVolumeFilesystem {
+		size = *resource.NewQuantity(int64(math.Ceil(float64(size.Value())*filesystemOverhead/alignment))*alignment,
+			resource.BinarySI)
+	}
 	usage := corev1.ResourceList{"count/persistentvolumeclaims": one()}
 	ofClass := corev1.ResourceName(ptr.Deref(volume.StorageClassName, "") + ".storageclass.storage.k8s.io/")
 	for _, prefix := range []corev1.ResourceName{"", ofClass} {
-		usage[prefix+corev1.ResourceRequestsStorage], usage[prefix+
-			corev1.ResourcePersistentVolumeClaims] = *volume.Resources.Requests.Storage(), one()
+		usage[prefix+corev1.ResourceRequestsStorage], usage[prefix+corev1.ResourcePersistentVolumeClaims] = size, one()
 	}
 	return usage
 }

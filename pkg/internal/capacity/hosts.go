@@ -1,14 +1,18 @@
-package preflight
+package capacity
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
+	quota "k8s.io/apiserver/pkg/quota/v1"
+	resourcehelpers "k8s.io/component-helpers/resource"
 	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/utils/ptr"
@@ -46,12 +50,6 @@ func requirementsOf(instance *kubevirtv1.VirtualMachineInstanceSpec) []requireme
 		{"has the labels " + labels.Set(instance.NodeSelector).String(), func(host *corev1.Node) bool {
 			return labels.SelectorFromSet(instance.NodeSelector).Matches(labels.Set(host.Labels))
 		}},
-		{"has only tolerated taints", func(host *corev1.Node) bool {
-			repels := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
-			_, found := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(),
-				host.Spec.Taints, instance.Tolerations, repels, false)
-			return !found
-		}},
 	}
 	add := func(needed bool, description string, isMet func(*corev1.Node) bool) {
 		if needed {
@@ -72,7 +70,7 @@ func requirementsOf(instance *kubevirtv1.VirtualMachineInstanceSpec) []requireme
 	add(instance.Domain.LaunchSecurity != nil, "offers SEV", func(host *corev1.Node) bool {
 		return metav1.HasLabel(host.ObjectMeta, kubevirtv1.SEVLabel)
 	})
-	for _, name := range slices.Sorted(maps.Keys(demandOf(instance))) {
+	for _, name := range slices.Sorted(maps.Keys(Demand(instance))) {
 		add(true, "has "+string(name), func(host *corev1.Node) bool {
 			amount := host.Status.Allocatable[name]
 			return !amount.IsZero()
@@ -81,30 +79,77 @@ func requirementsOf(instance *kubevirtv1.VirtualMachineInstanceSpec) []requireme
 	return requirements
 }
 
-// host is a Node with the room that is left on it.
-type host struct {
+// Host is a Node with the room that is left on it.
+type Host struct {
 	*corev1.Node
 	free corev1.ResourceList
 }
 
-// suitable returns the hosts that meet all of an instance's requirements or, if none do, the one that ruled out the last.
-func suitable(hosts []*host, instance *kubevirtv1.VirtualMachineInstanceSpec) ([]*host, string) {
+// NewHost returns a host on which nothing runs.
+func NewHost(node *corev1.Node) *Host {
+	return &Host{Node: node, free: node.Status.Allocatable}
+}
+
+// Reserve takes from a host what a pod on it holds.
+func (h *Host) Reserve(pod *corev1.Pod) {
+	h.free = quota.Subtract(h.free, quota.Add(resourcehelpers.PodRequests(pod, resourcehelpers.PodResourcesOptions{}),
+		corev1.ResourceList{corev1.ResourcePods: one()}))
+}
+
+// UnfinishedPods selects the pods that hold room on their hosts.
+func UnfinishedPods() fields.Selector {
+	return fields.ParseSelectorOrDie("status.phase!=Succeeded,status.phase!=Failed")
+}
+
+// Suitable returns the hosts that meet all of an instance's requirements or, if none do, the one that ruled out the last.
+func Suitable(hosts []*Host, instance *kubevirtv1.VirtualMachineInstanceSpec) ([]*Host, string) {
 	hosts = slices.Clone(hosts)
 	for _, requirement := range requirementsOf(instance) {
-		if hosts = slices.DeleteFunc(hosts, func(h *host) bool { return !requirement.isMet(h.Node) }); len(hosts) == 0 {
+		if hosts = slices.DeleteFunc(hosts, func(h *Host) bool { return !requirement.isMet(h.Node) }); len(hosts) == 0 {
 			return nil, requirement.description
 		}
+	}
+	// Taints come last, so that the one which is named is all that stands in the way.
+	var obstacle string
+	hosts = slices.DeleteFunc(hosts, func(h *Host) bool {
+		taint, found := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), h.Spec.Taints, instance.Tolerations,
+			Repels, false)
+		if found && obstacle == "" {
+			obstacle = fmt.Sprintf("has only tolerated taints: host %s would do but for its taint %s", h.Name, taint.ToString())
+		}
+		return found
+	})
+	if len(hosts) == 0 {
+		return nil, obstacle
 	}
 	return hosts, ""
 }
 
-// place takes room for up to wanted VMs, and returns how many it has placed and what ran out.
-func place(hosts []*host, demand corev1.ResourceList, wanted int64) (placed int64, scarce corev1.ResourceName) {
+// Repels reports whether a taint keeps the pods off that do not tolerate it.
+func Repels(taint *corev1.Taint) bool {
+	return taint.Effect != corev1.TaintEffectPreferNoSchedule
+}
+
+// Place takes room for up to wanted VMs, and returns how many it has placed and what ran out.
+func Place(hosts []*Host, demand corev1.ResourceList, wanted int64) (placed int64, scarce corev1.ResourceName) {
 	for _, h := range hosts {
 		var fits int64
 		fits, scarce = timesFitting(demand, h.free)
 		fits = min(fits, wanted-placed)
-		h.free, placed = take(h.free, demand, fits), placed+fits
+		h.free, placed = Take(h.free, demand, fits), placed+fits
 	}
 	return placed, scarce
+}
+
+// Obstacle returns why no host could run an instance even if it were empty, as Suitable words it; nothing if one could.
+func Obstacle(hosts []*Host, instance *kubevirtv1.VirtualMachineInstanceSpec) string {
+	candidates, unmet := Suitable(hosts, instance)
+	for _, h := range candidates {
+		fits, scarce := timesFitting(Demand(instance), h.Status.Allocatable)
+		if fits > 0 {
+			return ""
+		}
+		unmet = "has enough " + string(scarce)
+	}
+	return unmet
 }

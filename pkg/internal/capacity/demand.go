@@ -1,4 +1,5 @@
-package preflight
+// Package capacity models which hosts can run a VM, and what it takes of them and of a quota.
+package capacity
 
 import (
 	"cmp"
@@ -15,13 +16,52 @@ import (
 
 const mebibyte = 1 << 20
 
-// demandOf estimates what the launcher pod of an instance requests. KubeVirt's overhead differs a little between
+// The launcher pod's second container, which keeps the serial console's log.
+var (
+	consoleRequests = corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse("5m"), corev1.ResourceMemory: resource.MustParse("35M"),
+	}
+	consoleLimits = corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse("15m"), corev1.ResourceMemory: resource.MustParse("60M"),
+	}
+)
+
+// Demand estimates what the launcher pod of an instance requests. KubeVirt's overhead differs a little between
 // versions and devices; this follows the main terms of v1.9.
-func demandOf(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
+func Demand(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
+	return quota.Add(computeRequests(instance), consoleRequests)
+}
+
+// Limits estimates the launcher pod's limits under a quota on them, where KubeVirt sets those that a VM leaves out.
+func Limits(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
+	limits, given := computeRequests(instance), instance.Domain.Resources
+	requested := limits.Memory().Value()
+	cpus, guest := GuestSize(instance)
+	if !ptr.Deref(instance.Domain.CPU, kubevirtv1.CPU{}).DedicatedCPUPlacement {
+		limits[corev1.ResourceCPU] = *resource.NewMilliQuantity(cmp.Or(given.Limits.Cpu().MilliValue(), cpus*1000),
+			resource.DecimalSI)
+		limits[corev1.ResourceMemory] = size(2 * requested)
+	}
+	if limit := given.Limits.Memory().Value(); limit > 0 {
+		overhead := max(requested-cmp.Or(given.Requests.Memory().Value(), guest.Value()), 0)
+		limits[corev1.ResourceMemory] = size(limit + overhead)
+	}
+	return quota.Add(limits, consoleLimits)
+}
+
+// GuestSize returns the CPUs and the memory that a guest sees.
+func GuestSize(instance *kubevirtv1.VirtualMachineInstanceSpec) (cpus int64, memory resource.Quantity) {
+	domain := instance.Domain
+	cpu := ptr.Deref(domain.CPU, kubevirtv1.CPU{})
+	return int64(max(cpu.Sockets, 1)) * int64(max(cpu.Cores, 1)) * int64(max(cpu.Threads, 1)),
+		ptr.Deref(ptr.Deref(domain.Memory, kubevirtv1.Memory{}).Guest, *domain.Resources.Requests.Memory())
+}
+
+// computeRequests are those of the container that runs the guest.
+func computeRequests(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
 	domain := instance.Domain
 	cpu, memory := ptr.Deref(domain.CPU, kubevirtv1.CPU{}), ptr.Deref(domain.Memory, kubevirtv1.Memory{})
-	cpus := int64(max(cpu.Sockets, 1)) * int64(max(cpu.Cores, 1)) * int64(max(cpu.Threads, 1))
-	guest := ptr.Deref(memory.Guest, *domain.Resources.Requests.Memory())
+	cpus, guest := GuestSize(instance)
 
 	// Without a request, KubeVirt by default reserves a tenth of each virtual CPU.
 	milliCPUs := cmp.Or(domain.Resources.Requests.Cpu().MilliValue(), cpus*100)
@@ -41,7 +81,7 @@ func demandOf(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceLi
 		inPages := min(reserved, guest.Value())
 		demand[corev1.ResourceName(corev1.ResourceHugePagesPrefix+pages.PageSize)], reserved = size(inPages), reserved-inPages
 	}
-	devices := deviceNames(instance)
+	devices := DeviceNames(instance)
 	for _, name := range devices {
 		demand = quota.Add(demand, corev1.ResourceList{corev1.ResourceName(name): one()})
 	}
@@ -55,8 +95,8 @@ func demandOf(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceLi
 	return demand
 }
 
-// deviceNames has one entry per device.
-func deviceNames(instance *kubevirtv1.VirtualMachineInstanceSpec) (names []string) {
+// DeviceNames has one entry per device.
+func DeviceNames(instance *kubevirtv1.VirtualMachineInstanceSpec) (names []string) {
 	for _, gpu := range instance.Domain.Devices.GPUs {
 		names = append(names, gpu.DeviceName)
 	}
@@ -85,8 +125,8 @@ func timesFitting(demand, free corev1.ResourceList) (times int64, scarce corev1.
 	return times, scarce
 }
 
-// take returns free without demand taken so many times.
-func take(free, demand corev1.ResourceList, times int64) corev1.ResourceList {
+// Take returns free without demand taken so many times.
+func Take(free, demand corev1.ResourceList, times int64) corev1.ResourceList {
 	total := demand.DeepCopy()
 	for name, amount := range total {
 		amount.Mul(times)
