@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
@@ -28,7 +29,7 @@ func checkCommand() *cobra.Command {
 		Short: "Ask the provider cluster whether a Shoot would come up",
 		Long: `Asks the provider cluster, with the shoot's credentials and changing nothing, whether each Shoot would come up there.
 An error means that it would not, and a warning that something in it would not work. What the credentials may not read
-is reported as unchecked.`,
+is reported as unchecked. Without a Shoot, it asks whether all that each profile offers is there.`,
 		Example: `  gardener-kubevirt check -f cloudprofile.yaml -f shoot.yaml --kubeconfig provider.kubeconfig
   gardener-kubevirt check -f manifests/ --kubeconfig provider.kubeconfig --fail-on error -o json`,
 		Args: cobra.NoArgs,
@@ -48,17 +49,24 @@ is reported as unchecked.`,
 		if err != nil {
 			return err
 		}
+		var found findings
 		shoots, err := in.validShoots(command, given.Namespace)
+		checked := fmt.Sprint("Shoots checked: ", len(shoots))
+		if errors.Is(err, errNoShoot) && len(in.ownProfiles) > 0 {
+			checked = fmt.Sprint("profiles checked: ", len(in.ownProfiles))
+			found, err = checkProfiles(command.Context(), in.ownProfiles, given)
+		} else if err == nil {
+			found, err = check(command.Context(), shoots, given)
+		}
 		if err != nil {
 			return err
 		}
-		found, err := check(command.Context(), shoots, given)
-		if err != nil {
-			return err
-		}
-		if err := found.report(command.OutOrStdout(), output.isJSON()); !errors.Is(err, errFindings) {
+		isNote := func(f finding) bool { return f.Severity == string(preflight.Note) }
+		notes := slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !isNote(f) })
+		found = slices.DeleteFunc(found, isNote)
+		if err := found.reportWith(notes, command.OutOrStdout(), output.isJSON()); !errors.Is(err, errFindings) {
 			if err == nil && !output.isJSON() {
-				fmt.Fprintf(command.OutOrStdout(), "No findings; Shoots checked: %d\n", len(shoots))
+				fmt.Fprintln(command.OutOrStdout(), "No findings;", checked)
 			}
 			return err
 		}
@@ -71,24 +79,28 @@ is reported as unchecked.`,
 	return command
 }
 
-func readKubeconfig(path string) (credentials.Credentials, error) {
-	if path == "" {
-		return credentials.Credentials{}, nil
+func readKubeconfig(path string) (creds credentials.Credentials, err error) {
+	if path != "" {
+		_, creds, err = readKubeconfigFile(path)
 	}
+	return creds, err
+}
+
+// readKubeconfigFile refuses a file that could not be a shoot's credentials.
+func readKubeconfigFile(path string) (data []byte, creds credentials.Credentials, _ error) {
 	file, err := os.Open(path) //nolint:gosec // the user's own choice
 	if err != nil {
-		return credentials.Credentials{}, err
+		return nil, creds, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, corev1.MaxSecretSize+1))
-	if err != nil {
-		return credentials.Credentials{}, err
+	if data, err = io.ReadAll(io.LimitReader(file, corev1.MaxSecretSize+1)); err != nil {
+		return nil, creds, err
 	}
 	creds, errs := credentials.ParseKubeconfig(data, field.NewPath("kubeconfig"))
 	if len(errs) > 0 {
-		return creds, fmt.Errorf("%s could not be a shoot's credentials: %w", path, errorclass.Invalid(errs))
+		return nil, creds, fmt.Errorf("%s could not be a shoot's credentials: %w", path, errorclass.Invalid(errs))
 	}
-	return creds, nil
+	return data, creds, nil
 }
 
 func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) (findings, error) {
@@ -106,18 +118,40 @@ func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) 
 		if err != nil {
 			return nil, err
 		}
-		results, err := preflight.Check(ctx, api, preflight.Subject{Shoot: s.stored, Resolved: s.resolved, Profile: s.profile})
-		if err != nil {
-			results = append(results, preflight.Finding{
-				Severity: preflight.Error, Check: "access", Field: field.NewPath("spec", "credentialsBindingName"),
-				Message: err.Error(), Remedy: "then check again, as nothing further was checked",
-			})
-		}
-		for _, result := range results {
-			one := newFinding(s.object, result.Field.String(), result.Message)
-			one.Severity, one.Check, one.Remedy = string(result.Severity), result.Check, result.Remedy
-			found = append(found, one)
-		}
+		results, err := preflight.Check(ctx, api, preflight.Subject{
+			Shoot: s.stored, Resolved: s.resolved, Profile: s.profile, HasUID: s.stored.Status.UID != placeholderUID,
+		})
+		found.addResults(s.object, results, err, field.NewPath("spec", "credentialsBindingName"))
 	}
 	return found, nil
+}
+
+func checkProfiles(ctx context.Context, profiles []profile, creds credentials.Credentials) (found findings, _ error) {
+	if creds.Server == "" {
+		return nil, errors.New("pass --kubeconfig to check a profile")
+	}
+	api, err := provider.NewClusterWideClients(program).For(creds)
+	if err != nil {
+		return nil, err
+	}
+	for _, offered := range profiles {
+		results, err := preflight.CheckProfile(ctx, api, offered.Profile)
+		found.addResults(offered.object, results, err, field.NewPath("spec"))
+	}
+	return found, nil
+}
+
+// addResults adds a check's findings, and at the given path the error that has ended it, if any.
+func (f *findings) addResults(object *manifest.Object, results []preflight.Finding, err error, path *field.Path) {
+	if err != nil {
+		results = append(results, preflight.Finding{
+			Severity: preflight.Error, Check: "access", Field: path,
+			Message: err.Error(), Remedy: "then check again, as nothing further was checked",
+		})
+	}
+	for _, result := range results {
+		one := newFinding(object, result.Field.String(), result.Message)
+		one.Severity, one.Check, one.Remedy = string(result.Severity), result.Check, result.Remedy
+		*f = append(*f, one)
+	}
 }

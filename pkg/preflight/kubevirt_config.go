@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/capacity"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
@@ -29,6 +30,11 @@ var (
 	multiArchKubeVirt = utilversion.MajorMinor(1, 8)
 	// From this version on, beta gates are on unless disabled.
 	betaOnKubeVirt = utilversion.MajorMinor(1, 9)
+)
+
+const (
+	ignitionGate = "ExperimentalIgnitionSupport"
+	enableGate   = "add it to developerConfiguration.featureGates in the KubeVirt resource"
 )
 
 // installation is KubeVirt's own resource, which is newer in places than the types that we build with.
@@ -70,7 +76,8 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 			"KubeVirt is at v%s, and may refuse VMs that are written for v%s", installed.version, oldestKubeVirt)
 	}
 
-	network := ptr.Deref(installed.Spec.Configuration.NetworkConfiguration, kubevirtv1.NetworkConfiguration{})
+	s.installed = &installed
+	network := installed.network()
 	s.checkBindingPlugins(network.Binding)
 	if netconfig.NodeNetwork(s.Resolved.Networks) == nil && s.Resolved.PodNetwork.BindingPlugin == "" &&
 		!ptr.Deref(network.PermitBridgeInterfaceOnPodNetwork, true) {
@@ -132,6 +139,10 @@ func (s *survey) checkNetworkSettings(installed installation) {
 	}
 }
 
+func (i installation) network() kubevirtv1.NetworkConfiguration {
+	return ptr.Deref(i.Spec.Configuration.NetworkConfiguration, kubevirtv1.NetworkConfiguration{})
+}
+
 func (i installation) has(gate string) bool {
 	developer := i.Spec.Configuration.DeveloperConfiguration
 	return developer != nil && slices.Contains(developer.FeatureGates, gate)
@@ -153,8 +164,8 @@ func (s *survey) checkGates(installed installation, pool *model.Pool, path *fiel
 	}{
 		{"HostDevices", "host devices", len(domain.Devices.HostDevices) > 0, installed.has("HostDevices")},
 		{
-			"ExperimentalIgnitionSupport", "an IgnitionQEMU image",
-			pool.Image.UserDataFormat == v1alpha1.IgnitionQEMU, installed.has("ExperimentalIgnitionSupport"),
+			ignitionGate, "an IgnitionQEMU image",
+			pool.Image.UserDataFormat == v1alpha1.IgnitionQEMU, installed.has(ignitionGate),
 		},
 		{"CPUManager", "dedicated CPUs", domain.CPU.DedicatedCPUPlacement, installed.has("CPUManager")},
 		{"WorkloadEncryptionSEV", "SEV", domain.LaunchSecurity != nil, installed.hasBeta("WorkloadEncryptionSEV")},
@@ -165,7 +176,7 @@ func (s *survey) checkGates(installed installation, pool *model.Pool, path *fiel
 			installed.has("MultiArchitecture") || installed.version.AtLeast(multiArchKubeVirt)},
 	} {
 		if gate.needed && !gate.enabled {
-			s.report(Error, "feature-gate", path, "add it to developerConfiguration.featureGates in the KubeVirt resource",
+			s.report(Error, "feature-gate", path, enableGate,
 				"pool %s uses %s, but the feature gate %s is off", pool.Name, gate.feature, gate.name)
 		}
 	}
@@ -176,7 +187,7 @@ func (s *survey) checkPermittedDevices(permitted *kubevirtv1.PermittedHostDevice
 	if permitted == nil {
 		return
 	}
-	missing := sets.New(deviceNames(s.instanceSpec(pool, pool.Zones[0]))...)
+	missing := sets.New(capacity.DeviceNames(s.instanceSpec(pool, pool.Zones[0]))...)
 	for _, device := range permitted.PciHostDevices {
 		missing.Delete(device.ResourceName)
 	}

@@ -34,6 +34,8 @@ const (
 	Warning Severity = "warning"
 	// Unchecked means that the credentials may not read what the check needs.
 	Unchecked Severity = "unchecked"
+	// Note is worth a look, but may well be as it should.
+	Note Severity = "note"
 )
 
 // Finding is one result of a check.
@@ -51,6 +53,8 @@ type Subject struct {
 	Shoot    *gardencorev1beta1.Shoot
 	Resolved *model.Shoot
 	Profile  model.Profile
+	// HasUID says that the Shoot's UID is a real one.
+	HasUID bool
 }
 
 var (
@@ -70,6 +74,8 @@ type survey struct {
 	claimProperties map[string]cdiv1beta1.ClaimPropertySet
 	// isRunning leaves out the rules for CNI configs, by which a shoot that runs is never judged.
 	isRunning bool
+	// installed is nil unless KubeVirt's resource could be read.
+	installed *installation
 	// addressing are the shared networks that pin addresses to a host.
 	addressing []string
 	// instancetypes holds the ones that were found, by pool.
@@ -92,6 +98,8 @@ func Check(ctx context.Context, api *provider.Client, subject Subject) ([]Findin
 		s.report(Warning, "cni", field.NewPath(warning.Field), remedy, "%s", problem)
 	}
 	s.checkPermissions(ctx)
+	s.checkExpiry(credentialsPath)
+	s.checkNamesakes(ctx)
 	if s.checkReferences(ctx) {
 		s.checkKubeVirtConfig(ctx)
 		s.checkVolumeTypes(ctx)
@@ -118,21 +126,23 @@ func Certain(ctx context.Context, api *provider.Client, subject Subject) field.E
 	return errorclass.Shorten(errs)
 }
 
+func (s *survey) isInstalled(ctx context.Context, product string, list client.ObjectList) bool {
+	found, err := false, s.err
+	if err == nil {
+		found, err = s.api.Browse(ctx, list, client.ListOptions{Namespace: s.api.Namespace(), Limit: 1})
+	}
+	if s.readable(err, "installed", providerPath, "whether "+product+" is installed") && !found {
+		s.report(Error, "installed", providerPath, "install it", "%s is not installed in the provider cluster", product)
+		return false
+	}
+	return true
+}
+
 // checkReferences reports whether KubeVirt and CDI are installed; without them, nothing else is worth checking.
 func (s *survey) checkReferences(ctx context.Context) bool {
-	installed := func(product string, list client.ObjectList) bool {
-		found, err := false, s.err
-		if err == nil {
-			found, err = s.api.Browse(ctx, list, client.ListOptions{Namespace: s.api.Namespace(), Limit: 1})
-		}
-		if s.readable(err, "installed", providerPath, "whether "+product+" is installed") && !found {
-			s.report(Error, "installed", providerPath, "install it", "%s is not installed in the provider cluster", product)
-			return false
-		}
-		return true
-	}
-	hasKubeVirt, hasCDI := installed("KubeVirt", &kubevirtv1.VirtualMachineList{}), installed("CDI", &cdiv1beta1.DataVolumeList{})
-	if len(s.Resolved.Networks) > 0 && installed("Multus", &multusv1.NetworkAttachmentDefinitionList{}) {
+	hasKubeVirt, hasCDI := s.isInstalled(ctx, "KubeVirt", &kubevirtv1.VirtualMachineList{}),
+		s.isInstalled(ctx, "CDI", &cdiv1beta1.DataVolumeList{})
+	if len(s.Resolved.Networks) > 0 && s.isInstalled(ctx, "Multus", &multusv1.NetworkAttachmentDefinitionList{}) {
 		s.checkSharedNetworks(ctx)
 	}
 	if !hasKubeVirt || !hasCDI {

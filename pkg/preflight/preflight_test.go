@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,8 +43,8 @@ type scene struct {
 	// kubevirt is a merge patch to the KubeVirt resource, and host one to the first host.
 	kubevirt, host string
 	// uninstalled is an API group that the cluster does not know.
-	uninstalled string
-	roleAlone   bool
+	uninstalled             string
+	roleAlone, profileAlone bool
 	// findings are the starts of "severity check: message", in order.
 	findings []string
 }
@@ -71,9 +72,13 @@ func (s scene) check(t *testing.T, tenant providercluster.Tenant) []string {
 	if !strings.Contains(s.ProfileSpec, "volumeTypes") {
 		s.ProfileSpec = "volumeTypes: [{name: standard, class: ceph-block}], " + s.ProfileSpec
 	}
+	manifests := fixture.YAML(t, s.Profile(t))
+	if !s.profileAlone {
+		manifests = fixture.YAML(t, s.Profile(t), s.Shoot(t))
+	}
 	var stdout, stderr bytes.Buffer
 	code := cli.Run(t.Context(), []string{"check", "-f", "-", "--kubeconfig", path, "-o", "json"},
-		strings.NewReader(fixture.YAML(t, s.Profile(t), s.Shoot(t))), &stdout, &stderr)
+		strings.NewReader(manifests), &stdout, &stderr)
 	var report struct {
 		Findings []struct{ Severity, Check, Message, Remedy string }
 	}
@@ -116,6 +121,14 @@ func TestFindings(t *testing.T) {
 		require.True(t, !request.IsWrite() || request.Resource == "selfsubjectaccessreviews", request)
 	}
 
+	t.Run("a token that expires soon", func(t *testing.T) {
+		var kubeconfig bytes.Buffer
+		require.Zero(t, cli.Run(t.Context(), []string{"tenant", "kubeconfig", "granted", "--duration", "240h",
+			"--kubeconfig", cluster.Kubeconfig}, nil, &kubeconfig, io.Discard))
+		found := scene{}.check(t, providercluster.Tenant{Namespace: "granted", Kubeconfig: kubeconfig.Bytes()})
+		require.Len(t, found, 1)
+		require.Regexp(t, "^warning expiry: the credentials expire at 20", found[0])
+	})
 	t.Run("no permissions", func(t *testing.T) {
 		require.NoError(t, cluster.DeleteAllOf(t.Context(), &rbacv1.RoleBinding{}, client.InNamespace(alone.Namespace)))
 		require.EventuallyWithT(t, func(collect *assert.CollectT) {

@@ -41,6 +41,11 @@ func instancetype(kind, spec string) string {
 	return object("instancetype.kubevirt.io/v1beta1", "VirtualMachine"+kind, "spec: {"+spec+"}")
 }
 
+func namesake(uid string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: Secret, metadata: {name: %s, labels: {%s: shoot--dev--test, %s: %[1]s}}}",
+		uid, naming.LabelCluster, naming.LabelShootUID)
+}
+
 func quotaOf(spec string) string { return object("v1", "ResourceQuota", "spec: {"+spec+"}") }
 
 const (
@@ -242,7 +247,26 @@ var scenes = map[string]scene{
 	}, noHostLeft+"is arm64"),
 	"no host with the label": shoot(machineType("hosts: {nodeSelector: {rack: a}}"), noHostLeft+"has the labels rack=a"),
 	"only a tainted host": shoot(machineType("hosts: {nodeSelector: {kubernetes.io/hostname: gpu}}"),
-		noHostLeft+"has only tolerated taints"),
+		noHostLeft+"has only tolerated taints: host gpu would do but for its taint nvidia.com/gpu:NoSchedule"),
+	"leftovers of two namesakes": shoot(fixture.Case{},
+		"warning namesake: namespace granted holds 1 objects of a shoot shoot--dev--test with the UID a",
+		"warning namesake").with(namesake("a") + "," + namesake("b")),
+	"what may be the shoot itself": shoot(fixture.Case{}).with(namesake("a")),
+	"a profile alone": {profileAlone: true, Case: fixture.Case{
+		ProfileSpec: `regions: [{name: north, zones: [{name: north-a}, {name: north-b}]}],
+			volumeTypes: [{name: standard, class: absent}], ` + gpuPool("").ProfileSpec,
+		ProfileConfig: gpuPool("").ProfileConfig + ", networks: [{name: a, definition: {name: absent}}]",
+	}, findings: []string{
+		"warning storage: the provider cluster has no StorageClass absent",
+		"error shared-network: the provider cluster has no NetworkAttachmentDefinition granted/absent",
+		"warning hosts: for machine type standard in zone north-b of region north, no host is left that has nvidia.com/A10",
+	}},
+	// The cached image, the root disk, the claim that CDI fills, and 6% more for scratch space.
+	"no quota for an import": shoot(fixture.Case{},
+		"error quota: for the pools' minimum, the ResourceQuota given lacks 1 persistentvolumeclaims, 2458Mi requests.storage").
+		with(quotaOf(`hard: {persistentvolumeclaims: "3", requests.storage: 160Gi}`)),
+	"no quota for twice the memory": shoot(fixture.Case{}, "error quota: for the pools' minimum").
+		with(quotaOf(`hard: {limits.memory: 17Gi}`)),
 	"no such CPU model": shoot(fixture.Case{Worker: "cpu: {model: Future}"}, noHostLeft+"offers the CPU model Future"),
 	"no such CPU feature": shoot(fixture.Case{Worker: "cpu: {features: [{name: amx}]}"},
 		noHostLeft+"offers the CPU feature amx"),
@@ -254,12 +278,12 @@ var scenes = map[string]scene{
 	"no room beside a pod and a starting VM": shoot(gpuPool("maximum: 1"),
 		"error capacity: in zone north-a, the hosts' free nvidia.com/A10 has room for 0").with(gpuPod + "," + startingVM),
 	"no CPUs": shoot(fixture.Case{Pool: "minimum: 300, maximum: 300"},
-		"error capacity: in zone north-a, the hosts' free cpu has room for 256"),
+		"error capacity: in zone north-a, the hosts' free cpu has room for 254"),
 	"no quota to grow": shoot(fixture.Case{},
-		"warning quota: for the pools' maximum plus surge, the ResourceQuota given lacks 4 requests.cpu").with(
+		"warning quota: for the pools' maximum plus surge, the ResourceQuota given lacks 4125m requests.cpu").with(
 		quotaOf(`hard: {requests.cpu: "16"}`)),
 	"no quota beside a starting VM": shoot(fixture.Case{},
-		"error quota: for the pools' minimum, the ResourceQuota given lacks 2 cpu").with(
+		"error quota: for the pools' minimum, the ResourceQuota given lacks 2110m cpu").with(
 		startingVM + "," + quotaOf(`hard: {cpu: "32"}`)),
 	"a scoped quota": shoot(fixture.Case{},
 		"unchecked quota").with(quotaOf(`hard: {pods: "1"}, scopes: [BestEffort]`)),

@@ -210,3 +210,9 @@ func (p *Pool) Placement() v1alpha1.Placement {
 		Spread: cmp.Or(given.Spread, v1alpha1.SpreadPreferred), TopologyKey: cmp.Or(given.TopologyKey, corev1.LabelHostname),
 	}
 }
+
+// BarePool returns a pool of a machine type that has no settings, image or storage of its own; nil for an unknown type.
+func (p Profile) BarePool(machineType string) *Pool {
+	pool, _ := ResolvePool(extensionsv1alpha1.WorkerPool{Name: machineType, MachineType: machineType, Zones: []string{""}}, p, nil)
+	return pool
+}
