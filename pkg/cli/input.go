@@ -20,6 +20,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/gardenrules"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
@@ -33,11 +34,18 @@ type input struct {
 
 	// profiles holds CloudProfiles under the empty namespace, and NamespacedCloudProfiles merged with their parents.
 	profiles map[types.NamespacedName]model.Profile
+	// ownProfiles are those among them that are of this provider.
+	ownProfiles []profile
 	// bindings maps a binding to its credentials; both are keyed by identity.
 	bindings    map[string]string
 	credentials map[string]credentials.Credentials
 	// shoots are decoded one at a time, so that memory does not grow with their number.
 	shoots []*manifest.Object
+}
+
+type profile struct {
+	model.Profile
+	object *manifest.Object
 }
 
 var (
@@ -54,6 +62,10 @@ func readInput(command *cobra.Command, paths []string) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newInput(objects), nil
+}
+
+func newInput(objects []*manifest.Object) *input {
 	in := &input{
 		profiles:    map[types.NamespacedName]model.Profile{},
 		bindings:    map[string]string{},
@@ -77,7 +89,7 @@ func readInput(command *cobra.Command, paths []string) (*input, error) {
 			kind.read(object)
 		}
 	}
-	return in, nil
+	return in
 }
 
 // distinct returns the objects of a kind, each once.
@@ -126,8 +138,12 @@ func (in *input) readCloudProfile(object *manifest.Object) {
 		return
 	}
 	gardencorev1beta1.SetObjectDefaults_CloudProfile(cloudProfile)
-	profile, profileErrs := validation.CloudProfile(&cloudProfile.Spec)
-	in.profiles[types.NamespacedName{Name: object.Name}] = profile
+	decoded, profileErrs := validation.CloudProfile(&cloudProfile.Spec)
+	in.profiles[types.NamespacedName{Name: object.Name}] = decoded
+	in.ownProfiles = append(in.ownProfiles, profile{decoded, object})
+	if len(errs) == 0 && len(profileErrs) == 0 {
+		profileErrs = gardenrules.CloudProfile(cloudProfile)
+	}
 	in.record(object, errs, profileErrs)
 }
 
@@ -139,8 +155,9 @@ func (in *input) readNamespacedCloudProfile(object *manifest.Object) {
 			field.ErrorList{missingProfile(field.NewPath("spec", "parent", "name"), namespaced.Spec.Parent.Name)})
 	} else if isOurs(parent.Spec.Type) {
 		gardencorev1beta1.SetObjectDefaults_NamespacedCloudProfile(namespaced)
-		profile, profileErrs := validation.NamespacedCloudProfile(namespaced, parent)
-		in.profiles[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}] = profile
+		merged, profileErrs := validation.NamespacedCloudProfile(namespaced, parent)
+		in.profiles[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}] = merged
+		in.ownProfiles = append(in.ownProfiles, profile{merged, object})
 		in.record(object, errs, profileErrs)
 	}
 }

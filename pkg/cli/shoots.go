@@ -23,6 +23,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/gardenrules"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
@@ -154,4 +155,18 @@ func poolVersion(stored *gardencorev1beta1.Shoot, pool gardencorev1beta1.Worker)
 
 func poolKubelet(stored *gardencorev1beta1.Shoot, pool gardencorev1beta1.Worker) *gardencorev1beta1.KubeletConfig {
 	return v1beta1helper.CalculateEffectiveKubeletConfiguration(stored.Spec.Kubernetes.Kubelet, pool.Kubernetes)
+}
+
+// refusals returns what admission would say to the Shoot as an update of old, or with old nil, as a new one.
+func (s *shoot) refusals(old *shoot) field.ErrorList {
+	errs, before := s.errs, (*gardencorev1beta1.Shoot)(nil)
+	if old != nil {
+		errs, before = append(validation.ShootUpdate(s.stored, old.stored, s.profile, s.resolved.Namespace),
+			setNodeAgentNames(s.resolved, s.stored)...), old.stored
+	}
+	// Ours come first and alone: they bound what Gardener's rules compute with. A workerless Shoot may lack its profile.
+	if len(errs) > 0 || s.profile.Spec.Type == "" {
+		return errs
+	}
+	return gardenrules.Shoot(s.stored, before, s.profile.Spec)
 }

@@ -12,8 +12,8 @@ func validateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "validate -f FILE...",
 		Short: "Say what admission would say of every CloudProfile, Shoot and Secret",
-		Long: `Says what this provider's admission would say of every CloudProfile, Shoot and Secret, without a cluster.
-A Shoot needs its profile among the manifests. Gardener's own rules for these objects are not checked.`,
+		Long: `Says what Gardener's and this provider's admission would say of every CloudProfile, Shoot and Secret, without a cluster.
+A Shoot needs its profile among the manifests.`,
 		Example: `  gardener-kubevirt validate -f cloudprofile.yaml -f shoots/
   kubectl get cloudprofiles,shoots -o yaml | gardener-kubevirt validate -f - -o json`,
 		Args: cobra.NoArgs,
@@ -27,7 +27,7 @@ A Shoot needs its profile among the manifests. Gardener's own rules for these ob
 		var warnings findings
 		for _, object := range in.shoots {
 			if s := in.resolve(object, "", nil); s != nil && s.stored.DeletionTimestamp == nil {
-				in.findings.add(object, s.errs...)
+				in.findings.add(object, s.refusals(nil)...)
 				warnings.addWarnings(object, s.resolved.Warnings)
 			}
 		}
