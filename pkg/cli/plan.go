@@ -6,72 +6,88 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
 )
 
-// What can happen to a pool.
+// What --fail-on takes.
 const (
-	actionKeep   = "Keep"
-	actionRoll   = "Roll"
-	actionAdd    = "Add"
-	actionRemove = "Remove"
+	failOnRoll     = "roll"
+	failOnStop     = "stop"
+	failOnRemove   = "remove"
+	failOnDataLoss = "data-loss"
 )
-
-// poolPlan's JSON form is part of the command's interface.
-type poolPlan struct {
-	Shoot   string   `json:"shoot"`
-	Name    string   `json:"name"`
-	Action  string   `json:"action"`
-	Reasons []string `json:"reasons"`
-}
 
 func planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan --from FILE... --to FILE...",
-		Short: "Say which pools a change replaces",
-		Long: `Says for each pool whether a change keeps, rolls, adds or removes its machines, and why, without a cluster.
-A profile that only one side has serves both. The exit code is 0 whatever the plan, unless admission would refuse the change.`,
-		Example: "  kubectl get shoot demo -o yaml | gardener-kubevirt plan --from - --to shoot.yaml --to cloudprofile.yaml",
-		Args:    cobra.NoArgs,
+		Short: "Say what a change does to each pool's nodes",
+		Long: `Says for each pool whether a change keeps, rolls, stops, adds, removes or breaks it, and why, without a cluster.
+A profile that only one side has serves both. The exit code is 1 if admission would refuse the change, if it breaks a pool,
+or if it does what --fail-on names.`,
+		Example: `  kubectl get shoot demo -o yaml | gardener-kubevirt plan --from - --to shoot.yaml --to cloudprofile.yaml
+  gardener-kubevirt plan --from old-profile.yaml --to new-profile.yaml -f shoots/ --fail-on roll,data-loss`,
+		Args: cobra.NoArgs,
 	}
-	fromPaths, toPaths := filesFlag(command, "from", "", "the manifests as they are"),
-		filesFlag(command, "to", "", "the manifests as they will be")
+	fromPaths := filesFlag(command, "from", "", "the manifests as they are")
+	toPaths := filesFlag(command, "to", "", "the manifests as they will be")
+	bothPaths := command.Flags().StringArrayP("filename", "f", nil, "the manifests that stay as they are; can be repeated")
+	gates := []string{failOnRoll, failOnStop, failOnRemove, failOnDataLoss}
+	failOn := command.Flags().StringSlice("fail-on", nil, "what gives exit code 1: some of "+strings.Join(gates, ", "))
 	providerNamespace, output := namespaceFlag(command), outputFlag(command, "text")
+
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if slices.Contains(*fromPaths, "-") && slices.Contains(*toPaths, "-") {
-			return errors.New("only one of --from and --to can read standard input")
+		if unknown := sets.New(*failOn...).Delete(gates...); len(unknown) > 0 {
+			return fmt.Errorf("--fail-on %q must be one of %s", sets.List(unknown)[0], strings.Join(gates, ", "))
 		}
-		from, fromErr := readInput(command, *fromPaths)
-		to, toErr := readInput(command, *toPaths)
-		if err := errors.Join(fromErr, toErr); err != nil {
+		from, to, err := readSides(command, *fromPaths, *toPaths, *bothPaths)
+		if err != nil {
 			return err
 		}
 		plans, err := plan(from, to, providerNamespace.String())
 		if err := cmp.Or(append(from.findings, to.findings...).refuse(command), err); err != nil {
 			return err
 		}
-
 		if output.isJSON() {
-			return printJSON(command.OutOrStdout(), struct {
+			err = printJSON(command.OutOrStdout(), struct {
 				Pools []poolPlan `json:"pools"`
 			}{plans})
+		} else {
+			err = printTable(command.OutOrStdout(), "SHOOT\tPOOL\tACTION\tWHY", plans,
+				func(p poolPlan) []any { return []any{p.Shoot, p.Name, p.Action, p.why()} })
 		}
-		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "SHOOT\tPOOL\tACTION\tWHY")
-		for _, p := range plans {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.Shoot, p.Name, p.Action,
-				cmp.Or(strings.Join(p.Reasons, "; "), "nothing that replaces machines changes"))
+		if err == nil && slices.ContainsFunc(plans, func(p poolPlan) bool {
+			return p.Action == actionBroken || slices.Contains(*failOn, strings.ToLower(p.Action)) ||
+				len(p.LostDataVolumes) > 0 && slices.Contains(*failOn, failOnDataLoss)
+		}) {
+			return errFindings
 		}
-		return table.Flush()
+		return err
 	}
 	return command
+}
+
+func readSides(command *cobra.Command, fromPaths, toPaths, bothPaths []string) (from, to *input, err error) {
+	var sides [3][]*manifest.Object
+	readers := 0
+	for i, paths := range [][]string{fromPaths, toPaths, bothPaths} {
+		if slices.Contains(paths, "-") {
+			readers++
+		}
+		if readers > 1 {
+			return nil, nil, errors.New("only one of --from and --to, or else -f, can read standard input")
+		}
+		var readErr error
+		sides[i], readErr = manifest.Read(paths, command.InOrStdin())
+		err = errors.Join(err, readErr)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return newInput(slices.Concat(sides[0], sides[2])), newInput(slices.Concat(sides[1], sides[2])), nil
 }
 
 // plan leaves in the inputs' findings only what stands in the change's way.
@@ -139,52 +155,4 @@ func fillIn[K comparable, V any](into, from map[K]V) {
 			into[key] = value
 		}
 	}
-}
-
-// refusals returns what admission would say to the Shoot as an update of old, or with old nil, as a new one.
-func (s *shoot) refusals(old *shoot) field.ErrorList {
-	if old == nil {
-		return s.errs
-	}
-	return append(validation.ShootUpdate(s.stored, old.stored, s.profile, s.resolved.Namespace),
-		setNodeAgentNames(s.resolved, s.stored)...)
-}
-
-// planShoot takes nil for a Shoot that does not exist on one side.
-func planShoot(old, updated *shoot) ([]poolPlan, error) {
-	var plans []poolPlan
-	add := func(s *shoot, pool, action string, reasons ...string) {
-		name := strings.TrimPrefix(s.stored.Namespace+"/"+s.stored.Name, "/")
-		plans = append(plans, poolPlan{Shoot: name, Name: pool, Action: action, Reasons: append([]string{}, reasons...)})
-	}
-	for _, name := range updated.poolNames() {
-		if !slices.Contains(old.poolNames(), name) {
-			add(updated, name, actionAdd, "the pool is new")
-			continue
-		}
-		reasons, err := rollReasons(old, updated, name)
-		if err != nil {
-			return nil, err
-		}
-		if len(reasons) > 0 {
-			add(updated, name, actionRoll, reasons...)
-		} else {
-			add(updated, name, actionKeep)
-		}
-	}
-	for _, name := range old.poolNames() {
-		if !slices.Contains(updated.poolNames(), name) {
-			add(old, name, actionRemove, "the pool is gone")
-		}
-	}
-	return plans, nil
-}
-
-func (s *shoot) poolNames() (names []string) {
-	if s != nil {
-		for _, pool := range s.stored.Spec.Provider.Workers {
-			names = append(names, pool.Name)
-		}
-	}
-	return names
 }

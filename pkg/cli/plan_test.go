@@ -14,7 +14,7 @@ import (
 
 func TestPlan(t *testing.T) {
 	const bridge = `tenantNetworks: [{name: a, config: '{"type":"bridge","mtu":1400}'}]`
-	newerProfile := "kubernetes: {versions: [{version: 1.36.0}, {version: 1.35.2}]}, machineImages: [{name: ubuntu, " +
+	newerProfile := "kubernetes: {versions: [{version: 1.36.0}, {version: 1.34.3}]}, machineImages: [{name: ubuntu, " +
 		"versions: [{version: 24.4.1}, {version: 24.4.0}]}]"
 	for name, c := range map[string]struct {
 		from, to fixture.Case

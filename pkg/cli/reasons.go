@@ -13,7 +13,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
@@ -61,12 +60,11 @@ var gardenerTraitNames = []string{
 
 func describe(s *shoot, poolName string) (string, []poolbuilder.Trait, error) {
 	spec := findPool(s.stored, poolName)
-	index := slices.IndexFunc(s.resolved.Pools, func(pool *model.Pool) bool { return pool.Name == poolName })
+	pool := s.pool(poolName)
 	version, err := poolVersion(s.stored, spec)
-	if index < 0 || err != nil {
+	if pool == nil || err != nil {
 		return "", nil, fmt.Errorf("%s: pool %s cannot be compared: %w", s.object.File(), poolName, errorclass.Invalid(s.errs))
 	}
-	pool := s.resolved.Pools[index]
 	volume := ptr.Deref(spec.Volume, gardencorev1beta1.Volume{VolumeSize: "the machine type's"})
 
 	var traits []poolbuilder.Trait

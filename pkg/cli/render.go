@@ -6,9 +6,7 @@ import (
 	"net/netip"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -40,27 +38,20 @@ least one VM per zone. Machine names and what follows from them are examples, an
 		if err != nil {
 			return err
 		}
-		list := &metav1.List{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, Items: []runtime.RawExtension{}}
+		var list []runtime.Object
 		emit := func(object runtime.Object) error {
 			if output.isJSON() {
-				list.Items = append(list.Items, runtime.RawExtension{Object: object})
+				list = append(list, object)
 				return nil
 			}
-			document, err := yaml.Marshal(object)
-			if err == nil {
-				_, err = fmt.Fprintf(command.OutOrStdout(), "---\n%s", document)
-			}
-			return err
+			return printObjects(command.OutOrStdout(), output, object)
 		}
 		for _, s := range shoots {
 			if err := render(s, emit); err != nil {
 				return fmt.Errorf("%s: %w", s.object, err)
 			}
 		}
-		if output.isJSON() {
-			return printJSON(command.OutOrStdout(), list)
-		}
-		return nil
+		return printObjects(command.OutOrStdout(), output, list...)
 	}
 	return command
 }

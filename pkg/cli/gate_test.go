@@ -1,0 +1,94 @@
+package cli_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+)
+
+const withData = "minimum: 2, maximum: 4, dataVolumes: [{name: data, type: fast, size: 1Gi}]"
+
+func TestPlanAsAGate(t *testing.T) {
+	const hibernated, newImage = "hibernation: {enabled: true}", ", machine: {image: {version: 24.4.1}}"
+	running := fixture.Case{Pool: withData}
+	for name, c := range map[string]struct {
+		from, to fixture.Case
+		failOn   string
+		code     int
+		expected string
+	}{
+		"a roll": {running, fixture.Case{Pool: withData + newImage}, "stop,remove", cli.ExitFine,
+			"Roll the image changes from ubuntu 24.4.0 to ubuntu 24.4.1; 2-4 nodes; needs room for 1 more; loses the data volumes data"},
+		"a roll, refused":     {running, fixture.Case{Pool: withData + newImage}, "roll", cli.ExitFindings, "Roll"},
+		"a roll without data": {fixture.Case{}, fixture.Case{Pool: newImage[2:]}, "data-loss", cli.ExitFine, "Roll"},
+		"hibernation": {running, fixture.Case{Pool: withData, Spec: hibernated}, "roll,data-loss", cli.ExitFindings,
+			"Stop the shoot hibernates; nodes go from 2-4 to 0; loses the data volumes data"},
+		"no maximum": {fixture.Case{}, fixture.Case{Pool: "minimum: 0, maximum: 0", MorePools: []string{"name: other"}},
+			"roll", cli.ExitFine, "Stop its maximum is 0; nodes go from 1-4 to 0"},
+		"waking with another image": {fixture.Case{Pool: withData, Spec: hibernated}, fixture.Case{Pool: withData + newImage},
+			"roll,data-loss", cli.ExitFine, "Keep it has no nodes to replace; nodes go from 0 to 2-4"},
+		"growth": {running, fixture.Case{Pool: strings.Replace(withData, "4", "9", 1)}, "data-loss", cli.ExitFine,
+			"Keep nothing that replaces machines changes; nodes go from 2-4 to 2-9"},
+		"another zone takes nodes from the first": {running, fixture.Case{Pool: withData + ", zones: [north-a, north-b]"},
+			"data-loss", cli.ExitFindings, "Keep nothing that replaces machines changes; loses the data volumes data"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			planned := run(manifests(t, c.from), "plan", "--from", "-", "--to", file(t, manifests(t, c.to)), "--fail-on", c.failOn)
+			require.Equal(t, c.code, planned.code, planned)
+			require.Contains(t, strings.Join(strings.Fields(planned.stdout), " "), "garden-dev/test main "+c.expected)
+		})
+	}
+}
+
+func TestPlanSaysWhichShootsAProfileEditBreaks(t *testing.T) {
+	hit, spared := fixture.Case{MorePools: []string{"name: data, " + withData}}.Shoot(t), fixture.Case{}.Shoot(t)
+	spared.Name = "spared"
+	shoots, before := filepath.Dir(file(t, fixture.YAML(t, hit, spared))), file(t, fixture.YAML(t, fixture.Case{}.Profile(t)))
+	for edit, expected := range map[string][]string{
+		"volumeTypes: [{name: standard, class: ceph-block}]": {"test main Keep", "test data Broken", "spared main Keep"},
+		"kubernetes: {versions: [{version: 1.34.4}]}":        {"test main Broken", "test data Broken", "spared main Broken"},
+	} {
+		planned := run(fixture.YAML(t, fixture.Case{ProfileSpec: edit}.Profile(t)), "plan", "--from", before, "--to", "-", "-f", shoots)
+		require.Equal(t, cli.ExitFindings, planned.code)
+		for _, line := range expected {
+			require.Contains(t, strings.Join(strings.Fields(planned.stdout), " "), line, planned.stderr)
+		}
+	}
+}
+
+func TestGardenersOwnRulesApply(t *testing.T) {
+	for expected, c := range map[string]fixture.Case{
+		`spec.provider.workers[0].zones[0]: Unsupported value: "north-x"`: {Pool: "zones: [north-x]"},
+		`spec.region: Unsupported value: "west"`:                          {Spec: "region: west"},
+		`spec.kubernetes.version: Unsupported value: "1.34.9"`:            {Spec: "kubernetes: {version: 1.34.9}"},
+		"spec.provider.workers[0].maximum: Forbidden":                     {Pool: "minimum: 5"},
+		"spec.regions[1].name: Duplicate value":                           {ProfileSpec: "regions: [{name: north}, {name: north}]"},
+	} {
+		validated := run(manifests(t, c), "validate", "-f", "-")
+		assert.Equal(t, cli.ExitFindings, validated.code)
+		assert.Contains(t, validated.stdout, expected)
+	}
+	planned := run(manifests(t, fixture.Case{Spec: "kubernetes: {version: 1.34.4}"}), "plan", "--from", "-", "--to", file(t, manifests(t, fixture.Case{})))
+	require.Equal(t, cli.ExitFindings, planned.code)
+	require.Contains(t, planned.stderr, "downgrade")
+}
+
+func TestWhatGardenerHasAssignedOrLetExpireIsNoFinding(t *testing.T) {
+	const expired = `kubernetes: {versions: [{version: 1.34.4}, {version: 1.34.3, expirationDate: "2020-01-01T00:00:00Z"}]}`
+	written := fixture.Case{ProfileSpec: expired, Spec: "networking: {pods: null, services: null}"}
+	live := fixture.Case{Spec: "seedName: a, dns: {domain: test.dev.example.com}"}.Shoot(t)
+	live.UID, live.Generation, live.CreationTimestamp = "1", 7, metav1.Unix(1, 0)
+	stored := fixture.YAML(t, written.Profile(t), live)
+
+	require.Contains(t, run(manifests(t, written), "validate", "-f", "-").stdout, "spec.kubernetes.version")
+	require.Contains(t, run(stored, "validate", "-f", "-").stdout, "No findings")
+	planned := run(stored, "plan", "--from", "-", "--to", file(t, manifests(t, written)))
+	require.Equal(t, cli.ExitFine, planned.code, planned.stderr)
+}

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+)
+
+// What can happen to a pool.
+const (
+	actionKeep   = "Keep"
+	actionRoll   = "Roll"
+	actionAdd    = "Add"
+	actionRemove = "Remove"
+	actionStop   = "Stop"
+	actionBroken = "Broken"
+)
+
+// poolPlan's JSON form is part of the command's interface.
+type poolPlan struct {
+	Shoot   string   `json:"shoot"`
+	Name    string   `json:"name"`
+	Action  string   `json:"action"`
+	Reasons []string `json:"reasons"`
+	// NodesBefore and NodesAfter are the bounds within which the autoscaler keeps the pool.
+	NodesBefore bounds `json:"nodesBefore"`
+	NodesAfter  bounds `json:"nodesAfter"`
+	// Surge is how many VMs a rollout needs beyond the maximum.
+	Surge           int64    `json:"surge"`
+	LostDataVolumes []string `json:"lostDataVolumes"`
+}
+
+type bounds struct {
+	Minimum int32 `json:"minimum"`
+	Maximum int32 `json:"maximum"`
+}
+
+func (b bounds) String() string {
+	if b.Minimum == b.Maximum {
+		return fmt.Sprint(b.Minimum)
+	}
+	return fmt.Sprintf("%d-%d", b.Minimum, b.Maximum)
+}
+
+func (p poolPlan) why() string {
+	parts := slices.Clone(p.Reasons)
+	if len(parts) == 0 {
+		parts = append(parts, "nothing that replaces machines changes")
+	}
+	if p.NodesBefore != p.NodesAfter {
+		parts = append(parts, fmt.Sprintf("nodes go from %s to %s", p.NodesBefore, p.NodesAfter))
+	} else if p.Action == actionRoll {
+		parts = append(parts, fmt.Sprintf("%s nodes", p.NodesBefore))
+	}
+	if p.Surge > 0 {
+		parts = append(parts, fmt.Sprintf("needs room for %d more", p.Surge))
+	}
+	if len(p.LostDataVolumes) > 0 {
+		parts = append(parts, "loses the data volumes "+strings.Join(p.LostDataVolumes, ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// planShoot takes nil for a Shoot that does not exist on one side.
+func planShoot(old, updated *shoot) (plans []poolPlan, err error) {
+	names := updated.poolNames()
+	for _, name := range old.poolNames() {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	stored := cmp.Or(updated, old).stored
+	for _, name := range names {
+		p := poolPlan{
+			Shoot: strings.TrimPrefix(stored.Namespace+"/"+stored.Name, "/"), Name: name,
+			NodesBefore: old.nodes(name), NodesAfter: updated.nodes(name), LostDataVolumes: []string{},
+		}
+		if p.Action, p.Reasons, err = decide(old, updated, p); err != nil {
+			return nil, err
+		}
+		p.Reasons = append([]string{}, p.Reasons...)
+		if p.Action == actionRoll {
+			pool := updated.pool(name)
+			p.Surge = pool.Peak() - int64(pool.Maximum)
+		}
+		// Nodes go when they are replaced, and when their zone may have fewer than it had.
+		if p.NodesBefore.Maximum > 0 && (p.Action == actionRoll || p.Action != actionBroken && shrinks(old, updated, name)) {
+			for _, volume := range findPool(old.stored, name).DataVolumes {
+				p.LostDataVolumes = append(p.LostDataVolumes, volume.Name)
+			}
+		}
+		plans = append(plans, p)
+	}
+	return plans, nil
+}
+
+func decide(old, updated *shoot, p poolPlan) (action string, reasons []string, err error) {
+	switch {
+	case !slices.Contains(old.poolNames(), p.Name):
+		return actionAdd, []string{"the pool is new"}, nil
+	case !slices.Contains(updated.poolNames(), p.Name):
+		return actionRemove, []string{"the pool is gone"}, nil
+	}
+	if faults := breakage(old, updated, p.Name); len(faults) > 0 {
+		return actionBroken, faults, nil
+	}
+	switch hasNodes := p.NodesBefore.Maximum > 0; {
+	case hasNodes && v1beta1helper.HibernationIsEnabled(updated.stored):
+		return actionStop, []string{"the shoot hibernates"}, nil
+	case hasNodes && p.NodesAfter.Maximum == 0:
+		return actionStop, []string{"its maximum is 0"}, nil
+	case !hasNodes:
+		return actionKeep, []string{"it has no nodes to replace"}, nil
+	}
+	if reasons, err = rollReasons(old, updated, p.Name); len(reasons) > 0 {
+		return actionRoll, reasons, err
+	}
+	return actionKeep, nil, err
+}
+
+// breakage returns why a pool can no longer be built. Admission has passed the Shoot, so its profile is the cause.
+func breakage(old, updated *shoot, name string) (faults []string) {
+	errs := validation.NewFindings(slices.Clone(updated.errs), old.errs)
+	if updated.pool(name) == nil {
+		errs = updated.errs
+	}
+	pools := model.WorkersPath()
+	own := pools.Index(slices.Index(updated.poolNames(), name)).String()
+	for _, err := range errorclass.Shorten(errs) {
+		if strings.HasPrefix(err.Field, own) || !strings.HasPrefix(err.Field, pools.String()+"[") {
+			faults = append(faults, err.Error())
+		}
+	}
+	if version, err := poolVersion(updated.stored, findPool(updated.stored, name)); err == nil {
+		for _, used := range sets.List(sets.New(version.String(), updated.stored.Spec.Kubernetes.Version)) {
+			if old.offers(used) && !updated.offers(used) {
+				faults = append(faults, "the profile drops Kubernetes "+used+", which Gardener refuses while a Shoot uses it")
+			}
+		}
+	}
+	return faults
+}
+
+func (s *shoot) offers(kubernetesVersion string) bool {
+	return slices.ContainsFunc(s.profile.Spec.Kubernetes.Versions, func(version gardencorev1beta1.ExpirableVersion) bool {
+		return version.Version == kubernetesVersion
+	})
+}
+
+// shrinks reports whether a zone's share of the maximum falls, as it also does when a zone is added.
+func shrinks(old, updated *shoot, name string) bool {
+	before, after := old.nodes(name).Maximum, updated.nodes(name).Maximum
+	if after == 0 {
+		return true
+	}
+	zones := int32(len(findPool(old.stored, name).Zones))          //nolint:gosec // a Shoot cannot hold 2³¹ zones
+	zonesAfter := int32(len(findPool(updated.stored, name).Zones)) //nolint:gosec // as above
+	for zone := range min(zones, zonesAfter) {
+		if extensionsworker.DistributeOverZones(zone, after, zonesAfter) < extensionsworker.DistributeOverZones(zone, before, zones) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *shoot) poolNames() (names []string) {
+	if s != nil {
+		for _, pool := range s.stored.Spec.Provider.Workers {
+			names = append(names, pool.Name)
+		}
+	}
+	return names
+}
+
+// pool returns nil for a pool that the profile has no machine type for.
+func (s *shoot) pool(name string) *model.Pool {
+	if index := slices.IndexFunc(s.resolved.Pools, func(pool *model.Pool) bool { return pool.Name == name }); index >= 0 {
+		return s.resolved.Pools[index]
+	}
+	return nil
+}
+
+func (s *shoot) nodes(pool string) bounds {
+	if s == nil || v1beta1helper.HibernationIsEnabled(s.stored) {
+		return bounds{}
+	}
+	spec := findPool(s.stored, pool)
+	return bounds{spec.Minimum, spec.Maximum}
+}
