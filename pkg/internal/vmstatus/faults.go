@@ -140,3 +140,14 @@ func VolumeStalls(volume *cdiv1beta1.DataVolume) (stalls []Stall) {
 	}
 	return stalls
 }
+
+// VolumeNames returns the DataVolumes that a VM waits for: each disk, after the one that it is cloned from.
+func VolumeNames(vm *kubevirtv1.VirtualMachine) (names []string) {
+	for _, disk := range vm.Spec.DataVolumeTemplates {
+		if source := disk.Spec.Source; source != nil && source.PVC != nil && source.PVC.Namespace == vm.Namespace {
+			names = append(names, source.PVC.Name)
+		}
+		names = append(names, disk.Name)
+	}
+	return names
+}
