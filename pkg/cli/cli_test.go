@@ -51,13 +51,20 @@ func TestExamplesAreValid(t *testing.T) {
 
 func TestWrongCalls(t *testing.T) {
 	for message, args := range map[string][]string{
-		`required flag(s) "filename"`: {"validate"},
-		"no such file":                {"validate", "-f", "absent.yaml"},
-		"must be text or json":        {"validate", "-f", "-", "-o", "xml"},
-		"hold no Shoot":               {"render", "-f", "-"},
-		"RFC 1123":                    {"render", "-f", "-", "--provider-namespace", "a/b"},
-		"only one of --from and --to": {"plan", "--from", "-", "--to", "-"},
-		"unknown command":             {"apply"},
+		`required flag(s) "filename"`:   {"validate"},
+		"no such file":                  {"validate", "-f", "absent.yaml"},
+		"must be text or json":          {"validate", "-f", "-", "-o", "xml"},
+		"hold no Shoot":                 {"render", "-f", "-"},
+		"RFC 1123":                      {"render", "-f", "-", "--provider-namespace", "a/b"},
+		"only one of --from and --to":   {"plan", "--from", "-", "--to", "-"},
+		"unknown command":               {"apply"},
+		`--fail-on "rol" must be`:       {"plan", "--from", "a", "--to", "b", "--fail-on", "rol"},
+		`"A" cannot be the name`:        {"tenant", "A"},
+		`--grant "root" must be`:        {"tenant", "a", "--grant", "root"},
+		`--quota "cpu" must be`:         {"tenant", "a", "--quota", "cpu"},
+		"--delete and UIDs go together": {"orphans", "--garden-kubeconfig", "absent", "--delete"},
+		"cannot read the kubeconfig":    {"machines", "--kubeconfig", "absent"},
+		"no kubeconfig names a cluster": {"discover", "--kubeconfig", os.DevNull},
 	} {
 		called := run("", args...)
 		assert.Equal(t, cli.ExitUsage, called.code, message)

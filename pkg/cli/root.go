@@ -30,8 +30,8 @@ var errFindings = errors.New("there are findings")
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:   program,
-		Short: "Shows what Gardener will do with your manifests on KubeVirt, before you apply them",
-		Long: `Shows what Gardener will do with your manifests on KubeVirt, before you apply them.
+		Short: "Tries Gardener's manifests for KubeVirt before you apply them, and looks after a provider cluster",
+		Long: `Tries Gardener's manifests for KubeVirt before you apply them, and looks after a provider cluster.
 
 Input is YAML or JSON: CloudProfiles, NamespacedCloudProfiles, Shoots and their credentials. Other kinds are skipped.
 The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong call or an unreadable file.`,
@@ -39,7 +39,8 @@ The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong ca
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(validateCommand(), renderCommand(), planCommand(), checkCommand(), &cobra.Command{
+	root.AddCommand(validateCommand(), renderCommand(), planCommand(), checkCommand())
+	root.AddCommand(discoverCommand(), tenantCommand(), machinesCommand(), drainPlanCommand(), orphansCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,

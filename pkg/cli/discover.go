@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/profilediscovery"
+)
+
+func discoverCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "discover",
+		Short: "Print a CloudProfile for the provider cluster",
+		Long: `Prints a CloudProfile with the provider cluster's regions, zones, storage classes, instancetypes, GPUs, DataSources and
+networks. What it has guessed or left out goes to standard error. It changes nothing.`,
+		Example: "  gardener-kubevirt discover > cloudprofile.yaml",
+		Args:    cobra.NoArgs,
+	}
+	target, output := clusterFlags(command), outputFlag(command, "yaml")
+	name := namespace(naming.Type) // it has the same rules
+	command.Flags().Var(&name, "name", "the CloudProfile's name")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		api, err := target.connect()
+		if err != nil {
+			return err
+		}
+		inventory, err := profilediscovery.Take(command.Context(), api)
+		if err != nil {
+			return err
+		}
+		profile, notes, err := inventory.Profile(name.String())
+		for _, note := range notes {
+			fmt.Fprintln(command.ErrOrStderr(), "note:", printable(note))
+		}
+		if err != nil {
+			return err
+		}
+		if output.isJSON() {
+			return printJSON(command.OutOrStdout(), profile)
+		}
+		return printObjects(command.OutOrStdout(), output, profile)
+	}
+	return command
+}
