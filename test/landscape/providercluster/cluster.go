@@ -13,10 +13,12 @@ import (
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
@@ -45,17 +47,8 @@ func StartWithGuests(
 	ctx context.Context, runner *local.Runner, apiServerFlags map[string]string, hypervisor *guests.Hypervisor,
 ) (*Cluster, error) {
 	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
-	scheme := runtime.NewScheme()
-	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme,
-		instancetypev1beta1.AddToScheme, snapshotv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
-	if err := schemeBuilder.AddToScheme(scheme); err != nil {
-		return nil, err
-	}
-	environment, err := runner.Environment("provider", scheme)
+	environment, err := newEnvironment(ctx, runner)
 	if err != nil {
-		return nil, err
-	}
-	if environment.CRDs, err = loadCRDs(ctx, runner); err != nil {
 		return nil, err
 	}
 	if err := c.configureAudit(environment.ControlPlane.APIServer); err != nil {
@@ -68,7 +61,7 @@ func StartWithGuests(
 	hooks := &environment.WebhookInstallOptions
 	hooks.ValidatingWebhooks, hooks.LocalServingHost = append(hooks.ValidatingWebhooks, simulated.Webhooks()), "127.0.0.1"
 	hooks.LocalServingPort = runner.FreePort()
-	if c.Cluster, err = runner.StartCluster("provider", environment, scheme); err != nil {
+	if c.Cluster, err = runner.StartCluster("provider", environment, Scheme); err != nil {
 		return nil, err
 	}
 
@@ -90,6 +83,32 @@ func StartWithGuests(
 		return nil, err
 	}
 	return c, local.Await(ctx, time.Minute, func() error { return mgr.GetWebhookServer().StartedChecker()(nil) })
+}
+
+// Scheme knows the provider cluster's types.
+var Scheme = func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	schemeBuilder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kubevirtv1.AddToScheme,
+		instancetypev1beta1.AddToScheme, snapshotv1.AddToScheme, cdiv1beta1.AddToScheme, multusv1.AddToScheme)
+	utilruntime.Must(schemeBuilder.AddToScheme(scheme))
+	return scheme
+}()
+
+func newEnvironment(ctx context.Context, runner *local.Runner) (*envtest.Environment, error) {
+	environment, err := runner.Environment("provider", Scheme)
+	if err == nil {
+		environment.CRDs, err = loadCRDs(ctx, runner)
+	}
+	return environment, err
+}
+
+// StartAPIServer starts a provider cluster in which nothing acts, for benchmarks of programs that only read.
+func StartAPIServer(ctx context.Context, runner *local.Runner) (*local.Cluster, error) {
+	environment, err := newEnvironment(ctx, runner)
+	if err != nil {
+		return nil, err
+	}
+	return runner.StartCluster("provider", environment, Scheme)
 }
 
 func (c *Cluster) startKubernetes() error {
