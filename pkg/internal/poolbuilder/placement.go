@@ -3,6 +3,8 @@ package poolbuilder
 import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
@@ -17,6 +19,8 @@ func affinity(region, zone string, placement v1alpha1.Placement, poolLabels map[
 	}
 	apart := &corev1.PodAntiAffinity{}
 	if placement.Spread == v1alpha1.SpreadRequired {
+		// CDI's pods have the pool's labels too, and must get onto the host that waits for their disk.
+		term.LabelSelector.MatchLabels = labels.Merge(poolLabels, labels.Set{kubevirtv1.AppLabel: "virt-launcher"})
 		apart.RequiredDuringSchedulingIgnoredDuringExecution = []corev1.PodAffinityTerm{term}
 		// To the scheduler, a host without the label conflicts with none, and would take any number of VMs.
 		hosts = append(hosts, corev1.NodeSelectorRequirement{Key: placement.TopologyKey, Operator: corev1.NodeSelectorOpExists})

@@ -69,6 +69,7 @@ spec:
           requiredDuringSchedulingIgnoredDuringExecution:
           - labelSelector:
               matchLabels:
+                kubevirt.io: virt-launcher
                 kubevirt.provider.extensions.gardener.cloud/cluster: shoot--dev--test
                 kubevirt.provider.extensions.gardener.cloud/pool: main
                 kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
