@@ -198,3 +198,13 @@ func TestAWarningReachesKubectl(t *testing.T) {
 			"Warning: spec.provider.infrastructureConfig.networks.tenantNetworks[0].config: host-local keeps a list")
 	})
 }
+
+func TestAnAddressThatIsHeldTwiceIsReported(t *testing.T) {
+	s := newShoot(t, "twins")
+	s.reconcile(fixture.Case{Networks: fixture.StaticNodeNetwork})
+	claim := &list[coordinationv1.LeaseList](t, land.Provider, s.owned()).Items[0]
+	claim.Labels[kubevirt.LabelCluster], claim.Labels[kubevirt.LabelShootUID] = "shoot--dev--twin", "another"
+	require.NoError(t, land.Provider.Update(t.Context(), claim))
+	s.awaitEvent("AddressHeldTwice", "10.244.20.10 is claimed for the machine")
+	s.delete()
+}

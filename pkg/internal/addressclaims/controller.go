@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/events"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -24,12 +26,14 @@ const interval = 30 * time.Second
 
 type reconciler struct {
 	*drivermanager.Manager
-	lastRun time.Time
+	recorder events.EventRecorder
+	lastRun  time.Time
 }
 
 // AddToManager adds the controller.
 func AddToManager(mgr *drivermanager.Manager) error {
-	return mgr.AddController("address-claims", (&reconciler{Manager: mgr, lastRun: time.Now()}).reconcile)
+	r := &reconciler{Manager: mgr, recorder: mgr.GetEventRecorder(naming.ExtensionName), lastRun: time.Now()}
+	return mgr.AddController("address-claims", r.reconcile)
 }
 
 func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
@@ -67,17 +71,36 @@ func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Conn
 	}
 	var errs []error
 	for i := range vms.Items {
-		unclaimed := slices.DeleteFunc(addressesOf(ctx, connection, &vms.Items[i]), func(address netip.Addr) bool {
-			return !slices.ContainsFunc(pools, func(pool netconfig.AddressPool) bool {
-				_, claimed := claims[pool.ClaimNamespace][address]
-				return !claimed && pool.Contains(address)
-			})
-		})
+		name := vms.Items[i].Name
+		var unclaimed []netip.Addr
+		for _, address := range addressesOf(ctx, connection, &vms.Items[i]) {
+			for _, pool := range pools {
+				switch holder, claimed := claims[pool.ClaimNamespace][address]; {
+				case !pool.Contains(address):
+				case !claimed:
+					unclaimed = append(unclaimed, address)
+				case holder.Owner != connection.Owner || holder.Machine != name:
+					errs = append(errs, r.reportTwin(ctx, name, address, holder))
+				}
+			}
+		}
 		if len(unclaimed) > 0 {
-			errs = append(errs, r.claim(ctx, connection, vms.Items[i].Name, unclaimed))
+			errs = append(errs, r.claim(ctx, connection, name, unclaimed))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// reportTwin tells of an address that two VMs had before their claims met in one namespace. Which node is to go is for a
+// person to say.
+func (r *reconciler) reportTwin(ctx context.Context, name string, address netip.Addr, holder provider.Holder) error {
+	machine, err := r.Machine(ctx, name)
+	if machine != nil && machine.DeletionTimestamp == nil {
+		r.recorder.Eventf(machine, nil, corev1.EventTypeWarning, "AddressHeldTwice", "Claim",
+			"Its address %s is claimed for the machine %s of %s; delete this Machine, and its successor gets a free one",
+			address, holder.Machine, holder.TechnicalID)
+	}
+	return err
 }
 
 // addressesOf goes by what the guest reports for a VM without address labels, as the first release made them.
