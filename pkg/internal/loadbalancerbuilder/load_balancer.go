@@ -98,7 +98,8 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 	})
 	l.adjustAnnotations(existing)
 	Confine(existing)
-	spec.Type, spec.LoadBalancerIP = corev1.ServiceTypeLoadBalancer, wanted.LoadBalancerIP
+	l.adjustRequestedAddress(existing)
+	spec.Type = corev1.ServiceTypeLoadBalancer
 	spec.SessionAffinity, spec.SessionAffinityConfig = wanted.SessionAffinity, wanted.SessionAffinityConfig
 	spec.LoadBalancerSourceRanges, _ = l.sourceRanges() // an error is an Obstacle
 	if !l.keepsClientAddresses(existing) {
@@ -116,6 +117,18 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 			Name: port.Name, Protocol: port.Protocol, AppProtocol: port.AppProtocol, Port: port.Port,
 			TargetPort: intstr.FromInt32(port.NodePort), NodePort: allotted[port.Name],
 		})
+	}
+}
+
+// adjustRequestedAddress takes back only an address that the shoot has asked for, as some implementations note their own
+// choice in the same field.
+func (l LoadBalancer) adjustRequestedAddress(existing *corev1.Service) {
+	if existing.Spec.LoadBalancerIP == existing.Annotations[naming.AnnotationRequestedAddress] {
+		existing.Spec.LoadBalancerIP = ""
+	}
+	delete(existing.Annotations, naming.AnnotationRequestedAddress)
+	if requested := l.Service.Spec.LoadBalancerIP; requested != "" {
+		existing.Spec.LoadBalancerIP, existing.Annotations[naming.AnnotationRequestedAddress] = requested, requested
 	}
 }
 

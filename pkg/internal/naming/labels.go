@@ -65,6 +65,9 @@ const ConditionLoadBalancer = labelPrefix + "LoadBalancerReady"
 // AnnotationManagedKeys lists the annotations that the cloud controller has set on a load balancer, and may remove.
 const AnnotationManagedKeys = labelPrefix + "managed-annotations"
 
+// AnnotationRequestedAddress holds, on a load balancer, the spec.loadBalancerIP that the shoot has asked for.
+const AnnotationRequestedAddress = labelPrefix + "requested-address"
+
 // IsOurKey reports whether a label's or annotation's key belongs to this extension.
 func IsOurKey(key string) bool {
 	return strings.HasPrefix(key, labelPrefix) || strings.HasPrefix(key, addressLabelPrefix) ||
