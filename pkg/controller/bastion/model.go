@@ -62,7 +62,7 @@ func (a *actuator) model(
 	}
 
 	shoot := model.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks).WithPodNetworkOf(profile)
-	shoot.Pools = []*model.Pool{pool}
+	shoot.Pools, shoot.LoadBalancers = []*model.Pool{pool}, profile.Config.LoadBalancers
 	// The cache is the Worker's. If it lacks this image, the bastion imports its own.
 	for _, image := range poolbuilder.CachedImages(shoot) {
 		cached, err := scope.Get(ctx, image.Name, &cdiv1beta1.DataVolume{})

@@ -30,7 +30,9 @@ type Shoot struct {
 	ClaimNamespaces []string
 	// PodNetwork is what the profile says of the provider's pod network; nothing if the nodes are on another.
 	PodNetwork v1alpha1.PodNetwork
-	Pools      []*Pool
+	// LoadBalancers are the operator's settings. They are set only for a bastion.
+	LoadBalancers *v1alpha1.LoadBalancers
+	Pools         []*Pool
 	// Warnings are what validation has found to work only in special set-ups.
 	Warnings field.ErrorList
 	// Infrastructure and ControlPlane are set when the whole Shoot has been validated; a Worker has neither.

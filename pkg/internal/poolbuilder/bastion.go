@@ -1,6 +1,7 @@
 package poolbuilder
 
 import (
+	"maps"
 	"net/netip"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
@@ -17,6 +18,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional"
 )
 
 const sshPort = 22
@@ -24,7 +26,8 @@ const sshPort = 22
 // Bastion is a small VM on the node network, through which users reach the nodes by SSH.
 type Bastion struct {
 	machinebuilder.Machine
-	ingress []networkingv1.IPBlock
+	loadBalancers *v1alpha1.LoadBalancers
+	ingress       []networkingv1.IPBlock
 }
 
 // BastionName names the VM of a Bastion resource, and all that belongs to it.
@@ -35,7 +38,7 @@ func BastionName(owner v1alpha1.Owner, resourceName string) string {
 // NewBastion returns a bastion like a machine of the pool, in its first zone. It refuses ranges that cannot be enforced.
 func NewBastion(shoot *model.Shoot, pool *model.Pool, bastion *extensionsv1alpha1.Bastion) (Bastion, error) {
 	name := BastionName(shoot.Owner, bastion.Name)
-	b := Bastion{Machine: machinebuilder.Machine{Namespace: shoot.Namespace, Name: name}}
+	b := Bastion{Machine: machinebuilder.Machine{Namespace: shoot.Namespace, Name: name}, loadBalancers: shoot.LoadBalancers}
 	for _, policy := range bastion.Spec.Ingress {
 		b.ingress = append(b.ingress, policy.IPBlock)
 	}
@@ -111,6 +114,9 @@ func (b Bastion) Service() *corev1.Service {
 		// Keeps the client's address, which the policy goes by.
 		ExternalTrafficPolicy: corev1.ServiceExternalTrafficPolicyLocal,
 	}}
+	if settings := b.loadBalancers; settings != nil {
+		service.Annotations, service.Spec.LoadBalancerClass = maps.Clone(settings.Annotations), optional.UnlessZero(settings.ClassName)
+	}
 	for _, block := range b.ingress {
 		service.Spec.LoadBalancerSourceRanges = append(service.Spec.LoadBalancerSourceRanges, block.CIDR)
 	}
