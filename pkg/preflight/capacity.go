@@ -62,10 +62,12 @@ func (s *survey) checkCapacity(ctx context.Context) {
 	for i := range nodes.Items {
 		hosts = append(hosts, capacity.NewHost(&nodes.Items[i]))
 	}
+	spreads := map[*model.Pool]*spread{}
 	shares = slices.DeleteFunc(shares, func(part share) bool {
 		candidates, unmet := capacity.Suitable(hosts, part.instance)
 		if unmet == "" {
-			s.checkSpread(part, candidates)
+			spreads[part.pool] = cmp.Or(spreads[part.pool], &spread{})
+			s.checkSpread(part, candidates, spreads[part.pool])
 		} else {
 			s.report(Error, "hosts", part.path, "change the pool or its machine type, or add such a host",
 				"for pool %s in zone %s, no host is left that %s", part.pool.Name, part.zone, unmet)
@@ -77,8 +79,15 @@ func (s *survey) checkCapacity(ctx context.Context) {
 	}
 }
 
+// spread adds up a pool's zones. Its VMs keep apart over all of them, and two zones may well have racks of the same name.
+type spread struct {
+	places  sets.Set[string]
+	needed  int64
+	isShort bool
+}
+
 // checkSpread refuses a required spread that a rollout would get stuck on.
-func (s *survey) checkSpread(part share, hosts []*capacity.Host) {
+func (s *survey) checkSpread(part share, hosts []*capacity.Host, total *spread) {
 	placement, places := part.pool.Placement(), sets.New[string]()
 	for _, h := range hosts {
 		places.Insert(h.Labels[placement.TopologyKey])
@@ -90,11 +99,20 @@ func (s *survey) checkSpread(part share, hosts []*capacity.Host) {
 	if placement.TopologyKey != corev1.LabelHostname {
 		what = "hosts with different " + placement.TopologyKey
 	}
-	if placement.Spread == v1alpha1.SpreadRequired && part.maximum > 0 && int64(len(places)) < needed {
+	if placement.Spread != v1alpha1.SpreadRequired || part.maximum == 0 {
+		return
+	}
+	total.places, total.needed = total.places.Union(places), total.needed+needed
+	where := "in zone " + part.zone
+	if int64(len(places)) >= needed && !total.isShort {
+		where, places, needed = "over its zones up to "+part.zone, total.places, total.needed
+	}
+	if int64(len(places)) < needed {
+		total.isShort = true
 		s.report(Error, "spread", part.path.Child("providerConfig", "placement"),
 			"add hosts, lower the pool's maximum or maxSurge, or use spread: Preferred",
-			"in zone %s, pool %s needs %d %s to roll or move its VMs at its maximum, and there are %d",
-			part.zone, part.pool.Name, needed, what, len(places))
+			"%s, pool %s needs %d %s to roll or move its VMs at its maximum, and there are %d",
+			where, part.pool.Name, needed, what, len(places))
 	}
 }
 

@@ -194,7 +194,7 @@ var scenes = map[string]scene{
 	},
 	"upgrades that migrate": shoot(fixture.Case{
 		Networks: `tenantNetworks: [{name: a, default: true, config: '{"type": "bridge", "ipam": {"type": "whereabouts"}}'}]`,
-	}, "warning migration: with LiveMigrate in workloadUpdateMethods").
+	}, "warning cni: it gives the nodes no default route", "warning migration: with LiveMigrate in workloadUpdateMethods").
 		withKubeVirt("spec: {workloadUpdateStrategy: {workloadUpdateMethods: [LiveMigrate]}}"),
 	"no shared network": shoot(fixture.Case{Networks: "sharedNetworks: [{name: absent}]"},
 		"error shared-network: the provider cluster has no NetworkAttachmentDefinition granted/absent"),
@@ -222,6 +222,10 @@ var scenes = map[string]scene{
 	"a spread that can roll": shoot(fixture.Case{Pool: "maximum: 1", Worker: "placement: {spread: Required}"}),
 	"a spread that cannot roll": shoot(fixture.Case{Pool: "maximum: 2", Worker: "placement: {spread: Required}"},
 		"error spread: in zone north-a, pool main needs 3 hosts to roll or move its VMs at its maximum, and there are 2"),
+	"a spread over places that two zones share": shoot(fixture.Case{
+		Pool:   "maximum: 2, maxSurge: 0, maxUnavailable: 1, zones: [north-a, north-b]",
+		Worker: "placement: {spread: Required, topologyKey: topology.kubernetes.io/region}",
+	}, "error spread: over its zones up to north-b, pool main needs 2 hosts with different"),
 	"addresses that others hold": shoot(fixture.Case{
 		Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.14", 1),
 	}, "warning addresses: other shoots leave 4").
