@@ -46,6 +46,7 @@ func BenchmarkFleet(b *testing.B) {
 		instance.Status = fixture.Patch(b, instance.Status, fmt.Sprintf(`phase: Running, nodeName: %s,
 			conditions: [{type: Ready, status: "True"}, {type: LiveMigratable, status: "False", message: its network is bridged}],
 			interfaces: [{name: default, ipAddresses: [10.244.%d.%d]}]`, host, i/250, 1+i%250))
+		instance.Labels[kubevirtv1.NodeNameLabel] = host
 		pod := &corev1.Pod{ObjectMeta: *vm.ObjectMeta.DeepCopy(), Spec: corev1.PodSpec{NodeName: host, Containers: []corev1.Container{{
 			Name: "compute", Image: "virt-launcher", Resources: corev1.ResourceRequirements{Requests: instance.Spec.Domain.Resources.Requests},
 		}}}}

@@ -72,6 +72,7 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 		}
 	}
 	instance.Status.Phase, instance.Status.NodeName = kubevirtv1.Running, pod.Spec.NodeName
+	metav1.SetMetaDataLabel(&instance.ObjectMeta, kubevirtv1.NodeNameLabel, pod.Spec.NodeName)
 	instance.Status.PhaseTransitionTimestamps = []kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp{
 		{Phase: kubevirtv1.Running, PhaseTransitionTimestamp: metav1.Now()},
 	}

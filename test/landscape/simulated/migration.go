@@ -124,6 +124,7 @@ func (s *Simulator) reconcileMigration(
 			StartTimestamp: &migration.CreationTimestamp, EndTimestamp: new(metav1.Now()), Completed: true,
 		}
 		instance.Status.NodeName, instance.Status.EvacuationNodeName = target.Spec.NodeName, ""
+		metav1.SetMetaDataLabel(&instance.ObjectMeta, kubevirtv1.NodeNameLabel, target.Spec.NodeName)
 		if err := s.updateStatus(ctx, previous, instance); err != nil {
 			return reconcile.Result{}, err
 		}
