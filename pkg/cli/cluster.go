@@ -64,7 +64,7 @@ func (c *cluster) connect() (*provider.Client, error) {
 	if c.all {
 		namespace = ""
 	}
-	return provider.NewClusterWideClients(program).ForOperator(config, namespace)
+	return provider.NewOperatorClient(program, config, namespace)
 }
 
 // connectGarden takes no default, as a wrong garden would make every shoot an orphan.

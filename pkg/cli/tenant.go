@@ -121,7 +121,7 @@ team's namespace, whose name the kubeconfig's user has. Deleting that Secret rev
 		if _, err := creds.Kubeconfig("unissued"); err != nil || config.Insecure {
 			return cmp.Or(err, errors.New("your kubeconfig does not verify the server, so it has no CA to pass on"))
 		}
-		api, err := provider.NewClients(program).ForOperator(config, args[0])
+		api, err := provider.NewOperatorClient(program, config, args[0])
 		if err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func (s *Scope) WatchReduced(ctx context.Context, reduce toolscache.TransformFun
 }
 
 func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.TransformFunc) (*Cache, error) {
-	httpClient, err := newHTTPClient(s.config, 0, 1) // a watch lasts
+	httpClient, err := newHTTPClient(s.config, 0, answerTransport{scale: 1}) // a watch lasts
 	if err != nil {
 		return nil, err
 	}

@@ -38,8 +38,9 @@ const (
 // Clients hands out one client per credential. It is safe for concurrent use.
 type Clients struct {
 	// scale multiplies the limits on answers.
-	scale   int
-	program string
+	scale      int
+	program    string
+	isOperator bool
 
 	mutex   sync.Mutex
 	clients *utilcache.Expiring
@@ -137,7 +138,7 @@ func (c *Clients) newClient(creds credentials.Credentials) (*Client, error) {
 func (c *Clients) connect(creds credentials.Credentials, config *rest.Config) (*Client, error) {
 	// The number of workers bounds the load, and the server's priority and fairness does the rest.
 	config.UserAgent, config.QPS = c.program, -1
-	httpClient, err := newHTTPClient(config, requestTimeout, c.scale)
+	httpClient, err := newHTTPClient(config, requestTimeout, answerTransport{scale: c.scale, trustsProtobuf: c.isOperator})
 	if err != nil {
 		return nil, err
 	}
@@ -147,18 +148,18 @@ func (c *Clients) connect(creds credentials.Credentials, config *rest.Config) (*
 	}
 	// Strict, so that a field which this KubeVirt does not know is an error instead of silently without effect.
 	api = client.WithFieldValidation(client.WithFieldOwner(api, c.program), metav1.FieldValidationStrict)
-	return &Client{Credentials: creds, api: api, config: config}, nil
+	return &Client{Credentials: creds, api: api, config: config, isOperator: c.isOperator}, nil
 }
 
-func newHTTPClient(config *rest.Config, timeout time.Duration, scale int) (*http.Client, error) {
+func newHTTPClient(config *rest.Config, timeout time.Duration, answers answerTransport) (*http.Client, error) {
 	transport, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, err
 	}
+	answers.next = promhttp.InstrumentRoundTripperCounter(requests, promhttp.InstrumentRoundTripperDuration(requestSeconds, transport))
 	return &http.Client{
-		Transport: answerTransport{scale: scale, next: promhttp.InstrumentRoundTripperCounter(requests,
-			promhttp.InstrumentRoundTripperDuration(requestSeconds, transport))},
-		Timeout: timeout,
+		Transport: answers,
+		Timeout:   timeout,
 		// A stranger's server must not be able to send us anywhere else in the seed's network.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("redirects are not followed") },
 	}, nil

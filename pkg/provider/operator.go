@@ -23,13 +23,16 @@ import (
 // pageSize keeps one answer at a few megabytes.
 const pageSize = 500
 
-// ForOperator returns a client with a person's own kubeconfig, which may run an exec plugin or use a proxy.
-func (c *Clients) ForOperator(config *rest.Config, namespace string) (*Client, error) {
-	found, err := c.connect(credentials.Credentials{Server: config.Host, Namespace: namespace}, config)
-	if err == nil {
-		found.isOperator = true
-	}
-	return found, err
+// NewOperatorClient returns a client with a person's own kubeconfig, which may run an exec plugin or use a proxy.
+func NewOperatorClient(program string, config *rest.Config, namespace string) (*Client, error) {
+	clients := NewClusterWideClients(program)
+	clients.isOperator = true
+	return clients.connect(credentials.Credentials{Server: config.Host, Namespace: namespace}, config)
+}
+
+// VMMetadataList returns an empty list for Each, with which it reads no more of each VM than its metadata.
+func VMMetadataList() client.ObjectList {
+	return virtualMachines.metadataList()
 }
 
 // ScopeIn returns the view that a shoot has of a namespace, with this client's rights.
@@ -52,7 +55,7 @@ func Each[T any](ctx context.Context, c *Client, empty client.ObjectList, option
 			visit(any(item).(*T))
 			return nil
 		})
-		if options.Continue = page.GetContinue(); err != nil || options.Continue == "" {
+		if options.Raw, options.Continue = nil, page.GetContinue(); err != nil || options.Continue == "" {
 			return err
 		}
 	}
@@ -62,6 +65,13 @@ func Each[T any](ctx context.Context, c *Client, empty client.ObjectList, option
 func Owned(namespace string, withLabels ...string) client.ListOptions {
 	options := client.ListOptions{Namespace: namespace}
 	client.HasLabels(append(withLabels, naming.LabelCluster, naming.LabelShootUID)).ApplyToList(&options)
+	return options
+}
+
+// Recent lets the API server answer from its cache, which may be a moment behind, and spares etcd a read of every object.
+// With the usual version 0, it would not page.
+func Recent(options client.ListOptions) client.ListOptions {
+	options.Raw = &metav1.ListOptions{ResourceVersion: "1", ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan}
 	return options
 }
 

@@ -33,6 +33,8 @@ const (
 type answerTransport struct {
 	next  http.RoundTripper
 	scale int
+	// trustsProtobuf is for a server that the user has chosen. It has decoded all that it sends in that form.
+	trustsProtobuf bool
 }
 
 // unauthorizedPauses lie between the tries of a request that gets a 401. An API server gives that answer also while its
@@ -70,7 +72,7 @@ func (t answerTransport) try(request *http.Request) (response *http.Response, er
 	}
 	// Only JSON can be measured before it is decoded.
 	accepted := slices.DeleteFunc(strings.Split(request.Header.Get("Accept"), ","), func(mediaType string) bool {
-		return !strings.Contains(mediaType, runtime.ContentTypeJSON)
+		return !strings.Contains(mediaType, runtime.ContentTypeJSON) && !t.trustsProtobuf
 	})
 	request.Header.Set("Accept", cmp.Or(strings.Join(accepted, ","), runtime.ContentTypeJSON))
 	if response, err = t.next.RoundTrip(request); err != nil {
@@ -79,6 +81,9 @@ func (t answerTransport) try(request *http.Request) (response *http.Response, er
 
 	header, succeeded := response.Header, response.StatusCode < http.StatusMultipleChoices
 	header.Del("Warning") // client-go would log each
+	if t.trustsProtobuf && strings.HasPrefix(header.Get("Content-Type"), runtime.ContentTypeProtobuf) {
+		return response, nil
+	}
 	if header.Get("Retry-After") != "" {
 		header.Set("Retry-After", "1") // client-go sleeps that long, ten times over
 	}

@@ -12,6 +12,8 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -74,15 +76,19 @@ func PlanDrain(ctx context.Context, api *provider.Client, hosts []string, now ti
 	if len(unknown) > 0 {
 		return nil, fmt.Errorf("the provider cluster has no host %s", strings.Join(sets.List(unknown), ", "))
 	}
+	onHosts := provider.Owned("", naming.LabelPool)
+	ofHosts, err := labels.NewRequirement(kubevirtv1.NodeNameLabel, selection.In, hosts)
+	if err != nil {
+		return nil, fmt.Errorf("KubeVirt cannot run VMs on a host of such a name: %w", err)
+	}
+	onHosts.LabelSelector = onHosts.LabelSelector.Add(*ofHosts)
 	var leaving []*kubevirtv1.VirtualMachineInstance
 	lists, listing := errgroup.WithContext(ctx)
 	lists.Go(func() error {
-		return provider.Each(listing, api, &kubevirtv1.VirtualMachineInstanceList{}, provider.Owned("", naming.LabelPool),
+		return provider.Each(listing, api, &kubevirtv1.VirtualMachineInstanceList{}, provider.Recent(onHosts),
 			func(instance *kubevirtv1.VirtualMachineInstance) {
-				if host := byName[instance.Status.NodeName]; host != nil {
-					d.placed[poolOf(instance)] = append(d.placed[poolOf(instance)], host)
-				} else if instance.DeletionTimestamp == nil && slices.Contains(hosts, instance.Status.NodeName) {
-					leaving = append(leaving, instance.DeepCopy())
+				if instance.DeletionTimestamp == nil && !instance.IsFinal() {
+					leaving = append(leaving, instance)
 				}
 			})
 	})
@@ -91,6 +97,9 @@ func PlanDrain(ctx context.Context, api *provider.Client, hosts []string, now ti
 			func(pod *corev1.Pod) {
 				if host := byName[pod.Spec.NodeName]; host != nil {
 					host.Reserve(pod)
+					if pod.Labels[kubevirtv1.AppLabel] == "virt-launcher" {
+						d.placed[poolOf(pod)] = append(d.placed[poolOf(pod)], host)
+					}
 				}
 			})
 	})

@@ -4,14 +4,15 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/netip"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -77,20 +78,17 @@ func sizeOf(instance *kubevirtv1.VirtualMachineInstanceSpec) Size {
 // Machines returns the nodes in a namespace, or with "" in all, sorted by shoot and name.
 func Machines(ctx context.Context, api *provider.Client, namespace string, now time.Time) ([]Machine, error) {
 	ofNodes := provider.Owned(namespace, naming.LabelPool)
-	machines, running := []Machine{}, map[client.ObjectKey]Machine{}
-	starting := map[int]*kubevirtv1.VirtualMachine{}
+	defined, running := map[client.ObjectKey]Machine{}, map[client.ObjectKey]Machine{}
 	lists, listing := errgroup.WithContext(ctx)
 	lists.Go(func() error {
-		return provider.Each(listing, api, &kubevirtv1.VirtualMachineList{}, ofNodes, func(vm *kubevirtv1.VirtualMachine) {
-			if !vm.Status.Ready && vm.DeletionTimestamp == nil {
-				vm.ManagedFields = nil
-				starting[len(machines)] = vm.DeepCopy() // not a pointer into the page, which would keep all of that
-			}
-			machines = append(machines, ofVM(vm))
+		return provider.Each(listing, api, provider.VMMetadataList(), provider.Recent(ofNodes), func(vm *metav1.PartialObjectMetadata) {
+			machine := named(vm)
+			machine.Addresses = slices.SortedFunc(slices.Values(naming.LabelledAddresses(vm)), netip.Addr.Compare)
+			defined[client.ObjectKeyFromObject(vm)] = machine
 		})
 	})
 	lists.Go(func() error {
-		return provider.Each(listing, api, &kubevirtv1.VirtualMachineInstanceList{}, ofNodes,
+		return provider.Each(listing, api, &kubevirtv1.VirtualMachineInstanceList{}, provider.Recent(ofNodes),
 			func(instance *kubevirtv1.VirtualMachineInstance) {
 				running[client.ObjectKeyFromObject(instance)] = ofInstance(instance, now)
 			})
@@ -98,40 +96,49 @@ func Machines(ctx context.Context, api *provider.Client, namespace string, now t
 	if err := lists.Wait(); err != nil {
 		return nil, err
 	}
-	for i := range machines {
-		machine := &machines[i]
-		key := client.ObjectKey{Namespace: machine.Namespace, Name: machine.Name}
-		if instance, found := running[key]; found {
-			machine.Host, machine.Size, machine.Reason = instance.Host, instance.Size, instance.Reason
-			machine.Addresses = append(instance.Addresses, slices.DeleteFunc(machine.Addresses, func(static netip.Addr) bool {
-				return slices.Contains(instance.Addresses, static)
-			})...)
-			delete(running, key)
+	// Whole VMs are costly to list, and say more than their instances only where those do not simply run.
+	unsettled := sets.New[Identity]()
+	for key, vm := range defined {
+		machine, found := running[key]
+		if !found {
+			machine = vm
+		}
+		machine.Addresses = append(slices.DeleteFunc(slices.Clone(machine.Addresses), func(address netip.Addr) bool {
+			return slices.Contains(vm.Addresses, address)
+		}), vm.Addresses...)
+		if running[key] = machine; machine.State == "" {
+			unsettled.Insert(machine.Identity)
 		}
 	}
-	err := explain(ctx, api, namespace, machines, starting, now)
-	machines = slices.AppendSeq(machines, maps.Values(running)) // on a dead host, an instance outlives its VM
+	for shoot := range unsettled {
+		if err := explain(ctx, api, shoot, running, now); err != nil {
+			return nil, err
+		}
+	}
+	machines := []Machine{}
+	for _, machine := range running {
+		// Its VM has gone. On a dead host, the instance stays.
+		machine.State = cmp.Or(machine.State, string(kubevirtv1.VirtualMachineStatusTerminating))
+		machines = append(machines, machine)
+	}
 	slices.SortFunc(machines, func(a, b Machine) int { return cmp.Or(a.compare(b.Identity), cmp.Compare(a.Name, b.Name)) })
-	return machines, err
+	return machines, nil
 }
 
-func ofVM(vm *kubevirtv1.VirtualMachine) Machine {
-	machine := Machine{
-		Identity: identityOf(vm), Pool: vm.Labels[naming.LabelPool], Name: vm.Name, Addresses: naming.LabelledAddresses(vm),
-		State: string(cmp.Or(vm.Status.PrintableStatus, kubevirtv1.VirtualMachineStatusUnknown)),
-	}
-	slices.SortFunc(machine.Addresses, netip.Addr.Compare)
-	if vm.Spec.Template != nil {
-		machine.Size = sizeOf(&vm.Spec.Template.Spec)
-	}
-	return machine
+func named(object metav1.Object) Machine {
+	return Machine{Identity: identityOf(object), Pool: object.GetLabels()[naming.LabelPool], Name: object.GetName()}
 }
 
+// ofInstance gives a state only to an instance that is ready and stays where it is.
 func ofInstance(instance *kubevirtv1.VirtualMachineInstance, now time.Time) Machine {
-	machine := Machine{
-		Identity: identityOf(instance), Pool: instance.Labels[naming.LabelPool], Name: instance.Name,
-		Host: instance.Status.NodeName, Addresses: vmstatus.NodeAddresses(instance), Size: sizeOf(&instance.Spec),
-		State: string(kubevirtv1.VirtualMachineStatusTerminating),
+	machine := named(instance)
+	machine.Host, machine.Addresses, machine.Size = instance.Status.NodeName, vmstatus.NodeAddresses(instance), sizeOf(&instance.Spec)
+	migration := instance.Status.MigrationState
+	if instance.DeletionTimestamp == nil && (migration == nil || migration.EndTimestamp != nil) &&
+		slices.ContainsFunc(instance.Status.Conditions, func(condition kubevirtv1.VirtualMachineInstanceCondition) bool {
+			return condition.Type == kubevirtv1.VirtualMachineInstanceReady && condition.Status == corev1.ConditionTrue
+		}) {
+		machine.State = string(kubevirtv1.VirtualMachineStatusRunning)
 	}
 	if lost := vmstatus.LostHost(instance, now); lost != nil {
 		machine.Reason = lost.Error()
@@ -141,32 +148,34 @@ func ofInstance(instance *kubevirtv1.VirtualMachineInstance, now time.Time) Mach
 	return machine
 }
 
-// explain gives each machine that has been starting for longer than its state warrants the driver's reason.
-func explain(
-	ctx context.Context, api *provider.Client, namespace string, machines []Machine,
-	starting map[int]*kubevirtv1.VirtualMachine, now time.Time,
-) error {
-	ofVolume := map[client.ObjectKey][]vmstatus.Stall{}
-	if slices.ContainsFunc(slices.Collect(maps.Values(starting)), vmstatus.AwaitsVolumes) {
-		if err := provider.Each(ctx, api, &cdiv1beta1.DataVolumeList{}, provider.Owned(namespace), func(volume *cdiv1beta1.DataVolume) {
-			if stalls := vmstatus.VolumeStalls(volume); len(stalls) > 0 {
-				ofVolume[client.ObjectKeyFromObject(volume)] = stalls
-			}
-		}); err != nil {
-			return err
-		}
+// explain gives a shoot's machines their VMs' states, and the driver's reason for one that has taken too long to start.
+func explain(ctx context.Context, api *provider.Client, shoot Identity, machines map[client.ObjectKey]Machine, now time.Time) error {
+	owned := provider.Owned(shoot.Namespace)
+	client.MatchingLabels{naming.LabelShootUID: shoot.ShootUID}.ApplyToList(&owned)
+	ofVolume := map[string][]vmstatus.Stall{}
+	if err := provider.Each(ctx, api, &cdiv1beta1.DataVolumeList{}, provider.Recent(owned), func(volume *cdiv1beta1.DataVolume) {
+		ofVolume[volume.Name] = vmstatus.VolumeStalls(volume)
+	}); err != nil {
+		return err
 	}
-	for i, vm := range starting {
+	return provider.Each(ctx, api, &kubevirtv1.VirtualMachineList{}, provider.Recent(owned), func(vm *kubevirtv1.VirtualMachine) {
+		machine, found := machines[client.ObjectKeyFromObject(vm)]
+		if !found {
+			return
+		}
+		machine.State = string(cmp.Or(vm.Status.PrintableStatus, kubevirtv1.VirtualMachineStatusUnknown))
+		if machine.Memory.IsZero() && vm.Spec.Template != nil {
+			machine.Size = sizeOf(&vm.Spec.Template.Spec)
+		}
 		var ofDisks []vmstatus.Stall
 		for _, name := range vmstatus.VolumeNames(vm) {
-			ofDisks = append(ofDisks, ofVolume[client.ObjectKey{Namespace: vm.Namespace, Name: name}]...)
+			ofDisks = append(ofDisks, ofVolume[name]...)
 		}
-		stalls := vmstatus.VMStalls(vm, ofDisks)
-		if index := slices.IndexFunc(stalls, func(stall vmstatus.Stall) bool {
-			return now.Sub(vm.CreationTimestamp.Time) >= stall.Patience
-		}); index >= 0 {
-			machines[i].Reason = stalls[index].Err.Error()
+		for _, stall := range vmstatus.VMStalls(vm, ofDisks) {
+			if machine.Reason == "" && now.Sub(vm.CreationTimestamp.Time) >= stall.Patience {
+				machine.Reason = stall.Err.Error()
+			}
 		}
-	}
-	return nil
+		machines[client.ObjectKeyFromObject(vm)] = machine
+	})
 }

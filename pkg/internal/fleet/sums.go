@@ -39,7 +39,7 @@ func Sums(ctx context.Context, api *provider.Client, namespace string, machines 
 		sum.Memory.Add(machine.Memory)
 	}
 	owned := provider.Owned(namespace)
-	err := provider.Each(ctx, api, &corev1.PersistentVolumeClaimList{}, owned, func(claim *corev1.PersistentVolumeClaim) {
+	err := provider.Each(ctx, api, &corev1.PersistentVolumeClaimList{}, provider.Recent(owned), func(claim *corev1.PersistentVolumeClaim) {
 		sum := of(identityOf(claim))
 		sum.Storage.Add(model.Bytes(*claim.Spec.Resources.Requests.Storage()))
 		if claim.Labels[naming.LabelMachine] == "" && claim.Labels[naming.LabelImage] == "" {
@@ -49,7 +49,7 @@ func Sums(ctx context.Context, api *provider.Client, namespace string, machines 
 	if err != nil {
 		return nil, err
 	}
-	err = provider.Each(ctx, api, &corev1.ServiceList{}, owned, func(service *corev1.Service) {
+	err = provider.Each(ctx, api, &corev1.ServiceList{}, provider.Recent(owned), func(service *corev1.Service) {
 		if service.Spec.Type == corev1.ServiceTypeLoadBalancer {
 			of(identityOf(service)).LoadBalancers++
 		}
