@@ -27,13 +27,15 @@ type cluster struct {
 
 func clusterFlags(command *cobra.Command) *cluster {
 	c := &cluster{rules: clientcmd.NewDefaultClientConfigLoadingRules()}
-	command.Flags().StringVar(&c.rules.ExplicitPath, "kubeconfig", "", "your kubeconfig for the provider cluster (default: as kubectl)")
+	command.Flags().StringVar(&c.rules.ExplicitPath, "kubeconfig", "",
+		"your kubeconfig for the provider cluster (default: as kubectl)")
 	command.Flags().StringVar(&c.overrides.CurrentContext, "context", "", "the context in it (default: the current one)")
 	return c
 }
 
 func (c *cluster) withNamespaceFlags(command *cobra.Command) *cluster {
-	command.Flags().VarP(&c.namespace, "provider-namespace", "n", "the namespace in the provider cluster (default: the context's)")
+	command.Flags().VarP(&c.namespace, "provider-namespace", "n",
+		"the namespace in the provider cluster (default: the context's)")
 	command.Flags().BoolVarP(&c.all, "all-namespaces", "A", false, "look at all namespaces")
 	command.MarkFlagsMutuallyExclusive("provider-namespace", "all-namespaces")
 	return c

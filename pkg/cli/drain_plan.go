@@ -40,7 +40,10 @@ whether another host has room. It changes nothing. The exit code is 1 if a node 
 					if !e.HasRoom {
 						room, e.Reason = "no", e.Reason+"; "+e.Obstacle
 					}
-					return []any{e.Host, e.Project, e.Shoot, e.Pool, e.Name, e.Action, strings.Join(e.LostDataVolumes, ","), room, e.Reason}
+					return []any{
+						e.Host, e.Project, e.Shoot, e.Pool, e.Name, e.Action,
+						strings.Join(e.LostDataVolumes, ","), room, e.Reason,
+					}
 				})
 		}
 		if err == nil && slices.ContainsFunc(plan, func(e fleet.Evacuation) bool { return !e.HasRoom }) {

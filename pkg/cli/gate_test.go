@@ -25,7 +25,8 @@ func TestPlanAsAGate(t *testing.T) {
 		expected string
 	}{
 		"a roll": {running, fixture.Case{Pool: withData + newImage}, "stop,remove", cli.ExitFine,
-			"Roll the image changes from ubuntu 24.4.0 to ubuntu 24.4.1; 2-4 nodes; needs room for 1 more; loses the data volumes data"},
+			"Roll the image changes from ubuntu 24.4.0 to ubuntu 24.4.1; 2-4 nodes; needs room for 1 more; " +
+				"loses the data volumes data"},
 		"a roll, refused":     {running, fixture.Case{Pool: withData + newImage}, "roll", cli.ExitFindings, "Roll"},
 		"a roll without data": {fixture.Case{}, fixture.Case{Pool: newImage[2:]}, "data-loss", cli.ExitFine, "Roll"},
 		"hibernation": {running, fixture.Case{Pool: withData, Spec: hibernated}, "roll,data-loss", cli.ExitFindings,
@@ -40,7 +41,8 @@ func TestPlanAsAGate(t *testing.T) {
 			"data-loss", cli.ExitFindings, "Keep nothing that replaces machines changes; loses the data volumes data"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			planned := run(manifests(t, c.from), "plan", "--from", "-", "--to", file(t, manifests(t, c.to)), "--fail-on", c.failOn)
+			planned := run(manifests(t, c.from), "plan", "--from", "-",
+				"--to", file(t, manifests(t, c.to)), "--fail-on", c.failOn)
 			require.Equal(t, c.code, planned.code, planned)
 			require.Contains(t, strings.Join(strings.Fields(planned.stdout), " "), "garden-dev/test main "+c.expected)
 		})
@@ -55,7 +57,8 @@ func TestPlanSaysWhichShootsAProfileEditBreaks(t *testing.T) {
 		"volumeTypes: [{name: standard, class: ceph-block}]": {"test main Keep", "test data Broken", "spared main Keep"},
 		"kubernetes: {versions: [{version: 1.34.4}]}":        {"test main Broken", "test data Broken", "spared main Broken"},
 	} {
-		planned := run(fixture.YAML(t, fixture.Case{ProfileSpec: edit}.Profile(t)), "plan", "--from", before, "--to", "-", "-f", shoots)
+		planned := run(fixture.YAML(t, fixture.Case{ProfileSpec: edit}.Profile(t)),
+			"plan", "--from", before, "--to", "-", "-f", shoots)
 		require.Equal(t, cli.ExitFindings, planned.code)
 		for _, line := range expected {
 			require.Contains(t, strings.Join(strings.Fields(planned.stdout), " "), line, planned.stderr)
@@ -69,13 +72,16 @@ func TestGardenersOwnRulesApply(t *testing.T) {
 		`spec.region: Unsupported value: "west"`:                          {Spec: "region: west"},
 		`spec.kubernetes.version: Unsupported value: "1.34.9"`:            {Spec: "kubernetes: {version: 1.34.9}"},
 		"spec.provider.workers[0].maximum: Forbidden":                     {Pool: "minimum: 5"},
-		"spec.regions[1].name: Duplicate value":                           {ProfileSpec: "regions: [{name: north}, {name: north}]"},
+		"spec.regions[1].name: Duplicate value": {
+			ProfileSpec: "regions: [{name: north}, {name: north}]",
+		},
 	} {
 		validated := run(manifests(t, c), "validate", "-f", "-")
 		assert.Equal(t, cli.ExitFindings, validated.code)
 		assert.Contains(t, validated.stdout, expected)
 	}
-	planned := run(manifests(t, fixture.Case{Spec: "kubernetes: {version: 1.34.4}"}), "plan", "--from", "-", "--to", file(t, manifests(t, fixture.Case{})))
+	planned := run(manifests(t, fixture.Case{Spec: "kubernetes: {version: 1.34.4}"}),
+		"plan", "--from", "-", "--to", file(t, manifests(t, fixture.Case{})))
 	require.Equal(t, cli.ExitFindings, planned.code)
 	require.Contains(t, planned.stderr, "downgrade")
 }

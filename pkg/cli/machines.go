@@ -36,7 +36,8 @@ func machinesCommand() *cobra.Command {
 				Machines []fleet.Machine `json:"machines"`
 			}{machines})
 		}
-		return printTable(command.OutOrStdout(), "NAMESPACE\tPROJECT\tSHOOT\tPOOL\tNAME\tHOST\tADDRESSES\tCPUS\tMEMORY\tGPUS\tSTATE\tWHY",
+		return printTable(command.OutOrStdout(),
+			"NAMESPACE\tPROJECT\tSHOOT\tPOOL\tNAME\tHOST\tADDRESSES\tCPUS\tMEMORY\tGPUS\tSTATE\tWHY",
 			machines, func(m fleet.Machine) []any {
 				var addresses []string
 				for _, address := range m.Addresses {
@@ -61,8 +62,11 @@ func printSums(command *cobra.Command, api *provider.Client, machines []fleet.Ma
 			Shoots []*fleet.Sum `json:"shoots"`
 		}{sums})
 	}
-	return printTable(command.OutOrStdout(), "NAMESPACE\tPROJECT\tSHOOT\tNODES\tCPUS\tMEMORY\tGPUS\tVOLUMES\tSTORAGE\tLOAD-BALANCERS",
+	return printTable(command.OutOrStdout(),
+		"NAMESPACE\tPROJECT\tSHOOT\tNODES\tCPUS\tMEMORY\tGPUS\tVOLUMES\tSTORAGE\tLOAD-BALANCERS",
 		sums, func(s *fleet.Sum) []any {
-			return []any{s.Namespace, s.Project, s.Shoot, s.Nodes, s.CPUs, &s.Memory, s.GPUs, s.Volumes, &s.Storage, s.LoadBalancers}
+			return []any{
+				s.Namespace, s.Project, s.Shoot, s.Nodes, s.CPUs, &s.Memory, s.GPUs, s.Volumes, &s.Storage, s.LoadBalancers,
+			}
 		})
 }

@@ -64,7 +64,8 @@ Those may be the living shoots of another garden, so --delete removes only the o
 func removeOrphans(ctx context.Context, api *provider.Client, orphans []*fleet.Orphan, uids []string) ([]*fleet.Orphan, error) {
 	for _, uid := range uids {
 		if !slices.ContainsFunc(orphans, func(orphan *fleet.Orphan) bool { return orphan.ShootUID == uid }) {
-			return nil, fmt.Errorf("nothing is deleted, as %q is no orphan's UID: the garden has that Shoot, or nothing is left of it", uid)
+			return nil, fmt.Errorf(
+				"nothing is deleted, as %q is no orphan's UID: the garden has that Shoot, or nothing is left of it", uid)
 		}
 	}
 	orphans = slices.DeleteFunc(orphans, func(orphan *fleet.Orphan) bool { return !slices.Contains(uids, orphan.ShootUID) })

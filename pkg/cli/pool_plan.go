@@ -166,7 +166,8 @@ func shrinks(old, updated *shoot, name string) bool {
 	zones := int32(len(findPool(old.stored, name).Zones))          //nolint:gosec // a Shoot cannot hold 2³¹ zones
 	zonesAfter := int32(len(findPool(updated.stored, name).Zones)) //nolint:gosec // as above
 	for zone := range min(zones, zonesAfter) {
-		if extensionsworker.DistributeOverZones(zone, after, zonesAfter) < extensionsworker.DistributeOverZones(zone, before, zones) {
+		if extensionsworker.DistributeOverZones(zone, after,
+			zonesAfter) < extensionsworker.DistributeOverZones(zone, before, zones) {
 			return true
 		}
 	}

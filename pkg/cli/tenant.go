@@ -32,7 +32,8 @@ grants for that profile's claim namespaces and DataSources.`,
 	}
 	flags, output := command.Flags(), outputFlag(command, "yaml")
 	paths := flags.StringArrayP("filename", "f", nil, "the CloudProfiles that the team uses")
-	grants := flags.StringSlice("grant", slices.DeleteFunc(slices.Clone(tenantbuilder.Grants), func(g string) bool { return g == "check" }),
+	grants := flags.StringSlice("grant",
+		slices.DeleteFunc(slices.Clone(tenantbuilder.Grants), func(g string) bool { return g == "check" }),
 		"the optional grants: all, or some of "+strings.Join(tenantbuilder.Grants, ", "))
 	limits := flags.StringSlice("quota", []string{"requests.memory=1Ti", "requests.storage=10Ti", "services.loadbalancers=20"},
 		`the ResourceQuota's limits, or "" for none`)
@@ -102,7 +103,8 @@ team's namespace, whose name the kubeconfig's user has. Deleting that Secret rev
 	}
 	target := clusterFlags(command)
 	validity := command.Flags().Duration("duration", 365*24*time.Hour, "how long the token lasts; the API server may grant less")
-	server := command.Flags().String("server", "", "the API server's URL as the seeds reach it (default: that in your kubeconfig)")
+	server := command.Flags().String("server", "",
+		"the API server's URL as the seeds reach it (default: that in your kubeconfig)")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if *validity < 10*time.Minute {
 			return errors.New("--duration must be at least 10m")

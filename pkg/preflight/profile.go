@@ -20,7 +20,8 @@ import (
 // CheckProfile asks whether all that a valid profile offers is there. Its findings have the profile's paths.
 func CheckProfile(ctx context.Context, api *provider.Client, profile model.Profile) ([]Finding, error) {
 	s := newSurvey(api, Subject{Shoot: &gardencorev1beta1.Shoot{}, Profile: profile, Resolved: &model.Shoot{
-		Namespace: api.Namespace(), Infrastructure: &v1alpha1.InfrastructureConfig{}, ControlPlane: &v1alpha1.ControlPlaneConfig{},
+		Namespace: api.Namespace(), Infrastructure: &v1alpha1.InfrastructureConfig{},
+		ControlPlane: &v1alpha1.ControlPlaneConfig{},
 	}})
 	s.Resolved.WithPodNetworkOf(profile)
 	spec := field.NewPath("spec")
@@ -86,7 +87,8 @@ func (s *survey) checkOfferedImages(ctx context.Context, path *field.Path) {
 // checkOfferedMachines tries each machine type as a pool without settings of its own, in each zone that offers it.
 func (s *survey) checkOfferedMachines(ctx context.Context, spec *field.Path) {
 	var nodes corev1.NodeList
-	s.browse(ctx, "hosts", spec.Child("regions"), "the hosts: their zones, architectures and devices", &nodes, client.ListOptions{})
+	s.browse(ctx, "hosts", spec.Child("regions"),
+		"the hosts: their zones, architectures and devices", &nodes, client.ListOptions{})
 	var hosts []*capacity.Host
 	for i := range nodes.Items {
 		hosts = append(hosts, capacity.NewHost(&nodes.Items[i]))

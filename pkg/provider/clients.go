@@ -156,7 +156,8 @@ func newHTTPClient(config *rest.Config, timeout time.Duration, answers answerTra
 	if err != nil {
 		return nil, err
 	}
-	answers.next = promhttp.InstrumentRoundTripperCounter(requests, promhttp.InstrumentRoundTripperDuration(requestSeconds, transport))
+	answers.next = promhttp.InstrumentRoundTripperCounter(requests,
+		promhttp.InstrumentRoundTripperDuration(requestSeconds, transport))
 	return &http.Client{
 		Transport: answers,
 		Timeout:   timeout,

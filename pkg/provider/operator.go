@@ -132,7 +132,9 @@ func (c *Client) IssueToken(
 	}
 	request.Spec = authenticationv1.TokenRequestSpec{
 		ExpirationSeconds: new(int64(validity.Seconds())),
-		BoundObjectRef:    &authenticationv1.BoundObjectReference{APIVersion: "v1", Kind: "Secret", Name: anchor.Name, UID: anchor.UID},
+		BoundObjectRef: &authenticationv1.BoundObjectReference{
+			APIVersion: "v1", Kind: "Secret", Name: anchor.Name, UID: anchor.UID,
+		},
 	}
 	serviceAccount := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: anchor.Namespace, Name: account}}
 	if err := c.api.SubResource("token").Create(ctx, serviceAccount, request); err != nil {

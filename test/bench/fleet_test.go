@@ -40,18 +40,24 @@ func BenchmarkFleet(b *testing.B) {
 	timed(b, 0, vms, func(i int) error {
 		own := class.DeepCopy()
 		own.Owner = v1alpha1.Owner{TechnicalID: fmt.Sprint("shoot--dev--s", i%shoots), ShootUID: fmt.Sprint("uid-", i%shoots)}
-		vm := desired.Machine{Class: own, Namespace: fixture.Namespace, Name: fmt.Sprint(own.Owner.TechnicalID, "-main-z1-", i)}.VM()
+		vm := desired.Machine{
+			Class: own, Namespace: fixture.Namespace, Name: fmt.Sprint(own.Owner.TechnicalID, "-main-z1-", i),
+		}.VM()
 		host := fmt.Sprint("host-", i%hosts)
 		instance := &kubevirtv1.VirtualMachineInstance{ObjectMeta: *vm.ObjectMeta.DeepCopy(), Spec: vm.Spec.Template.Spec}
 		instance.Status = fixture.Patch(b, instance.Status, fmt.Sprintf(`phase: Running, nodeName: %s,
 			conditions: [{type: Ready, status: "True"}, {type: LiveMigratable, status: "False", message: its network is bridged}],
 			interfaces: [{name: default, ipAddresses: [10.244.%d.%d]}]`, host, i/250, 1+i%250))
 		instance.Labels[kubevirtv1.NodeNameLabel] = host
-		pod := &corev1.Pod{ObjectMeta: *vm.ObjectMeta.DeepCopy(), Spec: corev1.PodSpec{NodeName: host, Containers: []corev1.Container{{
-			Name: "compute", Image: "virt-launcher", Resources: corev1.ResourceRequirements{Requests: instance.Spec.Domain.Resources.Requests},
-		}}}}
+		pod := &corev1.Pod{ObjectMeta: *vm.ObjectMeta.DeepCopy(),
+			Spec: corev1.PodSpec{NodeName: host, Containers: []corev1.Container{{
+				Name: "compute", Image: "virt-launcher",
+				Resources: corev1.ResourceRequirements{Requests: instance.Spec.Domain.Resources.Requests},
+			}}}}
 		err := errors.Join(cluster.Create(ctx, vm), cluster.Create(ctx, instance), cluster.Create(ctx, pod))
-		vm.Status = kubevirtv1.VirtualMachineStatus{Created: true, Ready: true, PrintableStatus: kubevirtv1.VirtualMachineStatusRunning}
+		vm.Status = kubevirtv1.VirtualMachineStatus{
+			Created: true, Ready: true, PrintableStatus: kubevirtv1.VirtualMachineStatusRunning,
+		}
 		return errors.Join(err, cluster.Status().Update(ctx, vm))
 	})
 
@@ -60,7 +66,8 @@ func BenchmarkFleet(b *testing.B) {
 		args  []string
 		nodes int
 	}{{[]string{"machines", "-A"}, vms}, {[]string{"drain-plan", "host-1", "host-2"}, 2 * vms / hosts}} {
-		command := exec.CommandContext(ctx, runner.Program("gardener-kubevirt"), append(c.args, "--kubeconfig", cluster.Kubeconfig)...)
+		command := exec.CommandContext(ctx, runner.Program("gardener-kubevirt"),
+			append(c.args, "--kubeconfig", cluster.Kubeconfig)...)
 		command.Stderr = os.Stderr
 		began := time.Now()
 		output, err := command.Output()

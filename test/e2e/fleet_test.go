@@ -207,7 +207,8 @@ func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
 		v1alpha1.Owner{TechnicalID: forced.technicalID(), ShootUID: "of-another-garden"})}}
 	require.NoError(t, land.Provider.Create(t.Context(), foreign))
 	claims := func(s *testShoot) []coordinationv1.Lease {
-		return list[coordinationv1.LeaseList](t, land.Provider, client.InNamespace("orphan-claims"), client.MatchingLabels(s.ownerLabels())).Items
+		return list[coordinationv1.LeaseList](t, land.Provider,
+			client.InNamespace("orphan-claims"), client.MatchingLabels(s.ownerLabels())).Items
 	}
 
 	anchor := regexp.MustCompile(`gardener-token-\w+`).Find(own.Kubeconfig)
@@ -257,7 +258,8 @@ func TestCredentialsRotateAsTheManualSays(t *testing.T) {
 
 	blocks := codeBlocks(t, "docs/operations.md", "Rotating credentials")
 	require.Len(t, blocks, 2)
-	d.run(strings.NewReplacer("team-1", s.name, "first", s.name, "secret=kubevirt", "secret="+s.name).Replace(blocks[0]) + blocks[1])
+	d.run(strings.NewReplacer("team-1", s.name, "first", s.name,
+		"secret=kubevirt", "secret="+s.name).Replace(blocks[0]) + blocks[1])
 	eventually(t, func(t require.TestingT) {
 		output, _ := d.try("gardener-kubevirt machines --kubeconfig old.kubeconfig")
 		require.Contains(t, output, "Unauthorized")

@@ -32,7 +32,9 @@ func (d *delegate) markMigratingPools(ctx context.Context) error {
 		}
 		wanted = poolbuilder.MigrationMarks(d.shoot, d.zones, isGranted)
 	}
-	options := client.ListOptions{Namespace: d.scope.Namespace(), LabelSelector: labels.SelectorFromSet(naming.OwnerLabels(d.scope.Owner))}
+	options := client.ListOptions{
+		Namespace: d.scope.Namespace(), LabelSelector: labels.SelectorFromSet(naming.OwnerLabels(d.scope.Owner)),
+	}
 	client.HasLabels{naming.LabelMigratingPool}.ApplyToList(&options)
 	var present coordinationv1.LeaseList
 	_, err := d.scope.Browse(ctx, &present, options)

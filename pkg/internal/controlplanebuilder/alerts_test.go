@@ -44,7 +44,8 @@ func TestAlertsFireWhenTheyShould(t *testing.T) {
 	}
 	asJSON, err := yaml.YAMLToJSON(scenes)
 	require.NoError(t, err)
-	promtool(t, map[string]any{"rules.yaml": ruleFile(alerts()), "scenes.yaml": json.RawMessage(asJSON)}, "test", "rules", "scenes.yaml")
+	promtool(t, map[string]any{"rules.yaml": ruleFile(alerts()), "scenes.yaml": json.RawMessage(asJSON)},
+		"test", "rules", "scenes.yaml")
 }
 
 func TestTheDashboardsQueriesParse(t *testing.T) {
@@ -54,7 +55,8 @@ func TestTheDashboardsQueriesParse(t *testing.T) {
 	}
 	var rules []monitoringv1.Rule
 	for _, shown := range board.Panels {
-		rules = append(rules, monitoringv1.Rule{Record: fmt.Sprint("panel", shown.ID), Expr: intstr.FromString(shown.Targets[0].Expression)})
+		rules = append(rules,
+			monitoringv1.Rule{Record: fmt.Sprint("panel", shown.ID), Expr: intstr.FromString(shown.Targets[0].Expression)})
 	}
 	require.Len(t, rules, len(panels))
 	promtool(t, map[string]any{"rules.yaml": ruleFile(rules)}, "check", "rules", "rules.yaml")

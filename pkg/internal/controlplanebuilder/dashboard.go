@@ -58,14 +58,18 @@ var panels = []struct{ title, unit, expression, legend string }{
 		`histogram_quantile(0.99, sum by (method, le) (rate(gardener_kubevirt_provider_request_duration_seconds_bucket[5m])))`,
 		"{{method}}"},
 	{"From a new machine to its ready node, median", "s",
-		`histogram_quantile(0.5, sum by (le) (increase(gardener_kubevirt_machine_creation_duration_seconds_bucket[1h])))`, "time"},
+		`histogram_quantile(0.5, sum by (le) (increase(gardener_kubevirt_machine_creation_duration_seconds_bucket[1h])))`,
+		"time"},
 	{"Static addresses in use", "percentunit",
 		`max by (network) (gardener_kubevirt_address_pool_used / gardener_kubevirt_address_pool_size)`, "{{network}}"},
 	{"VMs that left a drained host, per hour", "short",
 		`sum by (outcome) (increase(gardener_kubevirt_evacuations_total[1h]))`, "{{outcome}}"},
 	{"VMs that a drain waits for", "short", `max(gardener_kubevirt_evacuations_pending)`, "VMs"},
 	{"VMs on dead hosts", "short", `max by (host) (gardener_kubevirt_lost_vms)`, "{{host}}"},
-	{"Until the credentials expire", "dtdurations", `min(gardener_kubevirt_credentials_expiry_timestamp_seconds) - time()`, "time"},
+	{
+		"Until the credentials expire", "dtdurations",
+		`min(gardener_kubevirt_credentials_expiry_timestamp_seconds) - time()`, "time",
+	},
 }
 
 // dashboard returns the ConfigMap that the shoot's Plutono finds by its label.

@@ -163,7 +163,9 @@ func (d *drain) place(instance *kubevirtv1.VirtualMachineInstance) (obstacle str
 		for _, host := range d.placed[pool] {
 			taken.Insert(host.Labels[term.TopologyKey])
 		}
-		candidates = slices.DeleteFunc(candidates, func(host *capacity.Host) bool { return taken.Has(host.Labels[term.TopologyKey]) })
+		candidates = slices.DeleteFunc(candidates, func(host *capacity.Host) bool {
+			return taken.Has(host.Labels[term.TopologyKey])
+		})
 	}
 	obstacle = "its pool's required spread leaves no host"
 	for _, host := range candidates {

@@ -81,11 +81,12 @@ func Machines(ctx context.Context, api *provider.Client, namespace string, now t
 	defined, running := map[client.ObjectKey]Machine{}, map[client.ObjectKey]Machine{}
 	lists, listing := errgroup.WithContext(ctx)
 	lists.Go(func() error {
-		return provider.Each(listing, api, provider.VMMetadataList(), provider.Recent(ofNodes), func(vm *metav1.PartialObjectMetadata) {
-			machine := named(vm)
-			machine.Addresses = slices.SortedFunc(slices.Values(naming.LabelledAddresses(vm)), netip.Addr.Compare)
-			defined[client.ObjectKeyFromObject(vm)] = machine
-		})
+		return provider.Each(listing, api, provider.VMMetadataList(),
+			provider.Recent(ofNodes), func(vm *metav1.PartialObjectMetadata) {
+				machine := named(vm)
+				machine.Addresses = slices.SortedFunc(slices.Values(naming.LabelledAddresses(vm)), netip.Addr.Compare)
+				defined[client.ObjectKeyFromObject(vm)] = machine
+			})
 	})
 	lists.Go(func() error {
 		return provider.Each(listing, api, &kubevirtv1.VirtualMachineInstanceList{}, provider.Recent(ofNodes),
@@ -132,7 +133,8 @@ func named(object metav1.Object) Machine {
 // ofInstance gives a state only to an instance that is ready and stays where it is.
 func ofInstance(instance *kubevirtv1.VirtualMachineInstance, now time.Time) Machine {
 	machine := named(instance)
-	machine.Host, machine.Addresses, machine.Size = instance.Status.NodeName, vmstatus.NodeAddresses(instance), sizeOf(&instance.Spec)
+	machine.Host, machine.Addresses, machine.Size = instance.Status.NodeName,
+		vmstatus.NodeAddresses(instance), sizeOf(&instance.Spec)
 	migration := instance.Status.MigrationState
 	if instance.DeletionTimestamp == nil && (migration == nil || migration.EndTimestamp != nil) &&
 		slices.ContainsFunc(instance.Status.Conditions, func(condition kubevirtv1.VirtualMachineInstanceCondition) bool {
@@ -149,7 +151,9 @@ func ofInstance(instance *kubevirtv1.VirtualMachineInstance, now time.Time) Mach
 }
 
 // explain gives a shoot's machines their VMs' states, and the driver's reason for one that has taken too long to start.
-func explain(ctx context.Context, api *provider.Client, shoot Identity, machines map[client.ObjectKey]Machine, now time.Time) error {
+func explain(
+	ctx context.Context, api *provider.Client, shoot Identity, machines map[client.ObjectKey]Machine, now time.Time,
+) error {
 	owned := provider.Owned(shoot.Namespace)
 	client.MatchingLabels{naming.LabelShootUID: shoot.ShootUID}.ApplyToList(&owned)
 	ofVolume := map[string][]vmstatus.Stall{}

@@ -39,13 +39,14 @@ func Sums(ctx context.Context, api *provider.Client, namespace string, machines 
 		sum.Memory.Add(machine.Memory)
 	}
 	owned := provider.Owned(namespace)
-	err := provider.Each(ctx, api, &corev1.PersistentVolumeClaimList{}, provider.Recent(owned), func(claim *corev1.PersistentVolumeClaim) {
-		sum := of(identityOf(claim))
-		sum.Storage.Add(model.Bytes(*claim.Spec.Resources.Requests.Storage()))
-		if claim.Labels[naming.LabelMachine] == "" && claim.Labels[naming.LabelImage] == "" {
-			sum.Volumes++
-		}
-	})
+	err := provider.Each(ctx, api, &corev1.PersistentVolumeClaimList{},
+		provider.Recent(owned), func(claim *corev1.PersistentVolumeClaim) {
+			sum := of(identityOf(claim))
+			sum.Storage.Add(model.Bytes(*claim.Spec.Resources.Requests.Storage()))
+			if claim.Labels[naming.LabelMachine] == "" && claim.Labels[naming.LabelImage] == "" {
+				sum.Volumes++
+			}
+		})
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,9 @@ var sharedValidator = sync.OnceValue(func() *validator {
 	plugin.SetCoreInformerFactory(informers)
 	plugin.AssignReadyFunc(func() bool { return true })
 	listed := informers.Core().V1beta1()
-	return &validator{plugin: plugin, profiles: listed.CloudProfiles().Informer().GetStore(), projects: listed.Projects().Informer().GetStore()}
+	return &validator{
+		plugin: plugin, profiles: listed.CloudProfiles().Informer().GetStore(), projects: listed.Projects().Informer().GetStore(),
+	}
 })
 
 // CloudProfile returns what Gardener would say of a new profile, which must have its defaults.
@@ -73,7 +75,9 @@ func Shoot(given, givenOld *gardencorev1beta1.Shoot, profile *gardencorev1beta1.
 		if given.UID != "" { // it has been created, and Gardener leaves it what has expired since
 			profile = withoutExpiry(profile)
 		}
-		return orElse(corevalidation.ValidateShoot(shoot), func() field.ErrorList { return v.againstProfile(shoot, nil, profile) })
+		return orElse(corevalidation.ValidateShoot(shoot), func() field.ErrorList {
+			return v.againstProfile(shoot, nil, profile)
+		})
 	}
 	old, err := asStored(givenOld)
 	if err != nil {
@@ -128,7 +132,8 @@ func (v *validator) againstProfile(shoot, old *core.Shoot, spec *gardencorev1bet
 		project.Name = name
 	}
 	utilruntime.Must(errors.Join(v.projects.Replace([]any{project}, ""),
-		v.profiles.Replace([]any{&gardencorev1beta1.CloudProfile{ObjectMeta: metav1.ObjectMeta{Name: standIn}, Spec: *spec}}, "")))
+		v.profiles.Replace([]any{&gardencorev1beta1.CloudProfile{ObjectMeta: metav1.ObjectMeta{Name: standIn}, Spec: *spec}},
+			"")))
 	operation, before := admission.Create, runtime.Object(nil)
 	if old != nil {
 		operation, before = admission.Update, withoutReferences(old)
@@ -161,7 +166,8 @@ func fieldErrors(err error) (errs field.ErrorList) {
 				path = "metadata.name"
 			}
 			errs = append(errs, &field.Error{
-				Type: kind, Field: path, BadValue: field.OmitValueType{}, Detail: strings.TrimPrefix(cause.Message, kind.String()+": "),
+				Type: kind, Field: path, BadValue: field.OmitValueType{},
+				Detail: strings.TrimPrefix(cause.Message, kind.String()+": "),
 			})
 		}
 	} else if err != nil {

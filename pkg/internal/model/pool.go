@@ -213,6 +213,7 @@ func (p *Pool) Placement() v1alpha1.Placement {
 
 // BarePool returns a pool of a machine type that has no settings, image or storage of its own; nil for an unknown type.
 func (p Profile) BarePool(machineType string) *Pool {
-	pool, _ := ResolvePool(extensionsv1alpha1.WorkerPool{Name: machineType, MachineType: machineType, Zones: []string{""}}, p, nil)
+	pool, _ := ResolvePool(extensionsv1alpha1.WorkerPool{Name: machineType, MachineType: machineType, Zones: []string{""}},
+		p, nil)
 	return pool
 }

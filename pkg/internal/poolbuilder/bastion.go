@@ -115,7 +115,8 @@ func (b Bastion) Service() *corev1.Service {
 		ExternalTrafficPolicy: corev1.ServiceExternalTrafficPolicyLocal,
 	}}
 	if settings := b.loadBalancers; settings != nil {
-		service.Annotations, service.Spec.LoadBalancerClass = maps.Clone(settings.Annotations), optional.UnlessZero(settings.ClassName)
+		service.Annotations, service.Spec.LoadBalancerClass = maps.Clone(settings.Annotations),
+			optional.UnlessZero(settings.ClassName)
 	}
 	for _, block := range b.ingress {
 		service.Spec.LoadBalancerSourceRanges = append(service.Spec.LoadBalancerSourceRanges, block.CIDR)

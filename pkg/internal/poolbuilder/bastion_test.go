@@ -13,7 +13,9 @@ import (
 
 func TestABastionsLoadBalancerIsTheOperatorsKind(t *testing.T) {
 	shoot := fixture.Case{}.Resolved(t)
-	shoot.LoadBalancers = &v1alpha1.LoadBalancers{ClassName: "example.com/edge", Annotations: map[string]string{"pool": "tenants"}}
+	shoot.LoadBalancers = &v1alpha1.LoadBalancers{
+		ClassName: "example.com/edge", Annotations: map[string]string{"pool": "tenants"},
+	}
 	bastion, err := poolbuilder.NewBastion(shoot, shoot.Pools[0],
 		fixture.Patch(t, &extensionsv1alpha1.Bastion{}, "spec: {ingress: [{ipBlock: {cidr: 192.0.2.0/24}}]}"))
 	require.NoError(t, err)

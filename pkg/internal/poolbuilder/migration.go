@@ -27,7 +27,8 @@ func MigrationMarks(shoot *model.Shoot, zones []Zone, isGranted bool) (marks []*
 		}
 		// With the UID, a namesake's leftover is not in the way.
 		name := naming.Name(shoot.Owner.TechnicalID, pool, suffix, naming.ShortHash(shoot.Owner.ShootUID))
-		marks = append(marks, &coordinationv1.Lease{ObjectMeta: naming.ObjectMeta(name, shoot.Namespace, shoot.Owner, markLabels)})
+		marks = append(marks,
+			&coordinationv1.Lease{ObjectMeta: naming.ObjectMeta(name, shoot.Namespace, shoot.Owner, markLabels)})
 	}
 	return marks
 }

@@ -48,9 +48,11 @@ func (d *draft) addImages() {
 	for _, source := range d.DataSources {
 		system, version := imageOf(source)
 		if system == "" {
-			d.note("the DataSource %s/%s is left out, as its name is that of no system which Gardener knows", source.Namespace, source.Name)
+			d.note("the DataSource %s/%s is left out, as its name is that of no system which Gardener knows",
+				source.Namespace, source.Name)
 		} else if !add(system, version) {
-			d.note("the DataSource %s/%s is left out, as another is %s %s too", source.Namespace, source.Name, system, version.Version)
+			d.note("the DataSource %s/%s is left out, as another is %s %s too",
+				source.Namespace, source.Name, system, version.Version)
 		}
 	}
 	for _, architecture := range d.architectures() {
@@ -63,7 +65,9 @@ func (d *draft) addImages() {
 		d.config.MachineImages = append(d.config.MachineImages, v1alpha1.MachineImages{Name: system, Versions: versions[system]})
 		image := gardencorev1beta1.MachineImage{Name: system}
 		for _, version := range versions[system] {
-			index := slices.IndexFunc(image.Versions, func(v gardencorev1beta1.MachineImageVersion) bool { return v.Version == version.Version })
+			index := slices.IndexFunc(image.Versions, func(v gardencorev1beta1.MachineImageVersion) bool {
+				return v.Version == version.Version
+			})
 			if index < 0 {
 				index, image.Versions = len(image.Versions), append(image.Versions, gardencorev1beta1.MachineImageVersion{
 					ExpirableVersion: gardencorev1beta1.ExpirableVersion{Version: version.Version},

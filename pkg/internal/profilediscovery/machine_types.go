@@ -30,7 +30,8 @@ func (d *draft) addMachineTypes() {
 	for _, architecture := range d.architectures() {
 		suffix := strings.TrimSuffix("-"+architecture, "-"+v1beta1constants.ArchitectureAMD64)
 		for cpus := int64(leastCPUs); cpus <= 16; cpus *= 2 {
-			d.offer(machineType(fmt.Sprint("standard-", cpus, suffix), cpus, cpus*2<<30, 0, architecture), v1alpha1.MachineType{}, nil)
+			d.offer(machineType(fmt.Sprint("standard-", cpus, suffix), cpus, cpus*2<<30, 0, architecture),
+				v1alpha1.MachineType{}, nil)
 		}
 		for _, device := range d.gpus() {
 			name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(path.Base(device)), "-"), "-")
@@ -48,14 +49,16 @@ func (d *draft) addMachineTypes() {
 		}
 		if spec.CPU.Guest < leastCPUs || spec.Memory.Guest.CmpInt64(leastMemory) < 0 ||
 			!slices.ContainsFunc(d.architectures(), func(architecture string) bool {
-				return d.offer(machineType(instancetype.Name, int64(spec.CPU.Guest), spec.Memory.Guest.Value(), len(spec.GPUs), architecture),
+				return d.offer(machineType(instancetype.Name, int64(spec.CPU.Guest),
+					spec.Memory.Guest.Value(), len(spec.GPUs), architecture),
 					extension, &spec)
 			}) {
 			unfit = append(unfit, instancetype.Name)
 		}
 	}
 	if len(unfit) > 0 {
-		d.note("these instancetypes are left out, as they are too small for a node or no host can run them: %s", strings.Join(unfit, ", "))
+		d.note("these instancetypes are left out, as they are too small for a node or no host can run them: %s",
+			strings.Join(unfit, ", "))
 	}
 }
 
@@ -78,7 +81,8 @@ func (d *draft) offer(
 		Spec:   &gardencorev1beta1.CloudProfileSpec{MachineTypes: []gardencorev1beta1.MachineType{offered}},
 		Config: &v1alpha1.CloudProfileConfig{MachineTypes: []v1alpha1.MachineType{extension}},
 	}.BarePool(offered.Name)
-	if pool == nil || slices.ContainsFunc(d.spec.MachineTypes, func(t gardencorev1beta1.MachineType) bool { return t.Name == offered.Name }) {
+	if pool == nil ||
+		slices.ContainsFunc(d.spec.MachineTypes, func(t gardencorev1beta1.MachineType) bool { return t.Name == offered.Name }) {
 		return false
 	}
 	var without []*gardencorev1beta1.AvailabilityZone
@@ -150,7 +154,9 @@ func (d *draft) hostsWith(device string) *v1alpha1.Hosts {
 		return nil
 	}
 	var tolerations []corev1.Toleration
-	for _, taint := range slices.MinFunc(having, func(a, b *capacity.Host) int { return len(a.Spec.Taints) - len(b.Spec.Taints) }).Spec.Taints {
+	for _, taint := range slices.MinFunc(having, func(a, b *capacity.Host) int {
+		return len(a.Spec.Taints) - len(b.Spec.Taints)
+	}).Spec.Taints {
 		tolerations = append(tolerations,
 			corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpEqual, Value: taint.Value, Effect: taint.Effect})
 	}

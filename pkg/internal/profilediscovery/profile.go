@@ -47,14 +47,16 @@ func (in *Inventory) Profile(name string) (*gardencorev1beta1.CloudProfile, []st
 	for _, node := range in.Hosts {
 		if node.Labels[kubevirtv1.NodeSchedulable] == "true" {
 			// Kubernetes' own taints, such as that of a cordon, pass.
-			node.Spec.Unschedulable, node.Spec.Taints = false, slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(taint corev1.Taint) bool {
-				return strings.HasPrefix(taint.Key, "node.kubernetes.io/") || !capacity.Repels(&taint)
-			})
+			node.Spec.Unschedulable, node.Spec.Taints = false,
+				slices.DeleteFunc(slices.Clone(node.Spec.Taints), func(taint corev1.Taint) bool {
+					return strings.HasPrefix(taint.Key, "node.kubernetes.io/") || !capacity.Repels(&taint)
+				})
 			d.hosts = append(d.hosts, capacity.NewHost(&node))
 		}
 	}
 	if len(d.hosts) == 0 {
-		return nil, nil, fmt.Errorf("no host has the label %s=true; is KubeVirt installed and running?", kubevirtv1.NodeSchedulable)
+		return nil, nil, fmt.Errorf("no host has the label %s=true; is KubeVirt installed and running?",
+			kubevirtv1.NodeSchedulable)
 	}
 	d.spec.Type, d.config.TypeMeta = naming.Type, v1alpha1.TypeMetaFor("CloudProfileConfig")
 	d.addKubernetesVersion()
@@ -111,7 +113,9 @@ func (d *draft) addNetworks() {
 	}
 	for _, definition := range definitions {
 		key := client.ObjectKeyFromObject(&definition)
-		network := v1alpha1.ProfileNetwork{Name: key.Name, Definition: v1alpha1.DefinitionReference{Namespace: key.Namespace, Name: key.Name}}
+		network := v1alpha1.ProfileNetwork{
+			Name: key.Name, Definition: v1alpha1.DefinitionReference{Namespace: key.Namespace, Name: key.Name},
+		}
 		if counts[key.Name] > 1 || len(k8svalidation.IsDNS1123Label(key.Name)) > 0 {
 			network.Name = naming.Name(key.Namespace, strings.ReplaceAll(key.Name, ".", "-"))
 		}
@@ -119,7 +123,8 @@ func (d *draft) addNetworks() {
 		var verdicts []netconfig.Verdict
 		// Which binding a config needs is known to its review alone.
 		for _, network.Binding = range []v1alpha1.Binding{"", v1alpha1.BindingSRIOV} {
-			refusals := slices.DeleteFunc(cni.Review(netconfig.Use{Attachment: v1alpha1.Attachment{Binding: network.Binding}, Definition: key}),
+			refusals := slices.DeleteFunc(
+				cni.Review(netconfig.Use{Attachment: v1alpha1.Attachment{Binding: network.Binding}, Definition: key}),
 				func(verdict netconfig.Verdict) bool { return verdict.IsWarning })
 			if len(refusals) == 0 && (network.Binding == "" || definition.Annotations[netconfig.AnnotationResourceName] != "") {
 				d.config.Networks, verdicts = append(d.config.Networks, network), nil

@@ -26,13 +26,17 @@ func (d *draft) addVolumeTypes() {
 	}
 	slices.SortStableFunc(classes, func(a, b storagev1.StorageClass) int { return rank(a) - rank(b) })
 	for _, class := range classes {
-		index := slices.IndexFunc(d.StorageProfiles, func(profile cdiv1beta1.StorageProfile) bool { return profile.Name == class.Name })
+		index := slices.IndexFunc(d.StorageProfiles, func(profile cdiv1beta1.StorageProfile) bool {
+			return profile.Name == class.Name
+		})
 		if index < 0 || len(d.StorageProfiles[index].Status.ClaimPropertySets) == 0 {
 			d.note("the StorageClass %s is left out, as CDI's StorageProfile has no access mode for it", class.Name)
 			continue
 		}
 		d.spec.VolumeTypes = append(d.spec.VolumeTypes, gardencorev1beta1.VolumeType{Name: class.Name, Class: class.Name})
-		extension := v1alpha1.VolumeType{Name: class.Name, Scope: d.scopeOf(class, d.StorageProfiles[index].Status.ClaimPropertySets[0])}
+		extension := v1alpha1.VolumeType{
+			Name: class.Name, Scope: d.scopeOf(class, d.StorageProfiles[index].Status.ClaimPropertySets[0]),
+		}
 		if extension.Scope == v1alpha1.VolumeScopeHost { // such a volume would be lost to its pod when its node is replaced
 			extension.PersistentVolumes = new(false)
 		}
@@ -65,7 +69,9 @@ func (d *draft) scopeOf(class storagev1.StorageClass, modes cdiv1beta1.ClaimProp
 		return v1alpha1.VolumeScopeCluster
 	}
 	for _, term := range class.AllowedTopologies {
-		if slices.ContainsFunc(term.MatchLabelExpressions, func(e corev1.TopologySelectorLabelRequirement) bool { return isZone(e.Key) }) {
+		if slices.ContainsFunc(term.MatchLabelExpressions, func(e corev1.TopologySelectorLabelRequirement) bool {
+			return isZone(e.Key)
+		}) {
 			return v1alpha1.VolumeScopeZone
 		}
 	}

@@ -52,7 +52,9 @@ func (t Tenant) Objects() []runtime.Object {
 		objects = append(objects, object)
 	}
 	for _, object := range t.read("optional-grants.yaml") {
-		if slices.ContainsFunc(t.Grants, func(grant string) bool { return strings.HasPrefix(object.GetName(), "gardener-"+grant) }) {
+		if slices.ContainsFunc(t.Grants, func(grant string) bool {
+			return strings.HasPrefix(object.GetName(), "gardener-"+grant)
+		}) {
 			objects = append(objects, object)
 		}
 	}
