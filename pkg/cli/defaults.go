@@ -33,7 +33,15 @@ func applyDefaults(stored, old *gardencorev1beta1.Shoot, profile *gardencorev1be
 			pool.Machine.Architecture = new(cmp.Or(machineType.GetArchitecture(profile.MachineCapabilities),
 				v1beta1constants.ArchitectureAMD64))
 		}
-		defaultImage(&pool.Machine, findPool(&previous, pool.Name).Machine.Image, profile)
+		before := findPool(&previous, pool.Name).Machine
+		pool.Machine.Architecture = cmp.Or(pool.Machine.Architecture, before.Architecture) // the profile may have lost the type
+		defaultImage(&pool.Machine, before.Image, profile)
+		if own := pool.Kubernetes; own != nil && own.Version != nil {
+			own.Version = new(completeVersion(*own.Version, profile.Kubernetes.Versions))
+		}
+	}
+	if v1beta1helper.IsWorkerless(stored) {
+		return
 	}
 
 	// What the plugin ShootResourceReservation sets, unless it is configured to use its formula.
