@@ -47,11 +47,24 @@ func rollReasons(old, updated *shoot, poolName string) ([]string, error) {
 		}
 	}
 	for _, operation := range v1beta1helper.GetShootGardenerOperations(updated.stored.Annotations) {
-		if slices.Contains(rollingOperations, operation) {
+		if rolls(operation, poolName) {
 			reasons = append(reasons, "the operation "+operation)
 		}
 	}
+	for _, operation := range v1beta1helper.GetShootMaintenanceOperations(updated.stored.Annotations) {
+		if rolls(operation, poolName) {
+			reasons = append(reasons, "the operation "+operation+", in the next maintenance window")
+		}
+	}
 	return reasons, nil
+}
+
+func rolls(operation, pool string) bool {
+	name, list, _ := strings.Cut(operation, "=")
+	pools := strings.Split(list, ",")
+	return slices.Contains(rollingOperations, operation) ||
+		(name == v1beta1constants.OperationRolloutWorkers || name == v1beta1constants.OperationRotateRolloutWorkers) &&
+			(slices.Contains(pools, pool) || slices.Contains(pools, "*"))
 }
 
 var gardenerTraitNames = []string{
