@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -33,6 +34,9 @@ import (
 
 // standIn names the profile and the project that every Shoot is given.
 const standIn = "p"
+
+// projectNamespace has a random end if Gardener has made the name up.
+var projectNamespace = regexp.MustCompile(`^garden-(.+?)(?:-[0-9a-f]{5})?$`)
 
 // validator is Gardener's admission plugin for Shoots. Its informers never run, and are filled by hand.
 type validator struct {
@@ -127,9 +131,9 @@ func (v *validator) againstProfile(shoot, old *core.Shoot, spec *gardencorev1bet
 	v.Lock()
 	defer v.Unlock()
 	project := &gardencorev1beta1.Project{Spec: gardencorev1beta1.ProjectSpec{Namespace: &shoot.Namespace}}
-	// Of a namespace with another name, the project's cannot be told.
-	if name, isTold := strings.CutPrefix(shoot.Namespace, gardenerutils.ProjectNamespacePrefix); isTold {
-		project.Name = name
+	// Only the length of a new Shoot's name depends on the project's, which not every namespace tells.
+	if match := projectNamespace.FindStringSubmatch(shoot.Namespace); match != nil && shoot.UID == "" {
+		project.Name = match[1]
 	}
 	utilruntime.Must(errors.Join(v.projects.Replace([]any{project}, ""),
 		v.profiles.Replace([]any{&gardencorev1beta1.CloudProfile{ObjectMeta: metav1.ObjectMeta{Name: standIn}, Spec: *spec}},
@@ -185,6 +189,11 @@ func withoutExpiry(given *gardencorev1beta1.CloudProfileSpec) *gardencorev1beta1
 	for _, image := range spec.MachineImages {
 		for i, version := range image.Versions {
 			image.Versions[i].ExpirableVersion = gardencorev1beta1.ExpirableVersion{Version: version.Version}
+		}
+	}
+	for _, region := range spec.Regions {
+		for i, zone := range region.Zones {
+			region.Zones[i] = gardencorev1beta1.AvailabilityZone{Name: zone.Name}
 		}
 	}
 	for i := range spec.MachineTypes {
