@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,14 +36,19 @@ func TestPlanAsAGate(t *testing.T) {
 			"roll", cli.ExitFine, "Stop its maximum is 0; nodes go from 1-4 to 0"},
 		"waking with another image": {fixture.Case{Pool: withData, Spec: hibernated}, fixture.Case{Pool: withData + newImage},
 			"roll,data-loss", cli.ExitFine, "Keep it has no nodes to replace; nodes go from 0 to 2-4"},
+		"a rollout by annotation": {running, running, "roll", cli.ExitFindings, "Roll the operation rollout-workers=main"},
 		"growth": {running, fixture.Case{Pool: strings.Replace(withData, "4", "9", 1)}, "data-loss", cli.ExitFine,
 			"Keep nothing that replaces machines changes; nodes go from 2-4 to 2-9"},
 		"another zone takes nodes from the first": {running, fixture.Case{Pool: withData + ", zones: [north-a, north-b]"},
 			"data-loss", cli.ExitFindings, "Keep nothing that replaces machines changes; loses the data volumes data"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			shoot := c.to.Shoot(t)
+			if _, operation, found := strings.Cut(c.expected, "the operation "); found {
+				shoot.Annotations = map[string]string{v1beta1constants.GardenerOperation: operation}
+			}
 			planned := run(manifests(t, c.from), "plan", "--from", "-",
-				"--to", file(t, manifests(t, c.to)), "--fail-on", c.failOn)
+				"--to", file(t, fixture.YAML(t, c.to.Profile(t), shoot)), "--fail-on", c.failOn)
 			require.Equal(t, c.code, planned.code, planned)
 			require.Contains(t, strings.Join(strings.Fields(planned.stdout), " "), "garden-dev/test main "+c.expected)
 		})
@@ -51,13 +57,21 @@ func TestPlanAsAGate(t *testing.T) {
 
 func TestPlanSaysWhichShootsAProfileEditBreaks(t *testing.T) {
 	hit, spared := fixture.Case{MorePools: []string{"name: data, " + withData}}.Shoot(t), fixture.Case{}.Shoot(t)
-	spared.Name = "spared"
+	spared.Name, spared.Spec.Provider.Workers[0].Machine.Type = "spared", "burstable"
 	shoots, before := filepath.Dir(file(t, fixture.YAML(t, hit, spared))), file(t, fixture.YAML(t, fixture.Case{}.Profile(t)))
 	for edit, expected := range map[string][]string{
-		"volumeTypes: [{name: standard, class: ceph-block}]": {"test main Keep", "test data Broken", "spared main Keep"},
-		"kubernetes: {versions: [{version: 1.34.4}]}":        {"test main Broken", "test data Broken", "spared main Broken"},
+		"volumeTypes: [{name: standard, class: ceph-block}]": {
+			"test main Keep", "test data Broken", "spared main Keep",
+		},
+		`machineTypes: [{name: burstable, cpu: "2", gpu: "0", memory: 4Gi}]`: {"test main Broken", "spared main Keep"},
+		"machineImages: [{name: ubuntu, versions: [{version: 24.4.1}]}]": {
+			"spared main Broken the profile drops ubuntu 24.4.0",
+		},
+		"kubernetes: {versions: [{version: 1.34.4}]}": {
+			"test main Broken", "test data Broken", "spared main Broken",
+		},
 	} {
-		planned := run(fixture.YAML(t, fixture.Case{ProfileSpec: edit}.Profile(t)),
+		planned := run(fixture.YAML(t, fixture.Case{ProfileSpec: edit, ProfileConfig: "machineTypes: null"}.Profile(t)),
 			"plan", "--from", before, "--to", "-", "-f", shoots)
 		require.Equal(t, cli.ExitFindings, planned.code)
 		for _, line := range expected {
@@ -97,4 +111,27 @@ func TestWhatGardenerHasAssignedOrLetExpireIsNoFinding(t *testing.T) {
 	require.Contains(t, run(stored, "validate", "-f", "-").stdout, "No findings")
 	planned := run(stored, "plan", "--from", "-", "--to", file(t, manifests(t, written)))
 	require.Equal(t, cli.ExitFine, planned.code, planned.stderr)
+}
+
+func TestAnEditOfAParentProfileReachesItsChildren(t *testing.T) {
+	shoot := fixture.Case{Spec: "cloudProfile: {kind: NamespacedCloudProfile, name: child}", Pool: withData}.Shoot(t)
+	const child = "---\n{apiVersion: core.gardener.cloud/v1beta1, kind: NamespacedCloudProfile, " +
+		"metadata: {name: child, namespace: garden-dev}, spec: {parent: {kind: CloudProfile, name: test}}}"
+	edited := fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: ceph-block}]"}.Profile(t)
+	planned := run(fixture.YAML(t, fixture.Case{}.Profile(t))+child, "plan", "--from", "-",
+		"--to", file(t, fixture.YAML(t, edited)), "-f", file(t, fixture.YAML(t, shoot)))
+	require.Contains(t, planned.stdout, "Broken", planned.stderr)
+}
+
+func TestWhatGardenerAcceptsIsNoFinding(t *testing.T) {
+	for name, change := range map[string]string{
+		"workerless":                          "spec: {provider: {workers: null}, credentialsBindingName: null, networking: null}",
+		"a namespace that Gardener has named": "metadata: {name: production-eu, namespace: garden-dev-1a2b3}",
+	} {
+		shoot := fixture.Patch(t, fixture.Case{}.Shoot(t), change)
+		require.Contains(t, run(fixture.YAML(t, fixture.Case{}.Profile(t), shoot), "validate", "-f", "-").stdout,
+			"No findings", name)
+	}
+	short := fixture.Case{Spec: "kubernetes: {version: 1.35.2}", Pool: `kubernetes: {version: "1.34"}`}
+	require.Contains(t, run(manifests(t, short), "validate", "-f", "-").stdout, "No findings")
 }

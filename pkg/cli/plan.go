@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 )
@@ -48,7 +51,9 @@ or if it does what --fail-on names.`,
 			return err
 		}
 		plans, err := plan(from, to, providerNamespace.String())
-		if err := cmp.Or(append(from.findings, to.findings...).refuse(command), err); err != nil {
+		onBothSides := sets.New(from.findings...) // in a file of -f
+		if err := cmp.Or(append(from.findings, slices.DeleteFunc(to.findings, onBothSides.Has)...).refuse(command),
+			err); err != nil {
 			return err
 		}
 		if output.isJSON() {
@@ -87,7 +92,25 @@ func readSides(command *cobra.Command, fromPaths, toPaths, bothPaths []string) (
 	if err != nil {
 		return nil, nil, err
 	}
-	return newInput(slices.Concat(sides[0], sides[2])), newInput(slices.Concat(sides[1], sides[2])), nil
+	before, after := slices.Concat(sides[0], sides[2]), slices.Concat(sides[1], sides[2])
+	borrowed := profilesOnlyIn(after, before)
+	from, to = newInput(slices.Concat(before, borrowed)), newInput(slices.Concat(after, profilesOnlyIn(before, after)))
+	// A fault in a profile that is new is no old one.
+	from.findings = slices.DeleteFunc(from.findings, func(f finding) bool {
+		return slices.ContainsFunc(borrowed, func(object *manifest.Object) bool { return object.String() == f.Object })
+	})
+	return from, to, nil
+}
+
+// profilesOnlyIn returns manifests, so that the other side merges a NamespacedCloudProfile with its own parent.
+func profilesOnlyIn(side, other []*manifest.Object) []*manifest.Object {
+	known := sets.New[string]()
+	for _, object := range other {
+		known.Insert(object.String())
+	}
+	return slices.DeleteFunc(slices.Clone(side), func(object *manifest.Object) bool {
+		return !strings.HasSuffix(object.Kind, "CloudProfile") || known.Has(object.String())
+	})
 }
 
 // plan leaves in the inputs' findings only what stands in the change's way.
@@ -95,8 +118,6 @@ func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
 	if len(from.shoots)+len(to.shoots) == 0 {
 		return nil, errNoShoot
 	}
-	fillIn(from.profiles, to.profiles)
-	fillIn(to.profiles, from.profiles)
 	fillIn(from.bindings, to.bindings)
 	fillIn(from.credentials, to.credentials)
 	excused := sets.New[finding]()
@@ -125,6 +146,11 @@ func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
 		}
 		if updated != nil {
 			to.findings.add(after, updated.refusals(old)...)
+		}
+		if old != nil && updated != nil && v1beta1helper.IsWorkerless(updated.stored) { // it has no pool to call broken
+			for _, fault := range droppedVersions(old, updated, gardencorev1beta1.Worker{}) {
+				to.findings.add(after, field.Forbidden(field.NewPath("spec", "kubernetes", "version"), fault))
+			}
 		}
 		if len(from.findings)+len(to.findings) == 0 && err == nil {
 			var pools []poolPlan

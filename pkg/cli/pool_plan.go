@@ -10,6 +10,7 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
@@ -141,20 +142,35 @@ func breakage(old, updated *shoot, name string) (faults []string) {
 			faults = append(faults, err.Error())
 		}
 	}
-	if version, err := poolVersion(updated.stored, findPool(updated.stored, name)); err == nil {
-		for _, used := range sets.List(sets.New(version.String(), updated.stored.Spec.Kubernetes.Version)) {
-			if old.offers(used) && !updated.offers(used) {
-				faults = append(faults, "the profile drops Kubernetes "+used+", which Gardener refuses while a Shoot uses it")
-			}
-		}
+	return append(faults, droppedVersions(old, updated, findPool(updated.stored, name))...)
+}
+
+// droppedVersions names the versions that a Shoot and one of its pools use, and that its profile no longer offers.
+func droppedVersions(old, updated *shoot, pool gardencorev1beta1.Worker) (faults []string) {
+	used := sets.New("Kubernetes " + updated.stored.Spec.Kubernetes.Version)
+	if pool.Kubernetes != nil && pool.Kubernetes.Version != nil {
+		used.Insert("Kubernetes " + *pool.Kubernetes.Version)
+	}
+	if image := pool.Machine.Image; image != nil {
+		used.Insert(image.Name + " " + ptr.Deref(image.Version, ""))
+	}
+	for _, version := range sets.List(used.Intersection(old.offeredVersions()).Difference(updated.offeredVersions())) {
+		faults = append(faults, "the profile drops "+version+", which Gardener refuses while a Shoot uses it")
 	}
 	return faults
 }
 
-func (s *shoot) offers(kubernetesVersion string) bool {
-	return slices.ContainsFunc(s.profile.Spec.Kubernetes.Versions, func(version gardencorev1beta1.ExpirableVersion) bool {
-		return version.Version == kubernetesVersion
-	})
+func (s *shoot) offeredVersions() sets.Set[string] {
+	offered := sets.New[string]()
+	for _, version := range s.profile.Spec.Kubernetes.Versions {
+		offered.Insert("Kubernetes " + version.Version)
+	}
+	for _, image := range s.profile.Spec.MachineImages {
+		for _, version := range image.Versions {
+			offered.Insert(image.Name + " " + version.Version)
+		}
+	}
+	return offered
 }
 
 // shrinks reports whether a zone's share of the maximum falls, as it also does when a zone is added.
@@ -166,8 +182,8 @@ func shrinks(old, updated *shoot, name string) bool {
 	zones := int32(len(findPool(old.stored, name).Zones))          //nolint:gosec // a Shoot cannot hold 2³¹ zones
 	zonesAfter := int32(len(findPool(updated.stored, name).Zones)) //nolint:gosec // as above
 	for zone := range min(zones, zonesAfter) {
-		if extensionsworker.DistributeOverZones(zone, after,
-			zonesAfter) < extensionsworker.DistributeOverZones(zone, before, zones) {
+		had := extensionsworker.DistributeOverZones(zone, before, zones)
+		if extensionsworker.DistributeOverZones(zone, after, zonesAfter) < had {
 			return true
 		}
 	}
