@@ -23,6 +23,8 @@ type Orphan struct {
 
 	// homes are its provider namespaces, and claimNamespaces those with its claims.
 	homes, claimNamespaces sets.Set[string]
+	// isWhollySeen says that all namespaces were searched.
+	isWhollySeen bool
 }
 
 // Object names an object in the provider cluster.
@@ -61,7 +63,7 @@ func FindOrphans(
 		if orphan == nil {
 			orphan = &Orphan{
 				TechnicalID: belonging.TechnicalID, ShootUID: belonging.ShootUID,
-				homes: sets.New(namespace).Delete(""), claimNamespaces: sets.New[string](),
+				homes: sets.New[string](), claimNamespaces: sets.New[string](), isWhollySeen: namespace == "",
 			}
 			byOwner[belonging.Owner] = orphan
 		}
@@ -100,7 +102,10 @@ func shootUIDs(ctx context.Context, garden client.Reader) (sets.Set[string], err
 // Remove deletes an orphan as its shoot's deletion would have: its addresses stay claimed until its guests have stopped.
 func (o *Orphan) Remove(ctx context.Context, api *provider.Client) error {
 	homes := sets.List(o.homes)
-	if len(homes) == 0 {
+	if len(homes) == 0 && !o.isWhollySeen {
+		return fmt.Errorf("the claims of %s are left alone, as its VMs may still run in another namespace; pass -A",
+			o.TechnicalID)
+	} else if len(homes) == 0 {
 		homes = sets.List(o.claimNamespaces)
 	}
 	for i, home := range homes {
