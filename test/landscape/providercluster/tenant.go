@@ -90,7 +90,7 @@ func (c *Cluster) NewCredentials(ctx context.Context, namespace string) (Tenant,
 	return Tenant{Namespace: namespace, Kubeconfig: kubeconfig}, err
 }
 
-// Inventory returns "Kind name" of everything in a namespace that the selector matches.
+// Inventory returns "Kind name" of everything in a namespace that the selector matches, but for the tenant's tokens.
 func (c *Cluster) Inventory(ctx context.Context, namespace string, selector map[string]string) ([]string, error) {
 	kinds := []schema.GroupVersionKind{
 		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind,
@@ -109,7 +109,9 @@ func (c *Cluster) Inventory(ctx context.Context, namespace string, selector map[
 			return nil, err
 		}
 		for _, object := range list.Items {
-			found = append(found, kind.Kind+" "+object.Name)
+			if object.Labels["kubevirt.provider.extensions.gardener.cloud/token"] == "" {
+				found = append(found, kind.Kind+" "+object.Name)
+			}
 		}
 	}
 	return found, nil
