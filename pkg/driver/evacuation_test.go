@@ -70,7 +70,7 @@ func TestAnothersMigrationIsAwaited(t *testing.T) {
 func TestOnlyAMachineMigratedWithoutItsAddressIsReplaced(t *testing.T) {
 	const network = `tenantNetworks: [{name: ipam, default: true,
 		config: '{"type": "bridge", "ipam": {"type": "whereabouts", "range": "10.21.0.0/24", "range_start": "10.21.0.100"}}'}]`
-	r := supervise(t, fixture.Case{Networks: network})
+	r := supervise(t, fixture.Case{Networks: network, Spec: "networking: {nodes: 10.21.0.0/24}"})
 	r.addMachine("vm")
 	require.Equal(t, "10.21.0.100", r.awaitRunning("vm").Status.Interfaces[0].IP)
 

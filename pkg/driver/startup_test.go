@@ -40,7 +40,8 @@ func TestEveryStallIsReported(t *testing.T) {
 		"keeps failing":             {prepare: crash(simulated.Launchers), code: codes.Unavailable},
 		"read the log of CDI's pod": {prepare: crash(simulated.Copiers), code: codes.Unavailable},
 		"Error starting pod":        {prepare: quota(`pods: "0"`), code: codes.ResourceExhausted},
-		"-scratch":                  {prepare: quota("requests.storage: 100Gi"), code: codes.ResourceExhausted},
+		// There is room for neither of an import's two extra claims, so it stalls even if the quota's count lags by one.
+		"prime-": {prepare: quota("requests.storage: 60Gi"), code: codes.ResourceExhausted},
 		"check the volume type's class": {
 			Case: fixture.Case{ProfileSpec: "volumeTypes: [{name: standard, class: absent}]"}, code: codes.Unavailable,
 		},
