@@ -224,7 +224,7 @@ var scenes = map[string]scene{
 		"error spread: in zone north-a, pool main needs 3 hosts to roll or move its VMs at its maximum, and there are 2"),
 	"a spread over places that two zones share": shoot(fixture.Case{
 		Pool:   "maximum: 2, maxSurge: 0, maxUnavailable: 1, zones: [north-a, north-b]",
-		Worker: "placement: {spread: Required, topologyKey: topology.kubernetes.io/region}",
+		Worker: "placement: {spread: Required, topologyKey: kubernetes.io/arch}",
 	}, "error spread: over its zones up to north-b, pool main needs 2 hosts with different"),
 	"addresses that others hold": shoot(fixture.Case{
 		Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.14", 1),
