@@ -33,7 +33,7 @@ const (
 type answerTransport struct {
 	next  http.RoundTripper
 	scale int
-	// trustsProtobuf is for a server that the user has chosen. It has decoded all that it sends in that form.
+	// trustsProtobuf is for the lists of a server that the user has chosen. It has decoded all that it sends in that form.
 	trustsProtobuf bool
 }
 
@@ -70,9 +70,10 @@ func (t answerTransport) try(request *http.Request) (response *http.Response, er
 			return nil, err
 		}
 	}
-	// Only JSON can be measured before it is decoded.
+	// Only JSON can be measured before it is decoded, and only in that form is a 404 understood.
+	takesProtobuf := t.trustsProtobuf && request.URL.Query().Has("limit")
 	accepted := slices.DeleteFunc(strings.Split(request.Header.Get("Accept"), ","), func(mediaType string) bool {
-		return !strings.Contains(mediaType, runtime.ContentTypeJSON) && !t.trustsProtobuf
+		return !strings.Contains(mediaType, runtime.ContentTypeJSON) && !takesProtobuf
 	})
 	request.Header.Set("Accept", cmp.Or(strings.Join(accepted, ","), runtime.ContentTypeJSON))
 	if response, err = t.next.RoundTrip(request); err != nil {
@@ -81,7 +82,8 @@ func (t answerTransport) try(request *http.Request) (response *http.Response, er
 
 	header, succeeded := response.Header, response.StatusCode < http.StatusMultipleChoices
 	header.Del("Warning") // client-go would log each
-	if t.trustsProtobuf && strings.HasPrefix(header.Get("Content-Type"), runtime.ContentTypeProtobuf) {
+	if takesProtobuf && response.StatusCode != http.StatusNotFound &&
+		strings.HasPrefix(header.Get("Content-Type"), runtime.ContentTypeProtobuf) {
 		return response, nil
 	}
 	if header.Get("Retry-After") != "" {
