@@ -49,13 +49,13 @@ func TestAdmission(t *testing.T) {
 		ObjectMeta: metav1.ObjectMeta{Namespace: project, Name: s.name},
 		Data:       unsafe,
 	}
-	requireRefused(secret, "data.kubeconfig.users[gardener].tokenFile")
+	requireRefused(secret, "data.kubeconfig.users[gardener-token-", "].tokenFile")
 	secret.Name = "unsafe"
 	require.NoError(t, kubectlApply(t, secret))
 	credentialsBinding, secretBinding := landscape.Bindings(project, secret.Name)
 	for _, binding := range []client.Object{credentialsBinding, secretBinding} {
 		require.ErrorContains(t, land.Garden.Create(t.Context(), binding),
-			"denied the request: data.kubeconfig.users[gardener].tokenFile")
+			"denied the request: data.kubeconfig.users[gardener-token-", "].tokenFile")
 	}
 
 	credentialsBinding.CredentialsRef.Name = s.name

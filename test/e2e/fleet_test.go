@@ -127,11 +127,11 @@ func TestTheREADMELeadsFromAnEmptyFolderToNodes(t *testing.T) {
 }
 
 func TestMachinesSaysWhyAVMIsStuck(t *testing.T) {
-	s := newShoot(t, "stuck")
+	s := newShoot(t, "unplaced")
 	s.apply(s.privateHosts(fixture.Case{}))
 	eventually(t, func(t require.TestingT) {
-		require.Regexp(t, `stuck +main +\S+ +- +10\.244\.20\.10 +4 +8Gi +0 +ErrorUnschedulable +no host can take VM`,
-			newDesk(s.T).run("gardener-kubevirt machines -n stuck"))
+		require.Regexp(t, `unplaced +main +\S+ +- +10\.244\.20\.10 +4 +8Gi +0 +ErrorUnschedulable +no host can take VM`,
+			newDesk(s.T).run("gardener-kubevirt machines -n unplaced"))
 	})
 	s.delete()
 }

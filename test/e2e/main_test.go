@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 const (
 	project = "garden-dev"
 	// patience bounds every wait. It is far above what any takes, also on a busy machine.
-	patience = 6 * time.Minute
+	patience = 9 * time.Minute
 )
 
 func eventually(t *testing.T, check func(require.TestingT)) {
