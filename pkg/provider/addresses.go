@@ -56,7 +56,7 @@ func (c *Client) ClaimsIn(ctx context.Context, namespace string) (map[netip.Addr
 	claims := map[netip.Addr]Holder{}
 	for _, claim := range list.Items {
 		if address, err := netip.ParseAddr(claim.Annotations[naming.AnnotationAddress]); err == nil {
-			owner := v1alpha1.Owner{TechnicalID: claim.Labels[naming.LabelCluster], ShootUID: claim.Labels[naming.LabelShootUID]}
+			owner := naming.OwnerOfObject(&claim)
 			claims[address] = Holder{owner, claim.Labels[naming.LabelMachine], claim.Annotations[naming.AnnotationNetwork]}
 		}
 	}

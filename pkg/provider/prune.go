@@ -68,7 +68,7 @@ func (s *Scope) PruneImages(ctx context.Context, usage Usage) error {
 	return s.prune(ctx, dataVolumes, naming.LabelImage, usage.images)
 }
 
-// PruneNetworks deletes the retired tenant networks that nothing needs, and a retired isolation policy once no VM is on
+// PruneNetworks deletes the retired tenant networks that nothing needs, and the retired policies once no VM is on
 // the pod network.
 func (s *Scope) PruneNetworks(ctx context.Context, usage Usage) error {
 	if !usage.podNetwork {

@@ -15,7 +15,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
 )
 
-// chartValues is how the generic actuator carries input to a chart. Ours hold one desired.ControlPlane, under inputKey.
+// chartValues is how the generic actuator carries input to a chart. Ours hold the builder's, under inputKey.
 type chartValues = map[string]any
 
 const inputKey = "input"

@@ -97,7 +97,7 @@ func PlanDrain(ctx context.Context, api *provider.Client, hosts []string, now ti
 			func(pod *corev1.Pod) {
 				if host := byName[pod.Spec.NodeName]; host != nil {
 					host.Reserve(pod)
-					if pod.Labels[kubevirtv1.AppLabel] == "virt-launcher" {
+					if pod.Labels[kubevirtv1.AppLabel] == naming.AppLauncher {
 						d.placed[poolOf(pod)] = append(d.placed[poolOf(pod)], host)
 					}
 				}

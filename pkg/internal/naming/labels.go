@@ -35,7 +35,7 @@ const (
 	LabelImage = labelPrefix + "image"
 	// LabelAddress marks the claim of a static address.
 	LabelAddress = labelPrefix + "address"
-	// LabelRetired marks a tenant network or isolation policy that the Shoot has dropped, and that goes once no VM uses it.
+	// LabelRetired marks a tenant network or NetworkPolicy that the Shoot has dropped, and that goes once no VM uses it.
 	LabelRetired = labelPrefix + "retired"
 
 	// LabelServiceName and LabelServiceNamespace name the Service in the shoot that a load balancer stands for.
@@ -48,6 +48,8 @@ const (
 	LabelCCMCluster = "cluster.x-k8s.io/cluster-name"
 	// CCMRoleWorker is the value of LabelCCMRole on every node.
 	CCMRoleWorker = "worker"
+	// AppLauncher is the value of KubeVirt's AppLabel on a VM's pod.
+	AppLauncher = "virt-launcher"
 )
 
 // AnnotationAddress and AnnotationNetwork say what a claim is for.
@@ -127,5 +129,5 @@ func OwnerLabels(owner v1alpha1.Owner, more ...map[string]string) map[string]str
 
 // Owns reports whether the object carries both of the owner's labels.
 func Owns(owner v1alpha1.Owner, object metav1.Object) bool {
-	return object.GetLabels()[LabelCluster] == owner.TechnicalID && object.GetLabels()[LabelShootUID] == owner.ShootUID
+	return OwnerOfObject(object) == owner
 }

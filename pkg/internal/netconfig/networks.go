@@ -109,7 +109,7 @@ func IsSecondaryDHCP(network v1alpha1.NetworkStatus) bool {
 	return !network.Default && AddressingOf(network.Attachment).Type == v1alpha1.AddressingDHCP
 }
 
-// Attached is a network of an InfrastructureConfig, of either kind, with its place in the Shoot.
+// Attached is a network of an InfrastructureConfig, of any kind, with its place in the Shoot.
 type Attached struct {
 	v1alpha1.Attachment
 	Path *field.Path

@@ -25,7 +25,7 @@ func EgressPolicy(blockedCIDRs []string, owner v1alpha1.Owner, namespace string)
 	if len(blockedCIDRs) == 0 {
 		return nil
 	}
-	own := metav1.LabelSelector{MatchLabels: naming.OwnerLabels(owner, map[string]string{kubevirtv1.AppLabel: "virt-launcher"})}
+	own := metav1.LabelSelector{MatchLabels: naming.OwnerLabels(owner, map[string]string{kubevirtv1.AppLabel: naming.AppLauncher})}
 	allowed := []networkingv1.NetworkPolicyPeer{{PodSelector: &own}}
 	for _, everywhere := range []netip.Prefix{netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("::/0")} {
 		block := &networkingv1.IPBlock{CIDR: everywhere.String()}

@@ -1,4 +1,4 @@
-// Package networkbuilder builds a shoot's tenant networks, network policy and load balancer endpoints.
+// Package networkbuilder builds a shoot's tenant networks, NetworkPolicies and load balancer endpoints.
 package networkbuilder
 
 import (
@@ -77,6 +77,6 @@ func IsolationPolicy(config *v1alpha1.InfrastructureConfig, owner v1alpha1.Owner
 // Launchers selects the pods of a shoot's VMs with a label, but not CDI's pods, which may inherit a disk's labels.
 func Launchers(owner v1alpha1.Owner, label, value string) metav1.LabelSelector {
 	return metav1.LabelSelector{
-		MatchLabels: naming.OwnerLabels(owner, map[string]string{kubevirtv1.AppLabel: "virt-launcher", label: value}),
+		MatchLabels: naming.OwnerLabels(owner, map[string]string{kubevirtv1.AppLabel: naming.AppLauncher, label: value}),
 	}
 }

@@ -20,7 +20,7 @@ func affinity(region, zone string, placement v1alpha1.Placement, poolLabels map[
 	apart := &corev1.PodAntiAffinity{}
 	if placement.Spread == v1alpha1.SpreadRequired {
 		// CDI's pods have the pool's labels too, and must get onto the host that waits for their disk.
-		term.LabelSelector.MatchLabels = labels.Merge(poolLabels, labels.Set{kubevirtv1.AppLabel: "virt-launcher"})
+		term.LabelSelector.MatchLabels = labels.Merge(poolLabels, labels.Set{kubevirtv1.AppLabel: naming.AppLauncher})
 		apart.RequiredDuringSchedulingIgnoredDuringExecution = []corev1.PodAffinityTerm{term}
 		// To the scheduler, a host without the label conflicts with none, and would take any number of VMs.
 		hosts = append(hosts, corev1.NodeSelectorRequirement{Key: placement.TopologyKey, Operator: corev1.NodeSelectorOpExists})

@@ -35,7 +35,6 @@ func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *model.S
 		f.invalidIf(!allowed, path.Child("sharedNetworks").Index(i),
 			netconfig.SharedNetworkRef(network, resolved.Namespace).String(), onlyOffered(profile.Config))
 	}
-	resolved.Warnings = nil
 	for i, network := range networks.TenantNetworks {
 		at := path.Child("tenantNetworks").Index(i)
 		f.invalidIf(!allowed, at, network.Name, onlyOffered(profile.Config))
