@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -137,9 +136,7 @@ func ofInstance(instance *kubevirtv1.VirtualMachineInstance, now time.Time) Mach
 		vmstatus.NodeAddresses(instance), sizeOf(&instance.Spec)
 	migration := instance.Status.MigrationState
 	if instance.DeletionTimestamp == nil && (migration == nil || migration.EndTimestamp != nil) &&
-		slices.ContainsFunc(instance.Status.Conditions, func(condition kubevirtv1.VirtualMachineInstanceCondition) bool {
-			return condition.Type == kubevirtv1.VirtualMachineInstanceReady && condition.Status == corev1.ConditionTrue
-		}) {
+		vmstatus.Holds(instance, kubevirtv1.VirtualMachineInstanceReady) {
 		machine.State = string(kubevirtv1.VirtualMachineStatusRunning)
 	}
 	if lost := vmstatus.LostHost(instance, now); lost != nil {

@@ -89,11 +89,7 @@ func canServe(node *corev1.Node, instance *kubevirtv1.VirtualMachineInstance) bo
 		return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue &&
 			!condition.LastHeartbeatTime.Before(&instance.CreationTimestamp)
 	})
-	instanceIsReady := slices.ContainsFunc(instance.Status.Conditions,
-		func(condition kubevirtv1.VirtualMachineInstanceCondition) bool {
-			return condition.Type == kubevirtv1.VirtualMachineInstanceReady && condition.Status == corev1.ConditionTrue
-		})
-	return nodeIsReady && node.DeletionTimestamp == nil && instanceIsReady &&
+	return nodeIsReady && node.DeletionTimestamp == nil && vmstatus.Holds(instance, kubevirtv1.VirtualMachineInstanceReady) &&
 		instance.IsRunning() && instance.DeletionTimestamp == nil
 }
 
