@@ -58,10 +58,7 @@ func (s *survey) checkCapacity(ctx context.Context) {
 		return
 	}
 
-	var hosts []*capacity.Host
-	for i := range nodes.Items {
-		hosts = append(hosts, capacity.NewHost(&nodes.Items[i]))
-	}
+	hosts := capacity.NewHosts(nodes.Items)
 	spreads := map[*model.Pool]*spread{}
 	shares = slices.DeleteFunc(shares, func(part share) bool {
 		candidates, unmet := capacity.Suitable(hosts, part.instance)

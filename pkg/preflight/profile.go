@@ -89,10 +89,7 @@ func (s *survey) checkOfferedMachines(ctx context.Context, spec *field.Path) {
 	var nodes corev1.NodeList
 	s.browse(ctx, "hosts", spec.Child("regions"),
 		"the hosts: their zones, architectures and devices", &nodes, client.ListOptions{})
-	var hosts []*capacity.Host
-	for i := range nodes.Items {
-		hosts = append(hosts, capacity.NewHost(&nodes.Items[i]))
-	}
+	hosts := capacity.NewHosts(nodes.Items)
 	for i, machineType := range s.Profile.Spec.MachineTypes {
 		path := spec.Child("machineTypes").Index(i)
 		pool := s.Profile.BarePool(machineType.Name)

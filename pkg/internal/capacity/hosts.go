@@ -153,3 +153,11 @@ func Obstacle(hosts []*Host, instance *kubevirtv1.VirtualMachineInstanceSpec) st
 	}
 	return unmet
 }
+
+// NewHosts is NewHost for each of the Nodes.
+func NewHosts(nodes []corev1.Node) (hosts []*Host) {
+	for i := range nodes {
+		hosts = append(hosts, NewHost(&nodes[i]))
+	}
+	return hosts
+}
