@@ -79,11 +79,8 @@ func Recent(options client.ListOptions) client.ListOptions {
 type Belonging struct {
 	v1alpha1.Owner
 	Kind, Namespace, Name string
-}
-
-// IsClaim reports whether the object is of the one kind that may lie outside its shoot's provider namespace.
-func (b Belonging) IsClaim() bool {
-	return b.Kind == addressClaims.Kind
+	// IsClaim is set for the claim of an address, which alone may lie outside its shoot's provider namespace.
+	IsClaim bool
 }
 
 // Belongings lists the selected objects of every kind that RemoveAll deletes.
@@ -99,7 +96,9 @@ func (c *Client) ClaimBelongings(ctx context.Context, options client.ListOptions
 func (c *Client) belongings(ctx context.Context, kinds []kind, options client.ListOptions) (found []Belonging, _ error) {
 	for _, kind := range kinds {
 		if err := Each(ctx, c, kind.metadataList(), options, func(object *metav1.PartialObjectMetadata) {
-			found = append(found, Belonging{naming.OwnerOfObject(object), kind.Kind, object.Namespace, object.Name})
+			found = append(found, Belonging{
+				naming.OwnerOfObject(object), kind.Kind, object.Namespace, object.Name, object.Labels[naming.LabelAddress] != "",
+			})
 		}); err != nil {
 			return nil, err
 		}

@@ -68,7 +68,7 @@ func FindOrphans(
 			byOwner[belonging.Owner] = orphan
 		}
 		orphan.Objects = append(orphan.Objects, Object{belonging.Kind, belonging.Namespace, belonging.Name})
-		if belonging.IsClaim() {
+		if belonging.IsClaim {
 			orphan.claimNamespaces.Insert(belonging.Namespace)
 		} else {
 			orphan.homes.Insert(belonging.Namespace)
