@@ -78,7 +78,7 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 
 	s.installed = &installed
 	network := installed.network()
-	s.checkBindingPlugins(network.Binding)
+	s.checkBindingPlugins(network.Binding, s.Resolved.PodNetwork.BindingPlugin)
 	if netconfig.NodeNetwork(s.Resolved.Networks) == nil && s.Resolved.PodNetwork.BindingPlugin == "" &&
 		!ptr.Deref(network.PermitBridgeInterfaceOnPodNetwork, true) {
 		s.report(Error, check, netconfig.InfrastructurePath(),

@@ -62,9 +62,9 @@ func (s *survey) checkClaimNamespace(ctx context.Context, namespace string, path
 	}
 }
 
-// checkBindingPlugins looks the shoot's plugins up among those that KubeVirt has.
-func (s *survey) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceBindingPlugin) {
-	path, names := netconfig.InfrastructurePath(), sets.New(s.Resolved.PodNetwork.BindingPlugin)
+// checkBindingPlugins looks the plugins of the shoot's networks, and any more, up among those that KubeVirt has.
+func (s *survey) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceBindingPlugin, more ...string) {
+	path, names := netconfig.InfrastructurePath(), sets.New(more...)
 	for _, network := range s.Resolved.Networks {
 		names.Insert(network.BindingPlugin)
 	}
