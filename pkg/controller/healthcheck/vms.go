@@ -99,12 +99,12 @@ func sharedAddresses(instances []kubevirtv1.VirtualMachineInstance) (details []s
 
 func addressProblem(instance *kubevirtv1.VirtualMachineInstance, static provider.StaticAddresses, nodeRange netip.Prefix) string {
 	addresses := static.OnNodeNetwork(instance)
-	switch {
+	switch ofFamily := slices.IndexFunc(addresses, func(address netip.Addr) bool { return address.Is4() == nodeRange.Addr().Is4() }); {
 	case !instance.IsRunning() || instance.DeletionTimestamp != nil || slices.ContainsFunc(addresses, nodeRange.Contains):
 		return ""
-	case slices.ContainsFunc(addresses, func(address netip.Addr) bool { return address.Is4() == nodeRange.Addr().Is4() }):
+	case ofFamily >= 0:
 		return fmt.Sprintf("VM %s has the address %s, outside spec.networking.nodes (%s); make that range cover the node network",
-			instance.Name, addresses[0], nodeRange)
+			instance.Name, addresses[ofFamily], nodeRange)
 	}
 	for _, transition := range instance.Status.PhaseTransitionTimestamps {
 		if transition.Phase == kubevirtv1.Running && time.Since(transition.PhaseTransitionTimestamp.Time) < bootTime {

@@ -22,7 +22,7 @@ func TestAddressProblem(t *testing.T) {
 	}{
 		"inside": {time.Hour, []string{"fe80::1", "10.20.0.5"}, ""},
 		"outside": {
-			time.Second, []string{"10.30.0.5"}, "has the address 10.30.0.5, outside spec.networking.nodes (10.20.0.0/24)",
+			time.Second, []string{"fd00::5", "10.30.0.5"}, "has the address 10.30.0.5, outside spec.networking.nodes (10.20.0.0/24)",
 		},
 		"still booting":     {time.Minute, nil, ""},
 		"only a link-local": {time.Hour, []string{"169.254.0.7"}, "has no address on the node network"},
