@@ -44,7 +44,10 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	}
 	// Faults in the pools are the Worker's to report.
 	cluster.Shoot.Spec.Provider.InfrastructureConfig = infra.Spec.ProviderConfig
-	resolved, _ := validation.Shoot(cluster.Shoot, profile, scope.Namespace())
+	resolved, _ := validation.RunningShoot(cluster.Shoot, profile, scope.Namespace())
+	if resolved.Infrastructure == nil { // it has too many pools
+		return nil
+	}
 	if running {
 		resolved.Pools = nil
 	} else if errs := validation.NewNetworks(cluster.Shoot, resolved, profile); len(errs) > 0 {
