@@ -25,26 +25,25 @@ const program = "machine-controller-manager-provider-kubevirt"
 
 func main() {
 	server := options.NewMCServer()
-	var supervision driver.SupervisorOptions
 	command := &cobra.Command{
 		Use:          program,
 		Short:        "Runs machine-controller-manager's Machines as KubeVirt VMs",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
 		Version:      providerkubevirt.Version(),
-		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), server, supervision) },
+		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), server) },
 	}
 	server.AddFlags(command.Flags())
 	os.Exit(cli.Run(command))
 }
 
-func run(ctx context.Context, server *options.MCServer, supervision driver.SupervisorOptions) error {
+func run(ctx context.Context, server *options.MCServer) error {
 	logf.SetLogger(klog.Background())
 	seed, err := seedConfig(server)
 	if err != nil {
 		return err
 	}
-	supervision.Namespace = server.Namespace
+	supervision := driver.SupervisorOptions{Namespace: server.Namespace}
 	if server.LeaderElection.LeaderElect {
 		// The name under which MCM's library takes its lease.
 		if supervision.Identity, err = os.Hostname(); err != nil {

@@ -40,13 +40,9 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 	if left := interval - time.Since(r.lastRun); left > 0 {
 		return reconcile.Result{RequeueAfter: left}, nil
 	}
-	specs, err := r.ClassSpecs(ctx)
+	pools, err := r.AddressPools(ctx)
 	if err != nil {
 		return reconcile.Result{}, err
-	}
-	var pools []netconfig.AddressPool
-	for _, spec := range specs {
-		pools = append(pools, netconfig.AddressPools(spec.Networks)...)
 	}
 	if len(pools) > 0 {
 		if err := r.restore(provider.WithReason(ctx, "its VM has the address, and the claim was missing"),

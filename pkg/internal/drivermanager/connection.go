@@ -17,7 +17,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
-// Connection is the shoot's view of the provider cluster. It lasts as long as the credentials stay the same.
+// Connection is the shoot's view of the provider cluster. It lasts until credentials or claim namespaces change.
 type Connection struct {
 	*provider.Scope
 	Cache *provider.Cache

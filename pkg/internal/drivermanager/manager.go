@@ -5,6 +5,8 @@ package drivermanager
 import (
 	"context"
 	"errors"
+	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +33,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
@@ -143,6 +146,20 @@ func (m *Manager) ClassSpecs(ctx context.Context) ([]*v1alpha1.MachineProviderSp
 		}
 	}
 	return specs, nil
+}
+
+// AddressPools returns the static networks of all classes, each once.
+func (m *Manager) AddressPools(ctx context.Context) ([]netconfig.AddressPool, error) {
+	specs, err := m.ClassSpecs(ctx)
+	var networks []v1alpha1.NetworkStatus
+	for _, spec := range specs {
+		for _, network := range spec.Networks {
+			if !slices.ContainsFunc(networks, func(seen v1alpha1.NetworkStatus) bool { return reflect.DeepEqual(seen, network) }) {
+				networks = append(networks, network)
+			}
+		}
+	}
+	return netconfig.AddressPools(networks), err
 }
 
 // Machine returns the Machine of a VM from the cache, or nil if there is none.

@@ -3,8 +3,6 @@ package machinemetrics
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
 )
 
 const (
@@ -77,35 +74,30 @@ func observeCreation(before, after *machinev1alpha1.Machine) {
 // Reconcile counts the claimed addresses. It asks the provider cluster only for a shoot that has static networks.
 func (r reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 	again := reconcile.Result{RequeueAfter: addressMetricsInterval}
-	specs, err := r.ClassSpecs(ctx)
+	pools, err := r.AddressPools(ctx)
 	if err != nil {
 		return reconcile.Result{}, err
-	}
-	pools := map[string]netconfig.AddressPool{}
-	for _, spec := range specs {
-		for _, pool := range netconfig.AddressPools(spec.Networks) {
-			pools[pool.Network] = pool
-		}
 	}
 	connection := r.Connection()
 	if connection == nil {
 		return again, nil
 	}
-	claims, err := connection.ClaimsOf(ctx, slices.Collect(maps.Values(pools)))
+	claims, err := connection.ClaimsOf(ctx, pools)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 
 	addressesUsed.Reset()
 	addressesTotal.Reset()
-	for network, pool := range pools {
-		addressesTotal.WithLabelValues(network).Set(float64(pool.Size()))
-		used := addressesUsed.WithLabelValues(network)
+	for _, pool := range pools {
+		addressesTotal.WithLabelValues(pool.Network).Set(float64(pool.Size()))
+		used := 0
 		for address := range claims[pool.ClaimNamespace] {
 			if pool.Contains(address) {
-				used.Inc()
+				used++
 			}
 		}
+		addressesUsed.WithLabelValues(pool.Network).Set(float64(used))
 	}
 	return again, nil
 }
