@@ -16,6 +16,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,7 +44,9 @@ func BenchmarkCreation(b *testing.B) {
 	const turn = 25
 	land, tenant := start(b)
 	spec := fixture.Case{}.Zone(b).Spec
-	create := creator(b, tenant, spec)
+	machineDriver := driver.New(provider.NewClients("driver"))
+	create := creator(b, machineDriver, tenant, spec)
+	supervise(b, land, machineDriver, tenant, spec)
 
 	config, err := clientcmd.RESTConfigFromKubeConfig(tenant.Kubeconfig)
 	require.NoError(b, err)
@@ -79,11 +82,12 @@ func BenchmarkStaticAddresses(b *testing.B) {
 	const size, last = 241, 5
 	land, tenant := start(b)
 	spec := fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(b).Spec
-	timed(b, 0, size-last, creator(b, tenant, spec))
+	fresh := func() func(int) error { return creator(b, driver.New(provider.NewClients("driver")), tenant, spec) }
+	timed(b, 0, size-last, fresh())
 	before := len(requests(b, land, tenant))
 	// The worst case: each of the last addresses is claimed by a driver that has just started.
 	for i := size - last; i < size; i++ {
-		require.NoError(b, creator(b, tenant, spec)(i))
+		require.NoError(b, fresh()(i))
 	}
 	b.ReportMetric(float64(before)/(size-last), "requests/machine")
 	b.ReportMetric(float64(len(requests(b, land, tenant))-before)/last, "requests/machine-nearly-full")
@@ -162,15 +166,38 @@ func createShoot(b *testing.B, land *landscape.Landscape, c fixture.Case) *garde
 
 var userData = bytes.Repeat([]byte("# user data\n"), 1000)
 
-// creator makes the calls that machine-controller-manager makes for a new Machine.
-func creator(b *testing.B, tenant providercluster.Tenant, spec *v1alpha1.MachineProviderSpec) func(int) error {
+func classOf(b *testing.B, spec *v1alpha1.MachineProviderSpec) *machinev1alpha1.MachineClass {
 	raw, err := json.Marshal(spec)
 	require.NoError(b, err)
-	class := &machinev1alpha1.MachineClass{ProviderSpec: runtime.RawExtension{Raw: raw}}
+	return &machinev1alpha1.MachineClass{
+		ObjectMeta: metav1.ObjectMeta{Namespace: spec.Owner.TechnicalID, Name: "class"},
+		Provider:   kubevirt.Type, ProviderSpec: runtime.RawExtension{Raw: raw},
+	}
+}
+
+// supervise runs the driver's controllers and their cache, as its program does, and returns once they watch.
+func supervise(
+	b *testing.B, land *landscape.Landscape, machineDriver *driver.Driver, tenant providercluster.Tenant,
+	spec *v1alpha1.MachineProviderSpec,
+) {
+	namespace := spec.Owner.TechnicalID
+	require.NoError(b,
+		land.Seed.CreateMissing(b.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, classOf(b, spec)))
+	require.NoError(b, land.Seed.SetCredentials(b.Context(), namespace, tenant.SecretData()))
+	go func() {
+		assert.NoError(b, machineDriver.Supervise(b.Context(), land.Seed.Config, driver.SupervisorOptions{Namespace: namespace}))
+	}()
+	require.Eventually(b, func() bool { return len(requests(b, land, tenant)) > 0 }, time.Minute, time.Second)
+}
+
+// creator makes the calls that machine-controller-manager makes for a new Machine.
+func creator(
+	b *testing.B, machineDriver *driver.Driver, tenant providercluster.Tenant, spec *v1alpha1.MachineProviderSpec,
+) func(int) error {
+	class := classOf(b, spec)
 	secret := &corev1.Secret{
 		Data: map[string][]byte{kubevirt.KubeconfigKey: tenant.Kubeconfig, kubevirt.ClassUserDataKey: userData},
 	}
-	machineDriver := driver.New(provider.NewClients("driver"))
 	return func(i int) error {
 		machine := &machinev1alpha1.Machine{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("vm-", i)}}
 		if _, err := machineDriver.GetMachineStatus(b.Context(),
