@@ -2,6 +2,7 @@ package bench
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"slices"
 	"testing"
@@ -11,7 +12,6 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/gardener/gardener/pkg/component"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
-	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,19 +20,22 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
+var thousandShoots = flag.Bool("thousand-shoots", false, "have the extension reconcile 1,000 more shoots, which takes minutes")
+
 // A shoot is an Infrastructure and a ControlPlane here: a Worker would need an API server for each.
 func BenchmarkExtension(b *testing.B) {
 	land, tenant := start(b)
 	ctx, seed := b.Context(), land.Seed
 	c := fixture.Case{Networks: `tenantNetworks: [{name: a, config: '{"type": "bridge"}'}]`}
-	var shoots [111]*gardencorev1beta1.Shoot
-	for i := range shoots {
+	var shoots [1111]*gardencorev1beta1.Shoot
+	add := func(i int) error {
 		shoot, _ := c.Stored(b)
 		shoot.Status.TechnicalID, shoot.Status.UID = fmt.Sprint("shoot--dev--s", i), types.UID(fmt.Sprint("uid-", i))
-		require.NoError(b, seed.AddShoot(ctx, shoot, c.Profile(b)))
-		require.NoError(b, seed.SetCredentials(ctx, shoot.Status.TechnicalID, tenant.SecretData()))
 		shoots[i] = shoot
+		return errors.Join(seed.AddShoot(ctx, shoot, c.Profile(b)),
+			seed.SetCredentials(ctx, shoot.Status.TechnicalID, tenant.SecretData()))
 	}
+	timed(b, 0, 111, add)
 	reconcile := func(i int) error {
 		shoot, infrastructure := shoots[i], &extensionsv1alpha1.Infrastructure{}
 		run := func(deployer component.Deployer, object extensionsv1alpha1.Object) error {
@@ -61,4 +64,12 @@ func BenchmarkExtension(b *testing.B) {
 	timed(b, 1, 11, reconcile)
 	writes := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool { return !r.IsWrite() })
 	b.ReportMetric(float64(len(writes)), "writes-unchanged")
+
+	if *thousandShoots {
+		timed(b, 111, len(shoots), add)
+		thousand := timed(b, 111, len(shoots), reconcile)
+		b.ReportMetric(thousand.Seconds(), "1000-shoots-s")
+		b.ReportMetric(thousand.Seconds()/many.Seconds(), "1000/100")
+		b.ReportMetric(residentMiB(b, seed.ExtensionMetrics), "MiB-1000-shoots")
+	}
 }
