@@ -11,7 +11,6 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
@@ -60,7 +59,6 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	if len(s.resolved.Pools) == 0 {
 		return nil
 	}
-	config := s.resolved.Infrastructure
 	zones, err := poolbuilder.Zones(s.resolved)
 	if err != nil {
 		return err
@@ -73,18 +71,8 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 		return fmt.Errorf("its pools start with %d VMs, and at most %d are rendered", total, maxRenderedVMs)
 	}
 
-	for _, network := range networkbuilder.TenantNetworks(config, s.resolved.Owner, s.resolved.Namespace) {
-		err = errors.Join(err, emit(network))
-	}
-	if policy := networkbuilder.IsolationPolicy(config, s.resolved.Owner, s.resolved.Namespace); policy != nil {
-		err = errors.Join(err, emit(policy))
-	}
-	if policy := networkbuilder.EgressPolicy(s.resolved.PodNetwork.BlockedCIDRs,
-		s.resolved.Owner, s.resolved.Namespace); policy != nil {
-		err = errors.Join(err, emit(policy))
-	}
-	for _, image := range poolbuilder.CachedImages(s.resolved) {
-		err = errors.Join(err, emit(image))
+	for _, object := range poolbuilder.SharedObjects(s.resolved) {
+		err = errors.Join(err, emit(object))
 	}
 	free := netconfig.AddressPools(s.resolved.Networks)
 	for _, zone := range zones {

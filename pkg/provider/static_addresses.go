@@ -27,10 +27,15 @@ func (s *Scope) StaticAddresses(ctx context.Context) (StaticAddresses, error) {
 	return addresses, err
 }
 
+// On returns a machine's address on a network, which is not valid if it has no claim there.
+func (a StaticAddresses) On(machine, network string) netip.Addr {
+	return a[machineOnNetwork{machine, network}]
+}
+
 // OnNodeNetwork returns an instance's static address or, without one, what KubeVirt reports. Only a guest agent would
 // tell KubeVirt of a static address.
 func (a StaticAddresses) OnNodeNetwork(instance *kubevirtv1.VirtualMachineInstance) []netip.Addr {
-	if address, claimed := a[machineOnNetwork{instance.Name, vmstatus.NodeNetworkName(instance)}]; claimed {
+	if address := a.On(instance.Name, vmstatus.NodeNetworkName(instance)); address.IsValid() {
 		return []netip.Addr{address}
 	}
 	return vmstatus.NodeAddresses(instance)

@@ -62,7 +62,7 @@ func NewBastion(shoot *model.Shoot, pool *model.Pool, bastion *extensionsv1alpha
 		onlyNodeNetwork.Networks = []v1alpha1.NetworkStatus{*nodeNetwork}
 	}
 
-	b.Class = providerSpec(&onlyNodeNetwork, pool, pool.Zones[0])
+	b.Class = ProviderSpec(&onlyNodeNetwork, pool, pool.Zones[0])
 	template := b.Class.VM.Template
 	// Without a pool's labels it is no node: not to MCM, and not to load balancers.
 	template.ObjectMeta.Labels = naming.OwnerLabels(shoot.Owner, map[string]string{naming.LabelBastion: name})

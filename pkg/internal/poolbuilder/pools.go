@@ -46,7 +46,7 @@ func Zones(shoot *model.Shoot) ([]Zone, error) {
 			zones = append(zones, Zone{
 				Pool:         pool,
 				Deployment:   machineDeployment(shoot, pool, index, hash),
-				Spec:         providerSpec(shoot, pool, zone),
+				Spec:         ProviderSpec(shoot, pool, zone),
 				NodeTemplate: nodeTemplate(shoot, pool, zone),
 			})
 		}
@@ -54,7 +54,8 @@ func Zones(shoot *model.Shoot) ([]Zone, error) {
 	return zones, nil
 }
 
-func providerSpec(shoot *model.Shoot, pool *model.Pool, zone string) *v1alpha1.MachineProviderSpec {
+// ProviderSpec returns all that it takes to make one of a pool's VMs in a zone.
+func ProviderSpec(shoot *model.Shoot, pool *model.Pool, zone string) *v1alpha1.MachineProviderSpec {
 	maintenance := v1alpha1.Replace
 	if pool.Config.HostMaintenance == v1alpha1.Migrate && netconfig.SafeToMigrate(shoot.Networks, shoot.PodNetwork) {
 		maintenance = v1alpha1.Migrate

@@ -25,8 +25,17 @@ type Stall struct {
 // StallKind tells states apart whose messages change from one look to the next.
 type StallKind string
 
-// NeverRuns is the kind of a VM that has its disks and a host, and whose guest does not get to run.
-const NeverRuns StallKind = "NeverRuns"
+// The kinds of a VM's own stalls. Those of its volumes have others.
+const (
+	// Unschedulable is that of a VM which no host takes.
+	Unschedulable StallKind = "Unschedulable"
+	// OverQuota is that of a VM whose pod or disks the quota refuses.
+	OverQuota StallKind = "Quota"
+	// Failing is that of a VM for which KubeVirt reports another error.
+	Failing StallKind = "Failure"
+	// NeverRuns is that of a VM that has its disks and a host, and whose guest does not get to run.
+	NeverRuns StallKind = "NeverRuns"
+)
 
 const (
 	// Brief is the patience with a state that names a fault.
@@ -85,13 +94,13 @@ func ConditionStalls(vm *kubevirtv1.VirtualMachine) (stalls []Stall) {
 		}
 		switch {
 		case ofInstance && condition.Reason == corev1.PodReasonUnschedulable:
-			stalls = append(stalls, stall("Unschedulable", patience, errorclass.NoCapacity,
+			stalls = append(stalls, stall(Unschedulable, patience, errorclass.NoCapacity,
 				"no host can take VM %s: %s; free or add hosts, or use another machine type or zone", name, message))
 		case failed && errorclass.IsQuotaRefusal(message):
-			stalls = append(stalls, stall("Quota", Brief, errorclass.QuotaExceeded,
+			stalls = append(stalls, stall(OverQuota, Brief, errorclass.QuotaExceeded,
 				"the quota has no room for VM %s: %s; raise the ResourceQuota, or ask for less", name, message))
 		case failed:
-			stalls = append(stalls, stall("Failure", patience, errorclass.Transient,
+			stalls = append(stalls, stall(Failing, patience, errorclass.Transient,
 				"KubeVirt cannot start VM %s: %s; it keeps trying, and `gardener-kubevirt check` may say what is missing",
 				name, message))
 		}
