@@ -35,8 +35,7 @@ is reported as unchecked. Without a Shoot, it asks whether all that each profile
 		Args: cobra.NoArgs,
 	}
 	paths, output := filesFlag(command, "filename", "f", "the manifests"), outputFlag(command, "text")
-	kubeconfig := command.Flags().String("kubeconfig", "",
-		"the shoot's kubeconfig for the provider cluster (default: its credentials among the manifests)")
+	kubeconfig := credentialsFlag(command)
 	failOn := choiceFlag(command, "fail-on", "", "the lightest finding that gives exit code 1",
 		string(preflight.Unchecked), severities)
 
@@ -79,6 +78,20 @@ is reported as unchecked. Without a Shoot, it asks whether all that each profile
 	return command
 }
 
+func credentialsFlag(command *cobra.Command) *string {
+	return command.Flags().String("kubeconfig", "",
+		"the shoot's kubeconfig for the provider cluster (default: its credentials among the manifests)")
+}
+
+// connect uses the given credentials or, if they are zero, the shoot's own.
+func (s *shoot) connect(providers *provider.Clients, given credentials.Credentials) (*provider.Client, error) {
+	creds := cmp.Or(given, s.credentials)
+	if creds.Server == "" || creds.ShortLived {
+		return nil, fmt.Errorf("%s has no kubeconfig among the manifests; pass --kubeconfig", s.object)
+	}
+	return providers.For(creds)
+}
+
 func readKubeconfig(path string) (creds credentials.Credentials, err error) {
 	if path != "" {
 		_, creds, err = readKubeconfigFile(path)
@@ -110,11 +123,7 @@ func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) 
 		if len(s.resolved.Pools) == 0 {
 			continue
 		}
-		creds := cmp.Or(given, s.credentials)
-		if creds.Server == "" || creds.ShortLived {
-			return nil, fmt.Errorf("%s has no kubeconfig among the manifests; pass --kubeconfig", s.object)
-		}
-		api, err := providers.For(creds)
+		api, err := s.connect(providers, given)
 		if err != nil {
 			return nil, err
 		}

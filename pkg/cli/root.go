@@ -39,7 +39,7 @@ The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong ca
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(validateCommand(), renderCommand(), planCommand(), checkCommand())
+	root.AddCommand(validateCommand(), renderCommand(), planCommand(), checkCommand(), probeCommand())
 	root.AddCommand(discoverCommand(), tenantCommand(), machinesCommand(), drainPlanCommand(), orphansCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
