@@ -30,6 +30,13 @@ func (g *Guest) Addresses() (map[string][]string, error) {
 	return addresses, err
 }
 
+// OperatingSystem returns the name that the guest agent gives.
+func (g *Guest) OperatingSystem() (string, error) {
+	var info struct{ Name string }
+	err := g.askAgent("guest-get-osinfo", struct{}{}, &info)
+	return info.Name, err
+}
+
 // Exec has the guest agent run a shell script, and returns its output.
 func (g *Guest) Exec(ctx context.Context, script string) (string, error) {
 	type command struct {

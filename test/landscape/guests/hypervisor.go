@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,24 +20,23 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
-// Domain holds the names under which guests reach what has been exposed.
-const Domain = "landscape.test"
-
 // Hypervisor runs the guests of one landscape.
 type Hypervisor struct {
-	runner *local.Runner
+	*Gateway
 	// images maps a variant to its disk.
 	images map[string]string
 
-	mutex   sync.Mutex
-	exposed sets.Set[int]
+	mutex sync.Mutex
 	// running is keyed by the instance's UID.
 	running map[types.UID]*Guest
 }
 
 // Start builds the images that are not cached yet, and starts the registry from which guests pull.
 func Start(ctx context.Context, runner *local.Runner, progress io.Writer) (*Hypervisor, error) {
-	h := &Hypervisor{runner: runner, images: map[string]string{}, exposed: sets.New[int](), running: map[types.UID]*Guest{}}
+	h := &Hypervisor{images: map[string]string{}, running: map[types.UID]*Guest{}}
+	h.Gateway = &Gateway{runner: runner, address: netip.MustParseAddr(exposedAddress), listen: func(port int) string {
+		return "UNIX-LISTEN:" + h.socketOf(port) + ",fork,unlink-early"
+	}}
 	var dir string
 	for _, variant := range Variants {
 		var err error
@@ -74,22 +74,6 @@ func CheckTools() error {
 	if len(remedies) > 0 {
 		return errors.New("real guests need programs that are missing:\n  " + strings.Join(remedies, "\n  "))
 	}
-	return nil
-}
-
-// Expose lets the guests that start from now on reach a loopback address, at that port of any name under Domain.
-func (h *Hypervisor) Expose(port int, loopback string) error {
-	socat, err := exec.LookPath("socat")
-	if err != nil {
-		return err
-	}
-	listen := "UNIX-LISTEN:" + h.socketOf(port) + ",fork,unlink-early"
-	if _, err := h.runner.Start("guests-socat", socat, []string{listen, "TCP:" + loopback}, nil); err != nil {
-		return err
-	}
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	h.exposed.Insert(port)
 	return nil
 }
 

@@ -61,9 +61,7 @@ func (h *Hypervisor) networkScript(launch Launch) (string, error) {
 	}
 	lines = append(lines, strings.Join(dnsmasq, " ")+" &")
 
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	for port := range h.exposed {
+	for _, port := range h.ports() {
 		lines = append(lines, fmt.Sprintf("socat TCP-LISTEN:%d,bind=%s,fork UNIX-CONNECT:%s &",
 			port, exposedAddress, local.ShellQuote(h.socketOf(port))))
 	}

@@ -36,12 +36,9 @@ const (
 	ImageTag = "v1"
 )
 
-// registryPort is in the images' configuration of containerd.
-const registryPort = 5000
-
 var repositoryPrefix = regexp.MustCompile(`^/v2/.*/([^/]+/(manifests|blobs)/[^/]+)$`)
 
-func (h *Hypervisor) startRegistry(ctx context.Context, busybox string) error {
+func (g *Gateway) startRegistry(ctx context.Context, busybox string) error {
 	kubelet, err := local.Kubelet(ctx)
 	if err != nil {
 		return err
@@ -54,8 +51,8 @@ func (h *Hypervisor) startRegistry(ctx context.Context, busybox string) error {
 	}
 	// Stripped, as each guest hashes and copies it twice.
 	flags := "-ldflags=-s -w -X k8s.io/component-base/version.gitVersion=" + gardenerVersion
-	nodeAgent := h.runner.Program("gardener-node-agent")
-	if _, err := h.runner.Go(ctx, "build", "-modfile=hack/node-agent/go.mod", flags, "-o", nodeAgent,
+	nodeAgent := g.runner.Program("gardener-node-agent")
+	if _, err := g.runner.Go(ctx, "build", "-modfile=hack/node-agent/go.mod", flags, "-o", nodeAgent,
 		"github.com/gardener/gardener/cmd/gardener-node-agent"); err != nil {
 		return err
 	}
@@ -65,13 +62,13 @@ func (h *Hypervisor) startRegistry(ctx context.Context, busybox string) error {
 		request.URL.Path = repositoryPrefix.ReplaceAllString(request.URL.Path, "/v2/$1")
 		images.ServeHTTP(writer, request)
 	}))
-	h.runner.Defer(server.Close)
+	g.runner.Defer(server.Close)
 	address := server.Listener.Addr().String()
 	return errors.Join(
 		push(ctx, address+"/gardener-node-agent:"+ImageTag, nodeAgent),
 		push(ctx, address+"/hyperkube:v"+local.KubernetesVersion, kubelet),
 		push(ctx, address+"/busybox:"+ImageTag, busybox, "sleep", "infinity"),
-		h.Expose(registryPort, address),
+		g.expose(RegistryPort, address),
 	)
 }
 
