@@ -5,6 +5,7 @@ package providercluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -34,6 +35,8 @@ type Cluster struct {
 
 	runner   *local.Runner
 	auditLog string
+	// simulatorPort is where the stand-in takes requests from the API server.
+	simulatorPort int
 }
 
 // Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
@@ -60,7 +63,8 @@ func StartWithGuests(
 	}
 	hooks := &environment.WebhookInstallOptions
 	hooks.ValidatingWebhooks, hooks.LocalServingHost = append(hooks.ValidatingWebhooks, simulated.Webhooks()), "127.0.0.1"
-	hooks.LocalServingPort = runner.FreePort()
+	c.simulatorPort = runner.FreePort()
+	hooks.LocalServingPort = c.simulatorPort
 	if c.Cluster, err = runner.StartCluster("provider", environment, Scheme); err != nil {
 		return nil, err
 	}
@@ -127,6 +131,27 @@ func (c *Cluster) startKubernetes() error {
 	_, err := c.runner.Start("provider-kube-controller-manager", c.runner.Kubernetes("kube-controller-manager"),
 		append([]string{"--controllers=" + strings.Join(controllers, ",")}, common...), nil)
 	return err
+}
+
+// EnableHotplug has the API server pass KubeVirt's subresources on to the stand-in.
+func (c *Cluster) EnableHotplug(ctx context.Context) error {
+	return c.apply(ctx, fmt.Appendf(nil, `
+apiVersion: v1
+kind: Service
+metadata: {namespace: default, name: virt-api}
+spec: {type: ExternalName, externalName: localhost}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata: {name: v1.subresources.kubevirt.io}
+spec:
+  group: subresources.kubevirt.io
+  version: v1
+  groupPriorityMinimum: 1000
+  versionPriority: 15
+  insecureSkipTLSVerify: true
+  service: {namespace: default, name: virt-api, port: %d}
+`, c.simulatorPort))
 }
 
 // RunTests is the TestMain of a package that needs a provider cluster, and nothing else of the landscape.

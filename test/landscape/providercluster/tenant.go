@@ -15,6 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -92,6 +94,11 @@ func (c *Cluster) NewCredentials(ctx context.Context, namespace string) (Tenant,
 
 // Inventory returns "Kind name" of everything in a namespace that the selector matches, but for the tenant's tokens.
 func (c *Cluster) Inventory(ctx context.Context, namespace string, selector map[string]string) ([]string, error) {
+	return Inventory(ctx, c, client.InNamespace(namespace), client.MatchingLabels(selector))
+}
+
+// Inventory is that of any provider cluster. It leaves out the kinds that are not installed, or that may not be listed.
+func Inventory(ctx context.Context, cluster client.Reader, options ...client.ListOption) ([]string, error) {
 	kinds := []schema.GroupVersionKind{
 		kubevirtv1.VirtualMachineGroupVersionKind, kubevirtv1.VirtualMachineInstanceGroupVersionKind,
 		cdiv1beta1.SchemeGroupVersion.WithKind("DataVolume"), multusv1.SchemeGroupVersion.WithKind("NetworkAttachmentDefinition"),
@@ -105,7 +112,7 @@ func (c *Cluster) Inventory(ctx context.Context, namespace string, selector map[
 	for _, kind := range kinds {
 		list := &metav1.PartialObjectMetadataList{}
 		list.SetGroupVersionKind(kind)
-		if err := c.List(ctx, list, client.InNamespace(namespace), client.MatchingLabels(selector)); err != nil {
+		if err := cluster.List(ctx, list, options...); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsForbidden(err) {
 			return nil, err
 		}
 		for _, object := range list.Items {

@@ -63,13 +63,15 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 		}
 		instance.Status.Interfaces = append(instance.Status.Interfaces, status)
 	}
-	if s.Hypervisor != nil {
-		if err := s.bootRealGuest(ctx, launch); err != nil {
-			instance.Status.Interfaces = nil
-			addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized,
-				corev1.ConditionFalse, "Synchronizing with the Domain failed.", err.Error())
-			return nil // as with libvirt's errors, the condition tells
-		}
+	err := defineDomain(instance)
+	if err == nil && s.Hypervisor != nil {
+		err = s.bootRealGuest(ctx, launch)
+	}
+	if err != nil {
+		instance.Status.Interfaces = nil
+		addCondition(instance, kubevirtv1.VirtualMachineInstanceSynchronized,
+			corev1.ConditionFalse, "Synchronizing with the Domain failed.", err.Error())
+		return nil // KubeVirt tells libvirt's errors by this condition
 	}
 	instance.Status.Phase, instance.Status.NodeName = kubevirtv1.Running, pod.Spec.NodeName
 	metav1.SetMetaDataLabel(&instance.ObjectMeta, kubevirtv1.NodeNameLabel, pod.Spec.NodeName)
@@ -86,6 +88,16 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 	if shootClient, known := s.shoots.Load(string(command[1])); known {
 		s.guests.Store(instance.UID, shootClient)
 		return join(ctx, shootClient.(client.Client), instance)
+	}
+	return nil
+}
+
+// defineDomain refuses a disk that KubeVirt admits, and libvirt does not.
+func defineDomain(instance *kubevirtv1.VirtualMachineInstance) error {
+	for _, disk := range instance.Spec.Domain.Devices.Disks {
+		if disk.IO == kubevirtv1.IONative && (disk.Cache == kubevirtv1.CacheWriteThrough || disk.Cache == kubevirtv1.CacheWriteBack) {
+			return fmt.Errorf("libvirt refuses disk %s: native I/O does not go with the cache mode %s", disk.Name, disk.Cache)
+		}
 	}
 	return nil
 }
@@ -126,10 +138,7 @@ func (s *Simulator) shutDown(ctx context.Context, instance *kubevirtv1.VirtualMa
 			time.Duration(ptr.Deref(instance.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
 	}
 	if shootClient, joined := s.guests.LoadAndDelete(instance.UID); joined {
-		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: instance.Spec.Hostname}}
-		patch := client.MergeFrom(node.DeepCopy())
-		node.Status.Conditions = ReadyCondition(corev1.ConditionUnknown)
-		_ = shootClient.(client.Client).Status().Patch(ctx, node, patch) // the Node or its cluster may be gone
+		leave(ctx, shootClient.(client.Client), instance.Spec.Hostname)
 	}
 }
 

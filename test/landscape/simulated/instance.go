@@ -22,7 +22,9 @@ func (s *Simulator) reconcileInstance(
 	if instance.IsRunning() && s.Hypervisor != nil {
 		return s.followRealGuest(ctx, instance)
 	}
-	if instance.IsRunning() || instance.IsFinal() {
+	if instance.IsRunning() {
+		return s.reportHotplugged(ctx, instance)
+	} else if instance.IsFinal() {
 		return reconcile.Result{}, nil
 	}
 

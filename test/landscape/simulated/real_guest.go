@@ -1,6 +1,7 @@
 package simulated
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,10 +48,16 @@ func (s *Simulator) bootRealGuest(ctx context.Context, launch guests.Launch) err
 	return s.Hypervisor.Boot(ctx, launch)
 }
 
-// followRealGuest reports the addresses that the guest agent sees.
+// followRealGuest reports that the guest agent is there, and what it says of addresses and operating system.
 func (s *Simulator) followRealGuest(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
 	again, before := reconcile.Result{RequeueAfter: 3 * time.Second}, instance.DeepCopy()
-	if addresses, err := s.Hypervisor.Guest(instance.UID).Addresses(); err == nil { // it fails while the guest boots
+	guest := s.Hypervisor.Guest(instance.UID)
+	if addresses, err := guest.Addresses(); err == nil { // it fails while the guest boots
+		if instance.Status.GuestOSInfo.Name == "" {
+			addCondition(instance, kubevirtv1.VirtualMachineInstanceAgentConnected, corev1.ConditionTrue, "", "")
+		}
+		name, _ := guest.OperatingSystem() // without an answer, the last one stays
+		instance.Status.GuestOSInfo.Name = cmp.Or(name, instance.Status.GuestOSInfo.Name)
 		for i := range instance.Status.Interfaces {
 			status := &instance.Status.Interfaces[i]
 			status.IP, status.IPs = "", addresses[status.MAC]

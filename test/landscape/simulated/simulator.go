@@ -61,6 +61,7 @@ var retry = reconcile.Result{RequeueAfter: 500 * time.Millisecond}
 func AddToManager(mgr manager.Manager) (*Simulator, error) {
 	s := &Simulator{client: mgr.GetClient(), reader: mgr.GetAPIReader()}
 	s.registerWebhooks(mgr)
+	s.registerSubresources(mgr)
 	return s, errors.Join(
 		run(mgr, &kubevirtv1.VirtualMachine{}, s.reconcileVM, &kubevirtv1.VirtualMachineInstance{}, &cdiv1beta1.DataVolume{}),
 		run(mgr, &kubevirtv1.VirtualMachineInstance{}, s.reconcileInstance, &corev1.Pod{}),
