@@ -22,7 +22,8 @@ const defaultProject = "garden-dev"
 
 type demo struct {
 	*landscape.Landscape
-	tenant providercluster.Tenant
+	provider *local.Cluster
+	tenant   providercluster.Tenant
 }
 
 func (d demo) addAccount(ctx context.Context, namespace, binding string) error {
@@ -82,7 +83,8 @@ func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	return d.AwaitShoot(ctx, shoot, func(operation gardencorev1beta1.LastOperation) error {
 		// Without a code, it is Gardener's own wait for the nodes, which a guest in software emulation can outlast.
 		slowGuest := d.hasRealGuests() && strings.Contains(operation.Description, "machine deployments")
-		if operation.State == gardencorev1beta1.LastOperationStateError && !slowGuest {
+		// A real provider cluster has passing errors too, such as a long import.
+		if operation.State == gardencorev1beta1.LastOperationStateError && !slowGuest && d.External == nil {
 			return fmt.Errorf("shoot %s: %s %v", shoot.Name, operation.Description, shoot.Status.LastErrors[0].Codes)
 		}
 		fmt.Printf("%4.0fs  %s: %s\n", time.Since(started).Seconds(), shoot.Name, operation.Description)
@@ -113,15 +115,15 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 		cluster                  *local.Cluster
 		filter                   []string
 	}{
-		{"Tenant networks", "network-attachment-definitions", "CREATED:.metadata.creationTimestamp", d.Provider.Cluster, owned},
+		{"Tenant networks", "network-attachment-definitions", "CREATED:.metadata.creationTimestamp", d.provider, owned},
 		{
 			"Disks", "datavolumes",
 			"CLASS:.spec.storage.storageClassName,SIZE:.spec.storage.resources.requests.storage,PHASE:.status.phase,CLONE " +
-				"OF:.spec.source.pvc.name", d.Provider.Cluster, owned,
+				"OF:.spec.source.pvc.name", d.provider, owned,
 		},
 		{
 			"Virtual machines", "virtualmachineinstances",
-			"PHASE:.status.phase,HOST:.status.nodeName,NETWORKS:.spec.networks[*].multus.networkName", d.Provider.Cluster, owned,
+			"PHASE:.status.phase,HOST:.status.nodeName,NETWORKS:.spec.networks[*].multus.networkName", d.provider, owned,
 		},
 		{
 			"Nodes", "nodes",
@@ -150,7 +152,7 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 }
 
 func (d demo) hasRealGuests() bool {
-	return d.Provider.Hypervisor != nil
+	return d.Gardenlet.Gateway != nil
 }
 
 // follow prints what happens to Shoots, until ctx ends.
@@ -165,7 +167,7 @@ The landscape is up; Ctrl-C stops it.
 Try:
   %[6]s --kubeconfig %[1]s apply -f example/shoot.yaml
 
-`, d.Garden.Kubeconfig, d.Seed.Kubeconfig, d.Provider.Kubeconfig, d.Dir, d.LogDir(), d.Kubernetes("kubectl"))
+`, d.Garden.Kubeconfig, d.Seed.Kubeconfig, d.provider.Kubeconfig, d.Dir, d.LogDir(), d.Kubernetes("kubectl"))
 
 	seen := map[string]string{}
 	wait.UntilWithContext(ctx, func(ctx context.Context) {

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/netip"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
 const providerNamespace = "tenant"
@@ -19,9 +21,14 @@ func main() {
 	profile := flag.String("profile", "example/cloudprofile.yaml", "file with the CloudProfile")
 	shoot := flag.String("shoot", "", "file with the Shoots to create")
 	stay := flag.Bool("stay", false, "keep running until interrupted")
-	realGuests := false
+	options := landscape.Options{Progress: os.Stdout, Furnish: providerNamespace}
+	flag.Func("provider-kubeconfig", "a shoot's credentials for a real provider cluster", func(path string) (err error) {
+		options.ProviderKubeconfig, err = os.ReadFile(path)
+		return err
+	})
+	flag.TextVar(&options.GatewayAddress, "gateway-address", netip.Addr{}, "where real guests in that cluster reach the landscape")
 	flag.Func("guests", "simulated (the default), or real to boot the VMs in QEMU", func(value string) error {
-		if realGuests = value == "real"; !realGuests && value != "simulated" {
+		if options.RealGuests = value == "real"; !options.RealGuests && value != "simulated" {
 			return errors.New("must be simulated or real")
 		}
 		return nil
@@ -29,7 +36,7 @@ func main() {
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	err := run(ctx, *profile, *shoot, *stay, realGuests)
+	err := run(ctx, *profile, *shoot, *stay, options)
 	interrupted := ctx.Err() != nil
 	stop()
 	if err != nil && !interrupted {
@@ -40,13 +47,17 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, profileFile, shootFile string, stay, realGuests bool) error {
+func run(ctx context.Context, profileFile, shootFile string, stay bool, options landscape.Options) error {
+	if (options.RealGuests && options.ProviderKubeconfig != nil) != options.GatewayAddress.IsValid() {
+		return fmt.Errorf("GUESTS=real with PROVIDER_KUBECONFIG, and only that, needs GATEWAY_ADDRESS: an address that the VMs "+
+			"reach, and whose ports %d and %d you forward to this machine's loopback", guests.RegistryPort, guests.FirstAPIServerPort)
+	}
 	for _, file := range []string{profileFile, shootFile} {
 		if _, err := os.Stat(file); err != nil && file != "" {
 			return err
 		}
 	}
-	l, err := landscape.Start(ctx, landscape.Options{Progress: os.Stdout, Furnish: providerNamespace, RealGuests: realGuests})
+	l, err := landscape.Start(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -55,11 +66,15 @@ func run(ctx context.Context, profileFile, shootFile string, stay, realGuests bo
 		l.Close()
 	}()
 
-	tenant, err := l.Provider.AddTenant(ctx, providerNamespace)
-	if err != nil {
-		return err
+	d := demo{Landscape: l}
+	if l.External != nil {
+		d.provider, d.tenant = l.External.Cluster, l.External.Tenant
+	} else {
+		d.provider = l.Provider.Cluster
+		if d.tenant, err = l.Provider.AddTenant(ctx, providerNamespace); err != nil {
+			return err
+		}
 	}
-	d := demo{l, tenant}
 	if err := errors.Join(d.addAccount(ctx, defaultProject, "kubevirt"), d.apply(ctx, profileFile)); err != nil {
 		return err
 	}

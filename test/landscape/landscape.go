@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/netip"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
@@ -22,9 +23,11 @@ import (
 // Landscape is a running landscape.
 type Landscape struct {
 	*local.Runner
-	Garden    *local.Cluster
-	Seed      *gardenlet.Seed
+	Garden *local.Cluster
+	Seed   *gardenlet.Seed
+	// One of Provider and External is set.
 	Provider  *providercluster.Cluster
+	External  *External
 	Gardenlet *gardenlet.Gardenlet
 	// AdmissionMetrics is where our admission component serves metrics.
 	AdmissionMetrics string
@@ -37,8 +40,12 @@ type Options struct {
 	// Furnish gives the provider cluster the zones, storage classes and shared networks that each Shoot expects.
 	// Shared networks without a namespace go into this one.
 	Furnish string
-	// RealGuests boots every VM in QEMU, where Gardener's own programs make it a node.
+	// RealGuests has Gardener's own programs make each VM a node. The landscape's own provider cluster boots them in QEMU.
 	RealGuests bool
+	// ProviderKubeconfig, if set, is the shoots' credentials for a provider cluster to use in place of the landscape's own.
+	ProviderKubeconfig []byte
+	// GatewayAddress is where real guests in that cluster reach the ports of the landscape's guests.Gateway.
+	GatewayAddress netip.Addr
 }
 
 // Start builds the programs and starts a landscape. The caller must Close it.
@@ -59,18 +66,29 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 		}
 	}()
 
+	if options.ProviderKubeconfig != nil {
+		if l.External, err = connectExternal(ctx, l.Runner, options.ProviderKubeconfig, progress); err != nil {
+			return nil, err
+		}
+	}
 	fmt.Fprintln(progress, "Building the programs")
 	if err := l.BuildPrograms(ctx); err != nil {
 		return nil, err
 	}
 	var hypervisor *guests.Hypervisor
-	if options.RealGuests {
-		if hypervisor, err = guests.Start(ctx, l.Runner, progress); err != nil {
-			return nil, err
+	var gateway *guests.Gateway
+	if options.RealGuests && l.External != nil {
+		gateway, err = guests.StartGateway(ctx, l.Runner, options.GatewayAddress, progress)
+	} else if options.RealGuests {
+		if hypervisor, err = guests.Start(ctx, l.Runner, progress); err == nil {
+			gateway = hypervisor.Gateway
 		}
 	}
+	if err != nil {
+		return nil, err
+	}
 
-	fmt.Fprintln(progress, "Starting the garden, the seed and the provider cluster")
+	fmt.Fprintln(progress, "Starting the clusters")
 	issuer, err := l.startIssuer()
 	if err != nil {
 		return nil, err
@@ -78,10 +96,12 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	var group errgroup.Group
 	group.Go(func() error { return l.startGarden(issuer) })
 	group.Go(func() (err error) { l.Seed, err = gardenlet.StartSeed(ctx, l.Runner, "seed"); return err })
-	group.Go(func() (err error) {
-		l.Provider, err = providercluster.StartWithGuests(ctx, l.Runner, issuer.providerFlags, hypervisor)
-		return err
-	})
+	if l.External == nil {
+		group.Go(func() (err error) {
+			l.Provider, err = providercluster.StartWithGuests(ctx, l.Runner, issuer.providerFlags, hypervisor)
+			return err
+		})
+	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -96,8 +116,12 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 		return nil, err
 	}
 
-	l.Gardenlet = &gardenlet.Gardenlet{Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Guests: l.Provider.Simulator}
-	if options.Furnish != "" {
+	l.Gardenlet = &gardenlet.Gardenlet{
+		Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Gateway: gateway, SimulateKubelets: l.simulateKubelets,
+	}
+	if l.External != nil {
+		l.Gardenlet.Prepare = l.External.remember
+	} else if options.Furnish != "" {
 		l.Gardenlet.Prepare = func(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile) error {
 			return l.Provider.Furnish(ctx, shoot, profile, options.Furnish)
 		}

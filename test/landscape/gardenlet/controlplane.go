@@ -95,7 +95,7 @@ func (o *operation) startCluster() error {
 		netutils.IsIPv6CIDRString(*services) { // that makes its Services IPv6 ones
 		environment.ControlPlane.APIServer.Configure().Set("service-cluster-ip-range", *services)
 	}
-	if o.Guests.Hypervisor != nil {
+	if o.Gateway != nil {
 		if err := o.checkRealGuests(); err != nil {
 			return err
 		}
@@ -106,10 +106,10 @@ func (o *operation) startCluster() error {
 	if o.plane.Shoot, err = o.Runner.StartCluster(o.namespace(), environment, gardenerkubernetes.ShootScheme); err != nil {
 		return err
 	}
-	o.Guests.AddShoot(o.plane.Shoot.Config.Host, o.plane.Shoot)
 	if o.plane.kubelets != nil {
 		return o.serveKubelets()
 	}
+	o.SimulateKubelets(o.shoot, o.plane.Shoot)
 	return nil
 }
 

@@ -19,8 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
 
 const finalizer = "landscape.example.com/gardenlet"
@@ -31,8 +31,9 @@ type Gardenlet struct {
 	Garden *local.Cluster
 	// Seed hosts new shoots.
 	Seed *Seed
-	// Guests is told of each shoot's API server, so that simulated nodes can join it.
-	Guests *simulated.Simulator
+	// Gateway is set if real kubelets join the shoots. Otherwise, SimulateKubelets is told of each shoot's API server.
+	Gateway          *guests.Gateway
+	SimulateKubelets func(*gardencorev1beta1.Shoot, *local.Cluster)
 	// Prepare, if set, runs before each reconcile.
 	Prepare func(context.Context, *gardencorev1beta1.Shoot, *gardencorev1beta1.CloudProfile) error
 

@@ -33,8 +33,6 @@ type kubeletAccess struct {
 	processes []*local.Process
 }
 
-const apiServerName = "api." + guests.Domain
-
 // checkRealGuests refuses a shoot whose nodes would never become usable.
 func (o *operation) checkRealGuests() error {
 	config, _ := decode.Config[v1alpha1.ControlPlaneConfig](o.shoot.Spec.Provider.ControlPlaneConfig,
@@ -56,7 +54,7 @@ func (o *operation) admitKubelets(apiServer *envtest.APIServer) (*kubeletAccess,
 		return nil, err
 	}
 	serving, err := (&secretsutils.CertificateSecretConfig{
-		Name: "api", CommonName: apiServerName, DNSNames: []string{apiServerName},
+		Name: "api", CommonName: guests.APIServerName, DNSNames: []string{guests.APIServerName},
 		CertType: secretsutils.ServerCert, SigningCA: access.ca,
 	}).GenerateCertificate()
 	if err != nil {
@@ -104,10 +102,8 @@ func (o *operation) serveKubelets() error {
 	if err != nil {
 		return err
 	}
-	port := o.Runner.FreePort()
-	access.url = fmt.Sprintf("https://%s:%d", apiServerName, port)
-	if err := errors.Join(os.WriteFile(clientCAs, append(trusted, access.ca.CertificatePEM...), 0o600),
-		o.Guests.Hypervisor.Expose(port, server.Host)); err != nil {
+	access.url, err = o.Gateway.ExposeAPIServer(server.Host)
+	if err := errors.Join(err, os.WriteFile(clientCAs, append(trusted, access.ca.CertificatePEM...), 0o600)); err != nil {
 		return err
 	}
 

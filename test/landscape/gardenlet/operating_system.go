@@ -21,7 +21,6 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -73,7 +72,7 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 			return nil, err
 		}
 		inShoot = append(inShoot, secret)
-		if userData[pool.Name], err = provisioningScript(ctx, seed, configs.Init.Object); err != nil {
+		if userData[pool.Name], err = o.provisioningScript(ctx, configs.Init.Object); err != nil {
 			return nil, err
 		}
 	}
@@ -88,12 +87,11 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 }
 
 // provisioningScript is put together from the extension library's helpers, as Garden Linux's and Ubuntu's are.
-func provisioningScript(
-	ctx context.Context, seed client.Reader, config *extensionsv1alpha1.OperatingSystemConfig,
-) ([]byte, error) {
-	files, err := osclibrary.FilesToDiskScript(ctx, seed, config.Namespace, config.Spec.Files)
+func (o *operation) provisioningScript(ctx context.Context, config *extensionsv1alpha1.OperatingSystemConfig) ([]byte, error) {
+	files, err := osclibrary.FilesToDiskScript(ctx, o.plane.Seed, config.Namespace, config.Spec.Files)
 	lines := []string{
 		"#!/bin/bash",
+		o.Gateway.Directions(),
 		"containerd config default > /etc/containerd/config.toml",
 		files,
 		osclibrary.UnitsToDiskScript(config.Spec.Units),

@@ -83,13 +83,9 @@ func (r *Runner) StartCluster(name string, environment Startable, scheme *runtim
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the %s cluster: %w", name, err)
 	}
-	cluster.Config = config
-	api, err := client.New(config, client.Options{Scheme: scheme})
-	if err != nil {
+	if err := cluster.connect(config, scheme); err != nil {
 		return nil, err
 	}
-	cluster.Client = client.WithFieldOwner(client.WithFieldValidation(api, metav1.FieldValidationStrict), "landscape")
-
 	kubeconfig, err := cluster.KubeconfigFor(&clientcmdapi.AuthInfo{
 		ClientCertificateData: config.CertData, ClientKeyData: config.KeyData,
 	}, "")
@@ -98,6 +94,25 @@ func (r *Runner) StartCluster(name string, environment Startable, scheme *runtim
 	}
 	cluster.Kubeconfig, err = r.WriteFile(name+".kubeconfig", kubeconfig)
 	return cluster, err
+}
+
+// Connect returns a cluster that runs elsewhere, with the permissions of the kubeconfig.
+func (r *Runner) Connect(name string, kubeconfig []byte, scheme *runtime.Scheme) (*Cluster, error) {
+	config, err := clientcmd.RESTConfigFromKubeConfig(kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	cluster := &Cluster{name: name, runner: r, Stop: func() {}}
+	if cluster.Kubeconfig, err = r.WriteFile(name+".kubeconfig", kubeconfig); err != nil {
+		return nil, err
+	}
+	return cluster, cluster.connect(config, scheme)
+}
+
+func (c *Cluster) connect(config *rest.Config, scheme *runtime.Scheme) error {
+	api, err := client.New(config, client.Options{Scheme: scheme})
+	c.Config, c.Client = config, client.WithFieldOwner(client.WithFieldValidation(api, metav1.FieldValidationStrict), "landscape")
+	return err
 }
 
 // KubeconfigFor returns a kubeconfig for a user of the cluster.
