@@ -8,7 +8,7 @@ PROFILE ?= $(EXAMPLES)/cloudprofile.yaml
 DIST ?= dist
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev test test-guests fuzz race bench check generate push verify landscape
+.PHONY: help build demo dev conformance test test-guests fuzz race bench check generate push verify landscape
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -23,8 +23,15 @@ landscape:
 demo: landscape ## Create a shoot in the local landscape and show it; takes SHOOT=file, PROFILE=file and GUESTS=real
 	@bin/landscape -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(or $(SHOOT),$(EXAMPLES)/shoot.yaml)"
 
-dev: landscape ## Run the local landscape until Ctrl-C
-	@bin/landscape -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(SHOOT)" -stay
+dev: landscape ## Run the local landscape until Ctrl-C; also takes PROVIDER_KUBECONFIG=file and GATEWAY_ADDRESS
+	@bin/landscape -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(SHOOT)" -stay \
+	  $(if $(PROVIDER_KUBECONFIG),-provider-kubeconfig "$(PROVIDER_KUBECONFIG)") -gateway-address "$(GATEWAY_ADDRESS)"
+
+# It runs outside `go test`, so that it has the time to clean up after Ctrl-C.
+conformance: ## Try driver and cloud controller on the stand-in or, with PROVIDER_KUBECONFIG and PROFILE, a real cluster; takes SHOOT
+	@go test -c -o bin/conformance ./test/conformance
+	@bin/conformance -test.v -test.parallel 12 -shoot "$(SHOOT)" -provider-kubeconfig "$(PROVIDER_KUBECONFIG)" \
+	  $(if $(filter-out file,$(origin PROFILE)),-profile "$(PROFILE)")
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
 test: ## Run all tests, the end-to-end ones included
@@ -45,8 +52,8 @@ fuzz: ## Fuzz admission's validation and the command line's reader, each for FUZ
 race: ## Run the concurrent packages under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -p 1 -parallel 12 -timeout 40m ./pkg/provider ./pkg/driver ./pkg/controller/healthcheck
 
-bench: ## Measure the programs in the landscape, beside their baselines
-	go test -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench
+bench: ## Measure the programs in the landscape, beside their baselines; THOUSAND_SHOOTS=true adds that run
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test/bench -args -thousand-shoots=$(or $(THOUSAND_SHOOTS),false)
 
 check: ## Run go vet and golangci-lint
 	go vet ./...
