@@ -88,10 +88,6 @@ func (e *External) Owned(shoot *gardencorev1beta1.Shoot) []client.ListOption {
 }
 
 func (l *Landscape) simulateKubelets(shoot *gardencorev1beta1.Shoot, cluster *local.Cluster) {
-	if l.External == nil {
-		l.Provider.AddShoot(cluster.Config.Host, cluster)
-		return
-	}
 	ctx, cancel := context.WithCancel(context.Background())
 	l.Defer(cancel)
 	go simulated.RunKubelets(ctx, l.External, cluster, l.External.Owned(shoot)...)

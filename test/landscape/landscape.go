@@ -116,12 +116,13 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 		return nil, err
 	}
 
-	l.Gardenlet = &gardenlet.Gardenlet{
-		Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Gateway: gateway, SimulateKubelets: l.simulateKubelets,
-	}
+	l.Gardenlet = &gardenlet.Gardenlet{Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Gateway: gateway}
 	if l.External != nil {
-		l.Gardenlet.Prepare = l.External.remember
-	} else if options.Furnish != "" {
+		l.Gardenlet.Prepare, l.Gardenlet.SimulateKubelets = l.External.remember, l.simulateKubelets
+	} else {
+		l.Gardenlet.Guests = l.Provider.Simulator
+	}
+	if l.External == nil && options.Furnish != "" {
 		l.Gardenlet.Prepare = func(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile) error {
 			return l.Provider.Furnish(ctx, shoot, profile, options.Furnish)
 		}

@@ -109,7 +109,11 @@ func (o *operation) startCluster() error {
 	if o.plane.kubelets != nil {
 		return o.serveKubelets()
 	}
-	o.SimulateKubelets(o.shoot, o.plane.Shoot)
+	if o.SimulateKubelets != nil {
+		o.SimulateKubelets(o.shoot, o.plane.Shoot)
+	} else {
+		o.Guests.AddShoot(o.plane.Shoot.Config.Host, o.plane.Shoot)
+	}
 	return nil
 }
 

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
 
 const finalizer = "landscape.example.com/gardenlet"
@@ -31,8 +32,11 @@ type Gardenlet struct {
 	Garden *local.Cluster
 	// Seed hosts new shoots.
 	Seed *Seed
-	// Gateway is set if real kubelets join the shoots. Otherwise, SimulateKubelets is told of each shoot's API server.
-	Gateway          *guests.Gateway
+	// Gateway is set if real kubelets join the shoots.
+	Gateway *guests.Gateway
+	// Guests is told of each shoot's API server otherwise, so that simulated nodes can join it.
+	Guests *simulated.Simulator
+	// SimulateKubelets, if set, is told in its place: a real provider cluster has no Simulator.
 	SimulateKubelets func(*gardencorev1beta1.Shoot, *local.Cluster)
 	// Prepare, if set, runs before each reconcile.
 	Prepare func(context.Context, *gardencorev1beta1.Shoot, *gardencorev1beta1.CloudProfile) error
