@@ -12,7 +12,12 @@ import (
 
 	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/quietstart"
 )
+
+func init() {
+	quietstart.End()
+}
 
 const program = "gardener-kubevirt"
 
