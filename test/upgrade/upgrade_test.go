@@ -52,6 +52,18 @@ var scenes = map[string]fixture.Case{
 		Worker:    "cpu: {cores: 2, sockets: 2, dedicatedCpuPlacement: true}, memory: {hugepages: {pageSize: 2Mi}}, devices: {rng: {}}",
 		MorePools: []string{"name: second, machine: {type: burstable}"},
 	},
+	"offered-network": {
+		ProfileConfig: fixture.OfferedNetwork + `, machineImages: [{name: ubuntu, versions: [
+			{version: 24.4.0, sourceURL: "https://images.example.com/a.img", userDataFormat: IgnitionQEMU},
+			{version: 24.4.1, sourceURL: "https://images.example.com/b.img", userDataFormat: ConfigDrive}]}]`,
+		Networks: fixture.OfferedNodeNetwork, Pool: "maximum: 2",
+		MorePools: []string{"name: second, maximum: 2, machine: {image: {version: 24.4.1}}"},
+	},
+	"placed": {
+		ProfileConfig: `podNetwork: {keepsAddresses: true},
+			machineTypes: [{name: standard, vm: {labels: {tier: gold}, terminationGracePeriodSeconds: 120}}]`,
+		Worker: "hostMaintenance: Migrate, placement: {spread: Required}",
+	},
 }
 
 // A fixture is never edited: where this test fails, the code needs a migration.
