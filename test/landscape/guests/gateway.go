@@ -75,8 +75,11 @@ func (g *Gateway) ports() []int {
 
 // Directions returns the commands that make a guest pull every image from the registry, and find that and its API server.
 func (g *Gateway) Directions() string {
-	const dir = "/etc/containerd/certs.d/_default"
+	const dir = "/etc/containerd/certs.d/_default" // containerd 1.7 ignores a file there that has no host table
 	return fmt.Sprintf(`echo '%s %s %s' >> /etc/hosts
 mkdir -p %[4]s
-echo 'server = "http://%[3]s:%[5]d"' > %[4]s/hosts.toml`, g.address, APIServerName, registryName, dir, RegistryPort)
+cat > %[4]s/hosts.toml <<'EOF'
+server = "http://%[3]s:%[5]d"
+[host."http://%[3]s:%[5]d"]
+EOF`, g.address, APIServerName, registryName, dir, RegistryPort)
 }
