@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
@@ -56,6 +57,9 @@ func (s *Simulator) reconcileInstance(
 					condition.Status, condition.Reason, condition.Message)
 			}
 		}
+	}
+	if pod.UID != "" { // NodeName follows only once the pod has started
+		instance.Status.ActivePods = map[types.UID]string{pod.UID: pod.Spec.NodeName}
 	}
 	return result, s.updateStatus(ctx, before, instance)
 }

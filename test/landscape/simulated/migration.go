@@ -12,6 +12,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -124,6 +125,7 @@ func (s *Simulator) reconcileMigration(
 			StartTimestamp: &migration.CreationTimestamp, EndTimestamp: new(metav1.Now()), Completed: true,
 		}
 		instance.Status.NodeName, instance.Status.EvacuationNodeName = target.Spec.NodeName, ""
+		instance.Status.ActivePods = map[types.UID]string{target.UID: target.Spec.NodeName}
 		metav1.SetMetaDataLabel(&instance.ObjectMeta, kubevirtv1.NodeNameLabel, target.Spec.NodeName)
 		if err := s.updateStatus(ctx, previous, instance); err != nil {
 			return reconcile.Result{}, err
