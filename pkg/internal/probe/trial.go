@@ -44,13 +44,22 @@ func (t *trial) run(ctx context.Context) {
 	if !t.fillDisks(ctx) {
 		return
 	}
-	err := t.awaitInstance(ctx, func() bool { return t.instance.Status.NodeName != "" })
-	if !t.conclude(ctx, Scheduling, "on host "+t.instance.Status.NodeName, err) {
+	err := t.awaitInstance(ctx, func() bool { return hostOf(t.instance) != "" })
+	if !t.conclude(ctx, Scheduling, "on host "+hostOf(t.instance), err) {
 		return
 	}
 	if t.conclude(ctx, Boot, "", t.awaitInstance(ctx, func() bool { return t.instance.IsRunning() })) {
 		t.followGuest(ctx)
 	}
+}
+
+// hostOf also knows the host of an instance whose pod has not started, and which therefore has no NodeName yet.
+func hostOf(instance *kubevirtv1.VirtualMachineInstance) string {
+	host := instance.Status.NodeName
+	for _, ofPod := range instance.Status.ActivePods {
+		host = cmp.Or(host, ofPod)
+	}
+	return host
 }
 
 // fillDisks creates the VM. Its root disk is imported, or cloned from a DataSource or from an image that is imported first.
