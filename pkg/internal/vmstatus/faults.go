@@ -109,7 +109,7 @@ func ConditionStalls(vm *kubevirtv1.VirtualMachine) (stalls []Stall) {
 }
 
 const (
-	checkSource  = "check the image's URL, credentials and size in the CloudProfile"
+	checkSource  = "check the image's URL, format, credentials and size in the CloudProfile"
 	raiseQuota   = "raise the ResourceQuota; an import needs a pod, and room for three claims of its size"
 	unplacedCopy = "Unschedulable"
 )
