@@ -33,12 +33,14 @@ conformance: ## Try driver and cloud controller on the stand-in or, with PROVIDE
 	@bin/conformance -test.v -test.parallel 12 -shoot "$(SHOOT)" -provider-kubeconfig "$(PROVIDER_KUBECONFIG)" \
 	  $(if $(filter-out file,$(origin PROFILE)),-profile "$(PROFILE)")
 
-# The end-to-end tests mostly wait, so more of them run at once than there are cores.
+# Tests with API servers mostly wait, so more of them run at once than there are cores, and the longest start first.
+# `make check` runs go vet.
 test: ## Run all tests, the end-to-end ones included
-	go test -p 1 -parallel 12 -timeout 40m ./...
+	go test -vet=off -p 4 -parallel 12 -timeout 20m ./test/conformance ./pkg/driver $$(go list ./... | grep -v /test/e2e)
+	go test -vet=off -parallel 12 -timeout 40m ./test/e2e
 
 test-guests: ## Boot real guests in QEMU, and have them join shoots
-	go test -count 1 -parallel 2 -timeout 50m -v ./test/guests -args -boot
+	go test -vet=off -count 1 -parallel 2 -timeout 50m -v ./test/guests -args -boot
 
 # `go test -fuzz` would compile every dependency anew. Here only our own packages are instrumented to guide the fuzzer.
 FUZZTIME ?= 10m
