@@ -1,6 +1,6 @@
 version: "2"
 run:
-  timeout: 30m
+  timeout: 60m
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, gosec, misspell, nilerr, nolintlint, revive, unconvert, unparam]
