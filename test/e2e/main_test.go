@@ -42,7 +42,7 @@ const (
 
 func eventually(t *testing.T, check func(require.TestingT)) {
 	t.Helper()
-	require.EventuallyWithT(t, func(t *assert.CollectT) { check(t) }, patience, 500*time.Millisecond)
+	require.EventuallyWithT(t, func(t *assert.CollectT) { check(t) }, patience, time.Second)
 }
 
 // list returns a cluster's objects of one kind.

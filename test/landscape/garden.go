@@ -65,7 +65,7 @@ func (l *Landscape) AwaitShoot(
 	ctx context.Context, shoot *gardencorev1beta1.Shoot, observe func(gardencorev1beta1.LastOperation) error,
 ) error {
 	var seen string
-	return wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+	return wait.PollUntilContextCancel(ctx, 500*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		current := &gardencorev1beta1.Shoot{}
 		if err := l.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), current); err != nil {
 			return false, err
