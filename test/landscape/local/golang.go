@@ -34,8 +34,9 @@ func (r *Runner) ModuleDir(ctx context.Context, module string) (string, error) {
 }
 
 // BuildPrograms builds our programs, and the tools that go.mod pins. Program then finds them.
+// Without debug information, they link faster.
 func (r *Runner) BuildPrograms(ctx context.Context) error {
-	_, err := r.Go(ctx, "build", "-o", filepath.Join(r.Root, "bin")+"/", "./cmd/...",
+	_, err := r.Go(ctx, "build", "-ldflags=-w", "-o", filepath.Join(r.Root, "bin")+"/", "./cmd/...",
 		"github.com/gardener/machine-controller-manager/cmd/machine-controller-manager",
 		"github.com/gardener/gardener/cmd/gardener-resource-manager",
 		"github.com/gardener/gardener/cmd/gardener-apiserver")
