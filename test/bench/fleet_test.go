@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"syscall"
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,6 +30,7 @@ func BenchmarkFleet(b *testing.B) {
 	runner, err := local.NewRunner(context.Background())
 	require.NoError(b, err)
 	b.Cleanup(runner.Close)
+	require.NoError(b, runner.BuildPrograms(ctx))
 	cluster, err := providercluster.StartAPIServer(ctx, runner)
 	require.NoError(b, err)
 	timed(b, 0, hosts, func(i int) error {
@@ -68,13 +69,29 @@ func BenchmarkFleet(b *testing.B) {
 	}{{[]string{"machines", "-A"}, vms}, {[]string{"drain-plan", "host-1", "host-2"}, 2 * vms / hosts}} {
 		command := exec.CommandContext(ctx, runner.Program("gardener-kubevirt"),
 			append(c.args, "--kubeconfig", cluster.Kubeconfig)...)
-		command.Stderr = os.Stderr
+		var output bytes.Buffer
+		command.Stdout, command.Stderr = &output, os.Stderr
 		began := time.Now()
-		output, err := command.Output()
-		require.NoError(b, err)
-		require.Equal(b, 1+c.nodes, bytes.Count(output, []byte("\n")))
+		require.NoError(b, command.Start())
+		peak := peakMiB(b, command.Process.Pid)
+		require.NoError(b, command.Wait())
+		require.Equal(b, 1+c.nodes, bytes.Count(output.Bytes(), []byte("\n")))
 		b.ReportMetric(time.Since(began).Seconds(), c.args[0]+"-s")
 		b.ReportMetric((command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), c.args[0]+"-cpu-s")
-		b.ReportMetric(float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, c.args[0]+"-MiB")
+		b.ReportMetric(peak, c.args[0]+"-MiB")
+	}
+}
+
+// peakMiB follows a child until it ends. Its rusage would include this process's peak, from before the exec.
+func peakMiB(b *testing.B, pid int) (peak float64) {
+	process, err := procfs.NewProc(pid)
+	require.NoError(b, err)
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		status, err := process.NewStatus()
+		require.NoError(b, err)
+		if status.VmHWM == 0 {
+			return peak
+		}
+		peak = float64(status.VmHWM) / (1 << 20)
 	}
 }
