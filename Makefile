@@ -40,8 +40,8 @@ test: ## Run all tests, the end-to-end ones included
 	go test -vet=off -p 4 -parallel 12 -timeout 20m ./test/conformance ./pkg/driver $$(go list ./... | grep -v /test/e2e)
 	GOGC=200 go test -vet=off -parallel 7 -timeout 50m ./test/e2e
 
-test-guests: ## Boot real guests in QEMU, and have them join shoots
-	go test -vet=off -count 1 -parallel 2 -timeout 50m -v ./test/guests -args -boot
+test-guests: ## Boot real guests in QEMU, and have them join shoots; SHORT=true leaves out three boots
+	go test -vet=off -count 1 -parallel 2 -timeout 50m -short=$(or $(SHORT),false) -v ./test/guests -args -boot
 
 # `go test -fuzz` would compile every dependency anew. Here only our own packages are instrumented to guide the fuzzer.
 FUZZTIME ?= 10m

@@ -53,6 +53,12 @@ func image(name string) string {
 	return "machine: {type: emulated-1, image: {name: " + name + "}}"
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this boot takes minutes; `make test-guests` without SHORT=true runs it")
+	}
+}
+
 func TestNetworkdRenderer(t *testing.T) {
 	c := secondDHCP(image("networkd"))
 	c.Worker = "dnsConfig: {searches: [example.com], nameservers: [10.244.0.2]}" // it drops search domains that come alone
@@ -62,10 +68,12 @@ func TestNetworkdRenderer(t *testing.T) {
 }
 
 func TestIgnitionQEMUOnThePodNetwork(t *testing.T) {
+	skipIfShort(t)
 	bootAlone(t, "ignition-pod", secondDHCP(image("ignition"))).requireSecondDHCPNetwork()
 }
 
 func TestConfigDriveOnThePodNetwork(t *testing.T) {
+	skipIfShort(t)
 	g := bootAlone(t, "drive-pod",
 		fixture.Case{Pool: image("config-drive"), Networks: `sharedNetworks: [{name: storage, namespace: infra,
 		addressing: {type: Static, subnet: 10.40.0.0/24, ranges: [{start: 10.40.0.10, end: 10.40.0.20}], routes: [{to: 10.41.0.0/16}]}}]`})
@@ -74,6 +82,7 @@ func TestConfigDriveOnThePodNetwork(t *testing.T) {
 }
 
 func TestConfigDriveOnAStaticNetwork(t *testing.T) {
+	skipIfShort(t)
 	bootAlone(t, "drive-static",
 		fixture.Case{Pool: image("config-drive"), Networks: fixture.StaticNodeNetwork}).requireStaticNetwork()
 }
