@@ -34,8 +34,8 @@ conformance: ## Try driver and cloud controller on the stand-in or, with PROVIDE
 	  $(if $(filter-out file,$(origin PROFILE)),-profile "$(PROFILE)")
 
 # Tests with API servers mostly wait, so more of them run at once than there are cores, and the longest start first.
-# Each shoot costs time even at rest, so more than seven at once are slower on two cores. GOGC reaches the API servers,
-# and none of our programs. `make check` runs go vet.
+# Each shoot costs time even at rest, so twelve at once overload two cores. GOGC is for the API servers;
+# the landscape's other servers inherit no environment. `make check` runs go vet.
 test: ## Run all tests, the end-to-end ones included
 	go test -vet=off -p 4 -parallel 12 -timeout 20m ./test/conformance ./pkg/driver $$(go list ./... | grep -v /test/e2e)
 	GOGC=200 go test -vet=off -parallel 7 -timeout 50m ./test/e2e
