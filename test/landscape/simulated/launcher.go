@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/netip"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -181,7 +182,8 @@ func (s *Simulator) reconcilePod(ctx context.Context, pod *corev1.Pod) (reconcil
 		}
 	}
 	before := pod.DeepCopy()
-	pod.Status.Phase, pod.Status.PodIP = corev1.PodRunning, s.addresses.next(podRange)
+	pod.Status.Phase = corev1.PodRunning
+	pod.Status.PodIP = s.addresses.lease(leaseHolder{object: pod.UID}, podRange, netip.Addr{}).String()
 	pod.Status.Conditions = append(pod.Status.Conditions,
 		corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue})
 	return reconcile.Result{}, s.updateStatus(ctx, before, pod)

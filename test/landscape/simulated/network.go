@@ -12,6 +12,7 @@ import (
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -26,27 +27,35 @@ var (
 	siteRange = netip.MustParsePrefix("10.244.128.0/17")
 )
 
-// addressPools hands out addresses in order, and never the same twice.
+// addressPools hands out addresses in order, and never the same to two holders.
 type addressPools struct {
-	mutex sync.Mutex
-	last  map[netip.Prefix]netip.Addr
+	mutex  sync.Mutex
+	last   map[netip.Prefix]netip.Addr
+	leases map[leaseHolder]netip.Addr
 }
 
-func (p *addressPools) next(pool netip.Prefix) string {
-	return p.nextFrom(pool, netip.Addr{})
+// leaseHolder is a Service, a pod, or one of a pod's further interfaces.
+type leaseHolder struct {
+	object types.UID
+	device string
 }
 
-func (p *addressPools) nextFrom(pool netip.Prefix, first netip.Addr) string {
+// lease gives a holder the same address each time, so a reconcile that is repeated uses up no other. first may be unset.
+func (p *addressPools) lease(holder leaseHolder, pool netip.Prefix, first netip.Addr) netip.Addr {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	if address, held := p.leases[holder]; held {
+		return address
+	}
 	if p.last == nil {
-		p.last = map[netip.Prefix]netip.Addr{}
+		p.last, p.leases = map[netip.Prefix]netip.Addr{}, map[leaseHolder]netip.Addr{}
 	}
 	p.last[pool] = cmp.Or(p.last[pool], pool.Masked().Addr().Next().Next()).Next() // after the router and the name server
 	if p.last[pool].Less(first) {
 		p.last[pool] = first
 	}
-	return p.last[pool].String()
+	p.leases[holder] = p.last[pool]
+	return p.last[pool]
 }
 
 // networkDefinition is as strict as Multus: a bare name would be looked for in Multus's own namespace.
@@ -110,7 +119,8 @@ func (s *Simulator) link(
 		}
 		// KubeVirt hands on to a bridged guest only an IPv4 address of its pod.
 		if pool, first := dhcpRange(definition); pool.Addr().Is4() {
-			link.DHCP, link.Address = true, netip.PrefixFrom(netip.MustParseAddr(s.addresses.nextFrom(pool, first)), pool.Bits())
+			address := s.addresses.lease(leaseHolder{object: pod.UID, device: device.Name}, pool, first)
+			link.DHCP, link.Address = true, netip.PrefixFrom(address, pool.Bits())
 		}
 	}
 	return link, nil
@@ -126,7 +136,8 @@ func (s *Simulator) reconcileLoadBalancer(ctx context.Context, service *corev1.S
 	}
 	before := service.DeepCopy()
 	if service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(service.Status.LoadBalancer.Ingress) == 0 {
-		service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: s.addresses.next(loadBalancerRange)}}
+		address := s.addresses.lease(leaseHolder{object: service.UID}, loadBalancerRange, netip.Addr{})
+		service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: address.String()}}
 	}
 	return reconcile.Result{}, s.updateStatus(ctx, before, service)
 }
