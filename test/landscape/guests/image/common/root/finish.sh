@@ -16,7 +16,9 @@ sed -i '/ISRG_Root_X1/!s/^mozilla/!mozilla/' /etc/ca-certificates.conf
 update-ca-certificates --fresh > /dev/null
 find /usr/lib/systemd/system-generators -name 'systemd-*' ! -name '*-fstab-*' ! -name '*-getty-*' -delete
 
-arguments='root=LABEL=root rw console=ttyS0 mitigations=off systemd.default_timeout_start_sec=600 systemd.default_device_timeout_sec=600'
+# QEMU keeps translated code by its address, so with random addresses it translates the libraries anew for every process.
+arguments='root=LABEL=root rw console=ttyS0 mitigations=off norandmaps'
+arguments="$arguments systemd.default_timeout_start_sec=600 systemd.default_device_timeout_sec=600"
 if [ -x /usr/bin/ignition-validate ]; then
   arguments="$arguments ignition.firstboot=1 ignition.platform.id=qemu"
   systemctl enable ignition-once.service
