@@ -59,6 +59,8 @@ func (r *Runner) Environment(name string, scheme *runtime.Scheme) (*envtest.Envi
 		ControlPlaneStartTimeout: 3 * time.Minute,
 		ControlPlaneStopTimeout:  3 * time.Second,
 	}
+	// The data is thrown away with the cluster.
+	environment.ControlPlane.Etcd.Configure().Set("unsafe-no-fsync", "true")
 	environment.ControlPlane.APIServer.Configure().
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
