@@ -38,6 +38,8 @@ type addressPools struct {
 type leaseHolder struct {
 	object types.UID
 	device string
+	// version makes a Service whose address has been taken away a new holder.
+	version string
 }
 
 // lease gives a holder the same address each time, so a reconcile that is repeated uses up no other. first may be unset.
@@ -136,7 +138,8 @@ func (s *Simulator) reconcileLoadBalancer(ctx context.Context, service *corev1.S
 	}
 	before := service.DeepCopy()
 	if service.Spec.Type == corev1.ServiceTypeLoadBalancer && len(service.Status.LoadBalancer.Ingress) == 0 {
-		address := s.addresses.lease(leaseHolder{object: service.UID}, loadBalancerRange, netip.Addr{})
+		holder := leaseHolder{object: service.UID, version: service.ResourceVersion}
+		address := s.addresses.lease(holder, loadBalancerRange, netip.Addr{})
 		service.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: address.String()}}
 	}
 	return reconcile.Result{}, s.updateStatus(ctx, before, service)
