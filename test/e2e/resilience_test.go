@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -177,8 +179,12 @@ func TestMachinesMoveOnceTheCauseIsGone(t *testing.T) {
 	s.deleteCachedImages()
 	s.scale("main-z1", 2)
 	s.awaitStall("static addresses")
+	time.Sleep(15 * time.Second) // MCM's own early tries at a new Machine must be over
 	require.NoError(t, land.Provider.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(s.name), others))
-	s.awaitNodes(2) // by itself, MCM would wait for longer than this does
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		require.Len(t, s.vms(), 2)
+	}, 5*time.Minute, time.Second, "by itself, MCM would try again only after ten minutes")
+	s.awaitNodes(2)
 	s.delete()
 }
 
