@@ -7,6 +7,8 @@ root=$output/root
 
 packages=linux-image-cloud-amd64,grub-pc-bin,systemd-sysv,systemd-resolved,dbus,udev,kmod,procps,iproute2,iptables
 packages=$packages,e2fsprogs,ca-certificates,curl,qemu-guest-agent,containerd,containernetworking-plugins,busybox-static
+# gardener-node-agent starts a unit that runs it, and tries for ever if that fails.
+packages=$packages,logrotate
 case $variant in
   netplan) overlay=cloud-init packages=$packages,initramfs-tools,zstd,cloud-init,netplan.io ;;
   # Without netplan, cloud-init writes systemd-networkd's files itself.

@@ -1,7 +1,7 @@
 # Runs once in the new system, and leaves it as a published image is before its first boot.
 set -eu
 systemctl enable systemd-networkd systemd-resolved
-systemctl mask apt-daily.timer apt-daily-upgrade.timer getty@tty1.service
+systemctl mask apt-daily.timer apt-daily-upgrade.timer logrotate.timer getty@tty1.service
 ln -sf /run/systemd/resolve/stub-resolv.conf /etc/resolv.conf
 echo 'LABEL=root / ext4 defaults 0 0' > /etc/fstab
 touch /etc/environment
