@@ -2,12 +2,14 @@ package gardenlet
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
 	osclibrary "github.com/gardener/gardener/extensions/pkg/controller/operatingsystemconfig"
 	gardenerimages "github.com/gardener/gardener/imagevector"
+	nodeagentv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
@@ -21,6 +23,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -84,6 +87,27 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 	}
 	return userData, managedresources.CreateForShoot(ctx, seed, o.namespace(),
 		"shoot-gardener-node-agent", managedresources.LabelValueGardener, false, manifests)
+}
+
+// awaitOperatingSystem waits as gardenlet does, since a Node can be Ready while gardener-node-agent fails again and again.
+func (o *operation) awaitOperatingSystem(ctx context.Context) error {
+	return local.Await(ctx, 10*time.Minute, func() error {
+		var nodes corev1.NodeList
+		if err := o.plane.Shoot.List(ctx, &nodes); err != nil {
+			return err
+		}
+		for _, node := range nodes.Items {
+			config, name := &corev1.Secret{}, node.Labels[v1beta1constants.LabelWorkerPoolGardenerNodeAgentSecretName]
+			if err := o.plane.Shoot.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: name}, config); err != nil {
+				return err
+			}
+			if node.Annotations[nodeagentv1alpha1.AnnotationKeyChecksumAppliedOperatingSystemConfig] !=
+				config.Annotations[nodeagentv1alpha1.AnnotationKeyChecksumDownloadedOperatingSystemConfig] {
+				return fmt.Errorf("node %s has not applied it; see the journal of its gardener-node-agent", node.Name)
+			}
+		}
+		return nil
+	})
 }
 
 // provisioningScript is put together from the extension library's helpers, as Garden Linux's and Ubuntu's are.

@@ -71,6 +71,9 @@ func (o *operation) reconcile(ctx context.Context) error {
 		)
 	}
 	hibernating := v1beta1helper.HibernationIsEnabled(o.shoot)
+	if o.Gateway != nil && !v1beta1helper.IsWorkerless(o.shoot) && !hibernating {
+		steps = append(steps, step{"Waiting for the nodes to apply their OperatingSystemConfig", o.awaitOperatingSystem})
+	}
 	if hibernating {
 		steps = append(steps, step{"Hibernating", func(context.Context) error { o.plane.stopMachineController(); return nil }})
 	}
