@@ -108,9 +108,9 @@ func awaitBoot(t *testing.T, name string) guest {
 	g := guest{T: t, instance: &kubevirtv1.VirtualMachineInstance{}}
 	t.Cleanup(func() {
 		if t.Failed() && g.Guest != nil {
-			const tail = 8000
+			const tail = 1000 // on one line, so that the failure itself stays in sight
 			console, _ := os.ReadFile(g.Console)
-			t.Logf("the end of the console:\n%s", console[max(len(console)-tail, 0):])
+			t.Logf("the console, which LANDSCAPE_LOGS keeps whole, ends in %q", console[max(len(console)-tail, 0):])
 		}
 	})
 	eventually(t, func(t require.TestingT) {
@@ -122,10 +122,15 @@ func awaitBoot(t *testing.T, name string) guest {
 	return g
 }
 
-// run returns a script's output, with all white space as single spaces.
+// run returns a script's output, with all white space as single spaces. If the agent does not answer, it runs again.
 func (g guest) run(script string) string {
 	g.Helper()
-	output, err := g.Exec(g.Context(), script)
+	var output string
+	var err error
+	eventually(g.T, func(t require.TestingT) {
+		output, err = g.Exec(g.Context(), script)
+		require.NotErrorIs(t, err, guests.ErrNoAnswer)
+	})
 	require.NoError(g, err)
 	return strings.Join(strings.Fields(output), " ")
 }

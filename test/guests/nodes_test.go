@@ -45,8 +45,7 @@ func join(t *testing.T, shoot *gardencorev1beta1.Shoot) node {
 		return nil
 	}))
 
-	registered := n.object(t)
-	require.Equal(t, "v"+local.KubernetesVersion, registered.Status.NodeInfo.KubeletVersion)
+	require.Equal(t, "v"+local.KubernetesVersion, n.object().Status.NodeInfo.KubeletVersion)
 	require.NoError(t, land.Provider.Get(ctx, client.ObjectKeyFromObject(n.instance), n.instance))
 	require.NoError(t, land.RunPod(ctx, shoot, "first"))
 	return n
@@ -56,8 +55,15 @@ func (n node) cluster() *local.Cluster {
 	return land.Gardenlet.ControlPlane(n.shoot).Shoot
 }
 
-// object returns the Node, which must be the shoot's only one, and Ready by its kubelet's word.
-func (n node) object(t require.TestingT) corev1.Node {
+// object returns the Node once it is ready. In emulation, a kubelet can miss its own deadlines for a moment.
+func (n node) object() (object corev1.Node) {
+	n.Helper()
+	eventually(n.T, func(t require.TestingT) { object = n.requireReady(t) })
+	return object
+}
+
+// requireReady returns the Node, which must be the shoot's only one, and Ready by its kubelet's word.
+func (n node) requireReady(t require.TestingT) corev1.Node {
 	var nodes corev1.NodeList
 	require.NoError(t, n.cluster().List(n.Context(), &nodes))
 	require.Len(t, nodes.Items, 1)
@@ -71,20 +77,20 @@ func (n node) object(t require.TestingT) corev1.Node {
 
 // restart has KubeVirt start the VM anew, and requires that the same Node comes back and runs a new pod.
 func (n node) restart() node {
-	before := n.object(n)
+	before := n.object()
 	require.NoError(n, land.Provider.Delete(n.Context(), n.instance))
 	eventually(n.T, func(t require.TestingT) { require.Nil(t, land.Provider.Hypervisor.Guest(n.instance.UID)) })
 	eventually(n.T, func(t require.TestingT) {
-		require.NotEqual(t, before.Status.NodeInfo.BootID, n.object(t).Status.NodeInfo.BootID)
+		require.NotEqual(t, before.Status.NodeInfo.BootID, n.requireReady(t).Status.NodeInfo.BootID)
 	})
 	n.guest = awaitGuest(n.T, n.instance.Name)
 	eventually(n.T, func(t require.TestingT) {
-		after := n.object(t)
+		after := n.requireReady(t)
 		require.Equal(t, before.UID, after.UID)
 		require.Contains(t, after.Status.Addresses,
 			corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: n.instance.Status.Interfaces[0].IP})
 	})
-	require.Equal(n, n.run("cat /proc/sys/kernel/random/boot_id"), n.object(n).Status.NodeInfo.BootID)
+	require.Equal(n, n.run("cat /proc/sys/kernel/random/boot_id"), n.object().Status.NodeInfo.BootID)
 	require.NoError(n, land.RunPod(n.Context(), n.shoot, "second"))
 	return n
 }
@@ -129,7 +135,7 @@ func TestIgnitionQEMUNode(t *testing.T) {
 	restoreAgent := land.Provider.WithoutAgents("shoot--dev--ignition")
 	n := join(t, shootOf(t, "ignition", fixture.Case{Pool: "machine: {type: emulated-1}", Networks: fixture.StaticNodeNetwork}))
 	require.Empty(t, n.instance.Status.Interfaces[0].IPs, "without an agent, KubeVirt knows no address")
-	require.Equal(t, corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: "10.244.20.10"}, n.object(t).Status.Addresses[0])
+	require.Equal(t, corev1.NodeAddress{Type: corev1.NodeInternalIP, Address: "10.244.20.10"}, n.object().Status.Addresses[0])
 
 	secret, vm := &corev1.Secret{}, &kubevirtv1.VirtualMachine{}
 	require.NoError(t, land.Provider.Get(t.Context(),

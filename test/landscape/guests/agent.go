@@ -9,8 +9,11 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
+
+// ErrNoAnswer is for an agent that has not started yet, or whose guest is too busy.
+var ErrNoAnswer = errors.New("the guest agent does not answer")
 
 // Addresses returns what the guest agent reports for each interface, by MAC.
 func (g *Guest) Addresses() (map[string][]string, error) {
@@ -55,11 +58,10 @@ func (g *Guest) Exec(ctx context.Context, script string) (string, error) {
 		ExitCode int    `json:"exitcode"`
 		Output   []byte `json:"out-data"`
 	}
-	err := local.Await(ctx, 5*time.Minute, func() error {
-		if err := g.askAgent("guest-exec-status", started, &status); err != nil || status.Exited {
-			return err
-		}
-		return errors.New("the script is still running")
+	// The agent tells a script's end only once, so there is no use in asking again after a lost answer.
+	err := wait.PollUntilContextTimeout(ctx, 250*time.Millisecond, 5*time.Minute, true, func(context.Context) (bool, error) {
+		err := g.askAgent("guest-exec-status", started, &status)
+		return status.Exited, err
 	})
 	if err == nil && status.ExitCode != 0 {
 		err = fmt.Errorf("the script has ended with %d: %s", status.ExitCode, status.Output)
@@ -88,7 +90,7 @@ func (g *Guest) askAgent(command string, arguments, result any) error {
 	for reader := bufio.NewReader(connection); ; {
 		line, err := reader.ReadBytes('\n')
 		if err != nil {
-			return fmt.Errorf("the guest agent does not answer: %w", err)
+			return fmt.Errorf("%w: %w", ErrNoAnswer, err)
 		}
 		var answer struct {
 			ID     int32
