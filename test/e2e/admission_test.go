@@ -40,6 +40,10 @@ func TestAdmission(t *testing.T) {
 	})
 	requireRefused(shoot, "spec.provider.workers[0].providerConfig.memory.hugepages.pageSize", "tenantNetworks[0].config")
 
+	t.Log("Shoot, with a quantity that has a billion digits")
+	_, shoot = s.manifests(fixture.Case{Worker: `memory: {guest: "1e999999999"}`})
+	requireRefused(shoot, "spec.provider.workers[0].providerConfig.memory.guest", "8Pi")
+
 	t.Log("Secret, and bindings of one that has no label yet")
 	unsafe := map[string][]byte{
 		kubevirt.KubeconfigKey: bytes.Replace(s.tenant.Kubeconfig, []byte("token:"), []byte("tokenFile:"), 1),
