@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -97,13 +98,20 @@ func TestADeadHostCostsOnlyItsOwnNodes(t *testing.T) {
 }
 
 func TestAShootWithoutAccessCanBeForced(t *testing.T) {
-	s := newShoot(t, "revoked")
-	s.reconcile(fixture.Case{})
-	s.awaitNodes(1)
-	require.NoError(t, land.Provider.Delete(t.Context(),
-		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "gardener"}}))
-	s.awaitCondition(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
-	s.forceDelete(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
+	t.Parallel()
+	for name, deleted := range map[string]client.Object{
+		"revoked":      &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "revoked", Name: "gardener"}},
+		"no-namespace": &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "no-namespace"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShoot(t, name)
+			s.reconcile(fixture.Case{})
+			s.awaitNodes(1)
+			require.NoError(t, land.Provider.Delete(t.Context(), deleted))
+			s.awaitCondition(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
+			s.forceDelete(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
+		})
+	}
 }
 
 func TestAdmissionTakesBackTheNamespaceThatTheSeedWants(t *testing.T) {
@@ -179,13 +187,22 @@ func TestMachinesMoveOnceTheCauseIsGone(t *testing.T) {
 	s.deleteCachedImages()
 	s.scale("main-z1", 2)
 	s.awaitStall("static addresses")
-	time.Sleep(15 * time.Second) // MCM's own early tries at a new Machine must be over
+	time.Sleep(earlyRetries)
 	require.NoError(t, land.Provider.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(s.name), others))
-	require.EventuallyWithT(t, func(t *assert.CollectT) {
-		require.Len(t, s.vms(), 2)
-	}, 5*time.Minute, time.Second, "by itself, MCM would try again only after ten minutes")
-	s.awaitNodes(2)
+	s.awaitRetry(2)
 	s.delete()
+}
+
+// earlyRetries is how long MCM by itself keeps trying to create a new Machine that fails.
+const earlyRetries = 15 * time.Second
+
+// awaitRetry waits for that many nodes, and requires that their VMs are there before MCM's own retry could be the reason.
+func (s *testShoot) awaitRetry(nodes int) {
+	s.Helper()
+	require.EventuallyWithT(s, func(t *assert.CollectT) {
+		require.Len(t, list[kubevirtv1.VirtualMachineList](t, land.Provider, s.owned()).Items, nodes)
+	}, 5*time.Minute, time.Second, "by itself, MCM would try again only after ten minutes")
+	s.awaitNodes(nodes)
 }
 
 func (s *testShoot) deleteCachedImages() {
