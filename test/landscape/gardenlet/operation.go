@@ -164,7 +164,7 @@ func (o *operation) await(
 		} else if err != nil {
 			return false, err
 		}
-		// As in gardenlet, an error from before this operation's request does not count.
+		// An error from before this operation's request does not count. In gardenlet it does, after half a minute.
 		status := object.GetExtensionStatus()
 		requested, _ := time.Parse(time.RFC3339Nano, object.GetAnnotations()[v1beta1constants.GardenerTimestamp])
 		if failure := status.GetLastError(); failure != nil && status.GetObservedGeneration() == object.GetGeneration() &&
