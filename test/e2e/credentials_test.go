@@ -6,10 +6,13 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -39,11 +42,22 @@ func TestCredentialsRotate(t *testing.T) {
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "gardener"}}
 	require.NoError(t,
 		errors.Join(land.Provider.Delete(t.Context(), account.DeepCopy()), land.Provider.Create(t.Context(), account)))
+	s.awaitCondition(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
+	s.scale("main-z1", 2)
+	eventually(t, func(t require.TestingT) {
+		require.Equal(t, 1, count(s.machines(), func(machine machinev1alpha1.Machine) bool {
+			return machine.Status.LastOperation.State == machinev1alpha1.MachineStateFailed
+		}))
+	})
+	time.Sleep(earlyRetries)
+
+	t.Log("with a new token, the machine that has failed meanwhile is created")
 	rotated, err := land.Provider.NewCredentials(t.Context(), s.name)
 	require.NoError(t, err)
 	require.NoError(t, setKubeconfig(rotated.Kubeconfig))
-	s.reconcile(fixture.Case{Pool: "minimum: 2"})
-	s.awaitNodes(2)
+	s.apply(fixture.Case{Pool: "minimum: 2"})
+	s.awaitRetry(2)
+	s.await()
 	require.Equal(t, instance.UID, get[kubevirtv1.VirtualMachineInstance](t, land.Provider, s.name, instance.Name).UID)
 
 	t.Log("another namespace is refused by admission and, past that, in the seed")

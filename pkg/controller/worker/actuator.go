@@ -21,13 +21,18 @@ import (
 // actuator adds error codes to Gardener's generic actuator.
 type actuator struct {
 	extensionsworker.Actuator
+	seedClient client.Client
 	seedReader client.Reader
 }
 
 func (a *actuator) Reconcile(
 	ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
 ) error {
-	return a.withCodes(ctx, worker, a.Actuator.Reconcile(ctx, log, worker, cluster))
+	err := a.Actuator.Reconcile(ctx, log, worker, cluster)
+	if err != nil && errorclass.Of(err) == errorclass.Unclassified && a.outwaitEarlierFailures(ctx, worker) {
+		err = a.Actuator.Reconcile(ctx, log, worker, cluster)
+	}
+	return a.withCodes(ctx, worker, err)
 }
 
 func (a *actuator) Restore(

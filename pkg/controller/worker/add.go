@@ -19,7 +19,8 @@ func AddToManager(ctx context.Context, mgr manager.Manager, options controller.O
 	return extensionsworker.Add(ctx, mgr, extensionsworker.AddArgs{
 		// Without a garden cluster: gardenlet puts the machines' state into the Worker that it restores.
 		Actuator: &actuator{
-			Actuator: genericactuator.NewActuator(mgr, nil, delegateFactory{access}, nil), seedReader: access.SeedReader,
+			Actuator:   genericactuator.NewActuator(mgr, nil, delegateFactory{access}, nil),
+			seedClient: access.SeedClient, seedReader: access.SeedReader,
 		},
 		ControllerOptions:         options.Controller,
 		Predicates:                extensionsworker.DefaultPredicates(ctx, mgr, options.IgnoreOperationAnnotation),
