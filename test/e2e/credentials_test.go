@@ -12,7 +12,6 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
-	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -44,11 +43,7 @@ func TestCredentialsRotate(t *testing.T) {
 		errors.Join(land.Provider.Delete(t.Context(), account.DeepCopy()), land.Provider.Create(t.Context(), account)))
 	s.awaitCondition(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
 	s.scale("main-z1", 2)
-	eventually(t, func(t require.TestingT) {
-		require.Equal(t, 1, count(s.machines(), func(machine machinev1alpha1.Machine) bool {
-			return machine.Status.LastOperation.State == machinev1alpha1.MachineStateFailed
-		}))
-	})
+	s.awaitFailedCreation("Unauthenticated", "renew the shoot's credentials")
 	time.Sleep(earlyRetries)
 
 	t.Log("with a new token, the machine that has failed meanwhile is created")

@@ -26,9 +26,15 @@ import (
 // awaitStall waits for the one Machine that is short of capacity,.
 func (s *testShoot) awaitStall(reason string) {
 	s.Helper()
+	s.awaitFailedCreation("ResourceExhausted", reason)
+}
+
+// awaitFailedCreation waits until just one Machine has MCM's error code, and requires the reason of it.
+func (s *testShoot) awaitFailedCreation(code, reason string) {
+	s.Helper()
 	eventually(s.T, func(t require.TestingT) {
 		stalled := slices.DeleteFunc(s.machines(), func(machine machinev1alpha1.Machine) bool {
-			return machine.Status.LastOperation.ErrorCode != "ResourceExhausted"
+			return machine.Status.LastOperation.ErrorCode != code
 		})
 		require.Len(t, stalled, 1)
 		operation := stalled[0].Status.LastOperation
