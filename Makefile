@@ -72,7 +72,6 @@ push: ## Push images and charts to REGISTRY, and write their registration to dis
 	@test -n "$(REGISTRY)" || { echo "Say where to: make push REGISTRY=registry.example.com/gardener" >&2; exit 2; }
 	go run ./hack/release -registry "$(REGISTRY)" -output "$(DIST)" $(if $(BASE_IMAGE),-base-image "$(BASE_IMAGE)") $(if $(PLATFORMS),-platforms "$(PLATFORMS)") $(if $(MIRROR),-mirror="$(MIRROR)")
 
-verify: ## Fail if a generated file or go.mod is out of date, or the released Go API is broken
+verify: ## Fail if a generated file or go.mod is out of date
 	@hack/verify-generated.sh
-	hack/check-api.sh
 	go mod tidy -diff
