@@ -1,12 +1,7 @@
 package main
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -43,7 +38,7 @@ func (p pusher) pushChart(chart string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	archive, err := packChart(chart)
+	archive, err := charts.Pack(charts.FS, chart)
 	if err != nil {
 		return "", err
 	}
@@ -62,25 +57,4 @@ func (p pusher) pushChart(chart string) (string, error) {
 		return "", fmt.Errorf("cannot push %s: %w", tag, err)
 	}
 	return tag.String() + "@" + pushed.Manifest.Digest, nil
-}
-
-// packChart returns a chart's archive. Embedded files have no times, so equal charts give equal bytes.
-func packChart(chart string) ([]byte, error) {
-	var archive bytes.Buffer
-	zipped := gzip.NewWriter(&archive)
-	packed := tar.NewWriter(zipped)
-	err := fs.WalkDir(charts.FS, chart, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := charts.FS.ReadFile(path)
-		if err := errors.Join(err,
-			packed.WriteHeader(&tar.Header{Name: path, Mode: 0o644, Size: int64(len(content))})); err != nil {
-			return err
-		}
-		_, err = packed.Write(content)
-		return err
-	})
-	err = errors.Join(err, packed.Close(), zipped.Close())
-	return archive.Bytes(), err
 }

@@ -74,7 +74,7 @@ func writeRegistrations(dir, imageVectorOverwrite string, image, chart publisher
 			Values:         asJSON(admissionValues{Image: publish(image, "gardener-extension-admission-kubevirt")}),
 		},
 	}
-	archive, packErr := packChart(charts.Extension)
+	archive, packErr := charts.Pack(charts.FS, charts.Extension)
 	if err := errors.Join(err, packErr, os.MkdirAll(dir, 0o750)); err != nil {
 		return err
 	}
