@@ -3,6 +3,7 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 GUESTS ?= simulated
+GARDENER ?= simulated
 EXAMPLES := $(if $(filter real,$(GUESTS)),example/guests,example)
 PROFILE ?= $(EXAMPLES)/cloudprofile.yaml
 DIST ?= dist
@@ -20,11 +21,11 @@ landscape:
 	@echo "Building the landscape; the first time, this takes some minutes"
 	@go build -o bin/ ./hack/landscape
 
-demo: landscape ## Create a shoot in the local landscape and show it; takes SHOOT=file, PROFILE=file and GUESTS=real
-	@bin/landscape -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(or $(SHOOT),$(EXAMPLES)/shoot.yaml)"
+demo: landscape ## Create a shoot in the local landscape and show it; takes SHOOT=file, PROFILE=file, GARDENER=real and GUESTS=real
+	@bin/landscape -gardener "$(GARDENER)" -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(or $(SHOOT),$(EXAMPLES)/shoot.yaml)"
 
 dev: landscape ## Run the local landscape until Ctrl-C; also takes PROVIDER_KUBECONFIG=file and GATEWAY_ADDRESS
-	@bin/landscape -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(SHOOT)" -stay \
+	@bin/landscape -gardener "$(GARDENER)" -guests "$(GUESTS)" -profile "$(PROFILE)" -shoot "$(SHOOT)" -stay \
 	  $(if $(PROVIDER_KUBECONFIG),-provider-kubeconfig "$(PROVIDER_KUBECONFIG)") -gateway-address "$(GATEWAY_ADDRESS)"
 
 # It runs outside `go test`, so that it has the time to clean up after Ctrl-C.

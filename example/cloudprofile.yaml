@@ -4,6 +4,7 @@ metadata:
   name: kubevirt
 spec:
   type: kubevirt
+  seedSelector: {providerTypes: ["*"]} # without it, only seeds that run on KubeVirt qualify
   kubernetes:
     versions:
     - version: 1.35.2

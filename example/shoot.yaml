@@ -8,6 +8,8 @@ spec:
   credentialsBindingName: kubevirt
   region: north
   kubernetes: {version: 1.34.3}
+  maintenance:
+    autoUpdate: {kubernetesVersion: false, machineImageVersion: false} # the versions stay as written here
   networking:
     type: calico
     nodes: 10.20.0.0/24 # covers the node network below

@@ -6,6 +6,7 @@ metadata:
   name: guests
 spec:
   type: kubevirt
+  seedSelector: {providerTypes: ["*"]} # without it, only seeds that run on KubeVirt qualify
   kubernetes:
     versions:
     - version: 1.34.3

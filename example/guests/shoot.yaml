@@ -15,6 +15,8 @@ spec:
       apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
       kind: ControlPlaneConfig
       storage: {enabled: false} # the landscape has no image of the CSI driver
+    workersSettings:
+      sshAccess: {enabled: false} # the images have no server for it
     workers:
     - name: main
       minimum: 1

@@ -5,6 +5,7 @@ metadata:
   name: kubevirt-hardware
 spec:
   type: kubevirt
+  seedSelector: {providerTypes: ["*"]} # without it, only seeds that run on KubeVirt qualify
   kubernetes:
     versions: [{version: 1.34.3}]
   machineCapabilities:

@@ -15,6 +15,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/neighbours"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
@@ -43,6 +44,17 @@ func (d demo) apply(ctx context.Context, file string) error {
 	return err
 }
 
+// applyShoots allows for gardener-apiserver's admission, which reads the profile and the extensions from caches.
+func (d demo) applyShoots(ctx context.Context, file string) error {
+	if d.Gardener != nil {
+		_ = local.Await(ctx, 10*time.Second, func() error { // if it stays refused, apply says why
+			_, err := d.Garden.Kubectl(ctx, nil, "apply", "--dry-run=server", "-f", file)
+			return err
+		})
+	}
+	return d.apply(ctx, file)
+}
+
 // createShoots applies a file, after making up the projects and bindings that its Shoots refer to.
 func (d demo) createShoots(ctx context.Context, file string) error {
 	const accounts = `go-template={{if eq .kind "Shoot"}}{{.metadata.namespace}} {{or .spec.credentialsBindingName .spec.secretBindingName "kubevirt"}}{{"\n"}}{{end}}`
@@ -59,7 +71,7 @@ func (d demo) createShoots(ctx context.Context, file string) error {
 			return err
 		}
 	}
-	if err := d.apply(ctx, file); err != nil {
+	if err := d.applyShoots(ctx, file); err != nil {
 		return err
 	}
 
@@ -83,8 +95,8 @@ func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	return d.AwaitShoot(ctx, shoot, func(operation gardencorev1beta1.LastOperation) error {
 		// Without a code, it is Gardener's own wait for the nodes, which a guest in software emulation can outlast.
 		slowGuest := d.hasRealGuests() && strings.Contains(operation.Description, "machine deployments")
-		// A real provider cluster has passing errors too, such as a long import.
-		if operation.State == gardencorev1beta1.LastOperationStateError && !slowGuest && d.External == nil {
+		// A real provider cluster and a real gardenlet have passing errors too, such as a long import.
+		if operation.State == gardencorev1beta1.LastOperationStateError && !slowGuest && d.External == nil && d.Gardener == nil {
 			return fmt.Errorf("shoot %s: %s %v", shoot.Name, operation.Description, shoot.Status.LastErrors[0].Codes)
 		}
 		fmt.Printf("%4.0fs  %s: %s\n", time.Since(started).Seconds(), shoot.Name, operation.Description)
@@ -93,9 +105,13 @@ func (d demo) await(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 }
 
 func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
+	cluster, err := d.ShootCluster(ctx, shoot)
+	if err != nil {
+		return err
+	}
 	// Gardener's Worker is ready a moment before MCM has labelled the last node.
 	if err := local.Await(ctx, time.Minute, func() error {
-		unlabelled, err := d.Gardenlet.ControlPlane(shoot).Shoot.Kubectl(ctx, nil,
+		unlabelled, err := cluster.Kubectl(ctx, nil,
 			"get", "nodes", "-o", "name", "-l", "!"+corev1.LabelTopologyZone)
 		if unlabelled != "" {
 			return fmt.Errorf("%s has no zone yet", unlabelled)
@@ -127,7 +143,7 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 		},
 		{
 			"Nodes", "nodes",
-			`READY:.status.conditions[?(@.type=="Ready")].status,ZONE:.metadata.labels.topology\.kubernetes\.io/zone,CPU:.status.capacity.cpu,MEMORY:.status.capacity.memory,ADDRESS:.status.addresses[0].address`, d.Gardenlet.ControlPlane(shoot).Shoot, nil,
+			`READY:.status.conditions[?(@.type=="Ready")].status,ZONE:.metadata.labels.topology\.kubernetes\.io/zone,CPU:.status.capacity.cpu,MEMORY:.status.capacity.memory,ADDRESS:.status.addresses[0].address`, cluster, nil,
 		},
 	} {
 		output, err := table.cluster.Kubectl(ctx, nil, append([]string{
@@ -138,11 +154,16 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 		}
 		fmt.Printf("\n%s\n%s", table.title, output)
 	}
+	if d.Gardener != nil {
+		if err := d.showConditions(ctx, shoot); err != nil {
+			return err
+		}
+	}
 	if !d.hasRealGuests() {
 		return nil
 	}
 	for _, resource := range []string{"nodes", "pods"} {
-		output, err := d.Gardenlet.ControlPlane(shoot).Shoot.Kubectl(ctx, nil, "get", resource, "-o", "wide")
+		output, err := cluster.Kubectl(ctx, nil, "get", resource, "-o", "wide")
 		if err != nil {
 			return err
 		}
@@ -151,23 +172,40 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 	return nil
 }
 
+func (d demo) showConditions(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
+	if err := d.AwaitHealthy(ctx, shoot); err != nil {
+		return err
+	}
+	fmt.Printf("\nConditions of %s, on the seed %q of provider type %s\n", shoot.Name, *shoot.Status.SeedName, neighbours.Type)
+	for _, condition := range shoot.Status.Conditions {
+		fmt.Printf("%-33s%-7s%s\n", condition.Type, condition.Status, condition.Message)
+	}
+	return nil
+}
+
 func (d demo) hasRealGuests() bool {
-	return d.Gardenlet.Gateway != nil
+	return d.Gateway != nil
 }
 
 // follow prints what happens to Shoots, until ctx ends.
 func (d demo) follow(ctx context.Context) error {
+	kubectl, seed, shoots := d.Kubernetes("kubectl"), "", d.Dir+"/<technical ID>.kubeconfig"
+	if d.Gardener != nil {
+		kubectl, seed, shoots = d.Nsenter+" "+kubectl, d.Gardener.Seed.Kubeconfig, "from each Shoot's subresource adminkubeconfig"
+	} else {
+		seed = d.Seed.Kubeconfig
+	}
 	fmt.Printf(`
 The landscape is up; Ctrl-C stops it.
   garden    %[1]s
   seed      %[2]s
   provider  %[3]s
-  shoots    %[4]s/<technical ID>.kubeconfig
+  shoots    %[4]s
   logs      %[5]s
 Try:
   %[6]s --kubeconfig %[1]s apply -f example/shoot.yaml
 
-`, d.Garden.Kubeconfig, d.Seed.Kubeconfig, d.provider.Kubeconfig, d.Dir, d.LogDir(), d.Kubernetes("kubectl"))
+`, d.Garden.Kubeconfig, seed, d.provider.Kubeconfig, shoots, d.LogDir(), kubectl)
 
 	seen := map[string]string{}
 	wait.UntilWithContext(ctx, func(ctx context.Context) {

@@ -27,12 +27,8 @@ func main() {
 		return err
 	})
 	flag.TextVar(&options.GatewayAddress, "gateway-address", netip.Addr{}, "where real guests in that cluster reach the landscape")
-	flag.Func("guests", "simulated (the default), or real to boot the VMs in QEMU", func(value string) error {
-		if options.RealGuests = value == "real"; !options.RealGuests && value != "simulated" {
-			return errors.New("must be simulated or real")
-		}
-		return nil
-	})
+	realOrSimulated(&options.RealGuests, "guests", "to boot the VMs in QEMU")
+	realOrSimulated(&options.RealGardener, "gardener", "to run gardenlet, and the shoots' control planes as pods")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
@@ -45,6 +41,15 @@ func main() {
 	if err != nil {
 		os.Exit(1)
 	}
+}
+
+func realOrSimulated(isReal *bool, name, effect string) {
+	flag.Func(name, "simulated (the default), or real "+effect, func(value string) error {
+		if *isReal = value == "real"; !*isReal && value != "simulated" {
+			return errors.New("must be simulated or real")
+		}
+		return nil
+	})
 }
 
 func run(ctx context.Context, profileFile, shootFile string, stay bool, options landscape.Options) error {

@@ -72,7 +72,7 @@ func run(ctx context.Context, m *testing.M) (err error) {
 
 // startStandIn returns credentials with all the grants that are shipped.
 func startStandIn(ctx context.Context, runner *local.Runner) ([]byte, error) {
-	cluster, err := providercluster.Start(ctx, runner, nil)
+	cluster, err := providercluster.Start(ctx, runner, providercluster.Options{})
 	if err != nil {
 		return nil, err
 	}

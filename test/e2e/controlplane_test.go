@@ -24,6 +24,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
 func TestControlPlaneWithTheRoleAlone(t *testing.T) {
@@ -100,7 +101,7 @@ func containerFiles(t require.TestingT, deployment *appsv1.Deployment, container
 	all, volumes := map[string]string{}, deployment.Spec.Template.Spec.Volumes
 	for _, mount := range container.VolumeMounts {
 		volume := volumes[slices.IndexFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name })]
-		files, err := land.Seed.VolumeFiles(context.Background(), deployment.Namespace, volume)
+		files, err := local.VolumeFiles(context.Background(), land.Seed, deployment.Namespace, volume)
 		require.NoError(t, err)
 		for name, content := range files {
 			all[filepath.Join(mount.MountPath, name)] = content

@@ -32,8 +32,9 @@ gardener:
     serviceAccount: {name: ` + admissionAccount + `, namespace: kube-system}
 `
 
-// installAdmission does with the admission charts what gardener-operator would. The seed is the garden's runtime cluster.
-func (l *Landscape) installAdmission(ctx context.Context) error {
+// installAdmission does with the admission charts what gardener-operator would. The runtime cluster must run
+// no pods, as this starts the program itself.
+func (l *Landscape) installAdmission(ctx context.Context, runtime *local.Cluster) error {
 	var values map[string]any
 	if err := yaml.Unmarshal([]byte(admissionValues), &values); err != nil {
 		return err
@@ -46,7 +47,7 @@ func (l *Landscape) installAdmission(ctx context.Context) error {
 		return err
 	}
 	_, virtualErr = install(ctx, l.Garden, ExtensionNamespace, virtualChart)
-	pod, runtimeErr := install(ctx, l.Seed.Cluster, v1beta1constants.GardenNamespace, runtimeChart)
+	pod, runtimeErr := install(ctx, runtime, v1beta1constants.GardenNamespace, runtimeChart)
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: admissionAccount}}
 	if err := errors.Join(virtualErr, runtimeErr, l.Garden.CreateMissing(ctx, account)); err != nil {
 		return err
@@ -64,7 +65,7 @@ func (l *Landscape) installAdmission(ctx context.Context) error {
 
 	listeners := l.newListeners()
 	l.AdmissionMetrics = listeners.metrics
-	if _, err := l.Seed.Run(ctx, local.Container{
+	if _, err := runtime.Run(ctx, local.Container{
 		Name: "admission", Namespace: v1beta1constants.GardenNamespace, Pod: pod,
 		ContainerName: "admission", Program: admissionName, MoreArgs: listeners.args(),
 	}); err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
 // AddProject creates the Project of a namespace named garden-<project>, if it is missing.
@@ -88,15 +90,37 @@ func (l *Landscape) AwaitShoot(
 	})
 }
 
+// AwaitHealthy waits until a real gardenlet's health checks have found all of a Shoot's conditions True.
+func (l *Landscape) AwaitHealthy(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
+	return local.Await(ctx, 10*time.Minute, func() error {
+		current := &gardencorev1beta1.Shoot{}
+		if err := l.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), current); err != nil {
+			return err
+		}
+		*shoot = *current
+		for _, kind := range gardenerutils.GetShootConditionTypes(v1beta1helper.IsWorkerless(shoot)) {
+			condition := v1beta1helper.GetCondition(shoot.Status.Conditions, kind)
+			if condition == nil || condition.Status != gardencorev1beta1.ConditionTrue {
+				return fmt.Errorf("shoot %s: %s is %v", shoot.Name, kind, condition)
+			}
+		}
+		return nil
+	})
+}
+
 // RunPod creates a pod in a shoot with real guests, and waits until it is ready.
 func (l *Landscape) RunPod(ctx context.Context, shoot *gardencorev1beta1.Shoot, name string) error {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name}}
 	pod.Spec.Containers = []corev1.Container{{Name: name, Image: guests.BusyboxImage + ":" + guests.ImageTag}}
+	pod.Spec.AutomountServiceAccountToken = new(false)
 	pod.Spec.TerminationGracePeriodSeconds = new(int64(1))
-	cluster := l.Gardenlet.ControlPlane(shoot).Shoot
+	cluster, err := l.ShootCluster(ctx, shoot)
+	if err != nil {
+		return err
+	}
 	if err := cluster.Create(ctx, pod); err != nil {
 		return err
 	}
-	_, err := cluster.Kubectl(ctx, nil, "wait", "--for=condition=Ready", "--timeout=5m", "pod", name)
+	_, err = cluster.Kubectl(ctx, nil, "wait", "--for=condition=Ready", "--timeout=5m", "pod", name)
 	return err
 }

@@ -1,34 +1,46 @@
-// Package landscape runs a whole Gardener landscape as processes on loopback: garden, seed, provider cluster, and an
-// API server per shoot. The packages gardenlet and simulated are its two stand-ins; all else is the real program.
+// Package landscape runs a whole Gardener landscape as local processes: garden, seed, provider cluster, and an API server
+// per shoot. KubeVirt is always simulated; gardenlet and the guests are real or simulated, as the Options say.
 package landscape
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/netip"
+	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
 	gardenerenvtest "github.com/gardener/gardener/test/envtest"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardener"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/sandbox"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/seedcluster"
 )
 
 // Landscape is a running landscape.
 type Landscape struct {
 	*local.Runner
 	Garden *local.Cluster
-	Seed   *gardenlet.Seed
 	// One of Provider and External is set.
-	Provider  *providercluster.Cluster
-	External  *External
+	Provider *providercluster.Cluster
+	External *External
+	// Either Seed and Gardenlet are set, which are the stand-ins, or Gardener.
+	Seed      *gardenlet.Seed
 	Gardenlet *gardenlet.Gardenlet
+	Gardener  *gardener.Gardener
+	// Nsenter is the command with which others reach the clusters of a real Gardener.
+	Nsenter string
+	// Gateway is set if guests are real.
+	Gateway *guests.Gateway
 	// AdmissionMetrics is where our admission component serves metrics.
 	AdmissionMetrics string
 }
@@ -42,6 +54,11 @@ type Options struct {
 	Furnish string
 	// RealGuests has Gardener's own programs make each VM a node. The landscape's own provider cluster boots them in QEMU.
 	RealGuests bool
+	// GuestImages limits the guests.Variants that are built.
+	GuestImages []string
+	// RealGardener has gardenlet, gardener-controller-manager and gardener-scheduler drive the shoots. Start then runs
+	// the calling program again inside the sandbox, and returns only there.
+	RealGardener bool
 	// ProviderKubeconfig, if set, is the shoots' credentials for a provider cluster to use in place of the landscape's own.
 	ProviderKubeconfig []byte
 	// GatewayAddress is where real guests in that cluster reach the ports of the landscape's guests.Gateway.
@@ -51,10 +68,11 @@ type Options struct {
 // Start builds the programs and starts a landscape. The caller must Close it.
 func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	progress := cmp.Or(options.Progress, io.Discard)
-	if options.RealGuests {
-		if err := guests.CheckTools(); err != nil {
-			return nil, err
-		}
+	if options.GuestImages == nil {
+		options.GuestImages = guests.Variants
+	}
+	if err := options.check(); err != nil {
+		return nil, err
 	}
 	l := &Landscape{}
 	if l.Runner, err = local.NewRunner(ctx); err != nil {
@@ -65,58 +83,112 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 			l.Close()
 		}
 	}()
-
 	if options.ProviderKubeconfig != nil {
 		if l.External, err = connectExternal(ctx, l.Runner, options.ProviderKubeconfig, progress); err != nil {
 			return nil, err
 		}
 	}
+	if sandbox.Inside() {
+		return l, l.startRealGardener(ctx, options, progress)
+	}
+	if err := l.build(ctx, options, progress); err != nil {
+		return nil, err
+	}
+	if options.RealGardener {
+		l.Discard()
+		return nil, sandbox.Enter(ctx)
+	}
+	return l, l.startStandIn(ctx, options, progress)
+}
+
+// check names, in one error, all that this machine lacks.
+func (o Options) check() error {
+	if o.RealGardener && o.ProviderKubeconfig != nil {
+		return errors.New("a real Gardener has no route out of its namespaces, so it cannot use another provider cluster")
+	}
+	tools, remedies := local.Tools{}, []string(nil)
+	if o.RealGuests {
+		maps.Copy(tools, guests.Tools)
+	}
+	if o.RealGardener {
+		maps.Copy(tools, seedcluster.Tools)
+		remedies = sandbox.Remedies()
+	}
+	if remedies = append(tools.Remedies(), remedies...); len(remedies) > 0 {
+		return errors.New("this landscape needs more than it has here:\n  " + strings.Join(remedies, "\n  "))
+	}
+	return nil
+}
+
+// build does all that needs a route out.
+func (l *Landscape) build(ctx context.Context, options Options, progress io.Writer) error {
 	fmt.Fprintln(progress, "Building the programs")
 	if err := l.BuildPrograms(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	var hypervisor *guests.Hypervisor
-	var gateway *guests.Gateway
-	if options.RealGuests && l.External != nil {
-		gateway, err = guests.StartGateway(ctx, l.Runner, options.GatewayAddress, progress)
-	} else if options.RealGuests {
-		if hypervisor, err = guests.Start(ctx, l.Runner, progress); err == nil {
-			gateway = hypervisor.Gateway
+	if options.RealGardener {
+		_, err := l.Go(ctx, "mod", "download") // for the provider cluster's CRDs
+		if err := errors.Join(err, l.BuildGardener(ctx, gardener.Programs...)); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return nil, err
+	if options.RealGuests {
+		return guests.Prepare(ctx, l.Runner, options.GuestImages, progress)
 	}
+	return nil
+}
 
+// startGuests returns nil unless the landscape's own provider cluster boots real guests.
+func (l *Landscape) startGuests(ctx context.Context, options Options, progress io.Writer) (hypervisor *guests.Hypervisor, err error) {
+	if options.RealGuests && l.External != nil {
+		l.Gateway, err = guests.StartGateway(ctx, l.Runner, options.GatewayAddress, progress)
+	} else if options.RealGuests {
+		if hypervisor, err = guests.Start(ctx, l.Runner, options.GuestImages, progress); err == nil {
+			l.Gateway = hypervisor.Gateway
+		}
+	}
+	return hypervisor, err
+}
+
+func (l *Landscape) startClusters(ctx context.Context, options Options, provider providercluster.Options, progress io.Writer) error {
 	fmt.Fprintln(progress, "Starting the clusters")
 	issuer, err := l.startIssuer()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var group errgroup.Group
-	group.Go(func() error { return l.startGarden(issuer) })
-	group.Go(func() (err error) { l.Seed, err = gardenlet.StartSeed(ctx, l.Runner, "seed"); return err })
-	if l.External == nil {
-		group.Go(func() (err error) {
-			l.Provider, err = providercluster.StartWithGuests(ctx, l.Runner, issuer.providerFlags, hypervisor)
-			return err
-		})
+	group.Go(func() error { return l.startGarden(options, issuer) })
+	if !options.RealGardener {
+		group.Go(func() (err error) { l.Seed, err = gardenlet.StartSeed(ctx, l.Runner, "seed"); return err })
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	if l.External == nil {
+		provider.APIServerFlags = issuer.providerFlags
+		group.Go(func() (err error) { l.Provider, err = providercluster.Start(ctx, l.Runner, provider); return err })
+	}
+	return group.Wait()
+}
+
+func (l *Landscape) startStandIn(ctx context.Context, options Options, progress io.Writer) error {
+	hypervisor, err := l.startGuests(ctx, options, progress)
+	if err != nil {
+		return err
+	}
+	if err := l.startClusters(ctx, options, providercluster.Options{Hypervisor: hypervisor}, progress); err != nil {
+		return err
 	}
 
 	fmt.Fprintln(progress, "Installing the extension")
 	if err := l.register(ctx); err != nil {
-		return nil, err
+		return err
 	}
+	var group errgroup.Group
 	group.Go(func() error { return l.InstallExtension(ctx, l.Seed) })
-	group.Go(func() error { return l.installAdmission(ctx) })
+	group.Go(func() error { return l.installAdmission(ctx, l.Seed.Cluster) })
 	if err := group.Wait(); err != nil {
-		return nil, err
+		return err
 	}
 
-	l.Gardenlet = &gardenlet.Gardenlet{Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Gateway: gateway}
+	l.Gardenlet = &gardenlet.Gardenlet{Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Gateway: l.Gateway}
 	if l.External != nil {
 		l.Gardenlet.Prepare, l.Gardenlet.SimulateKubelets = l.External.remember, l.simulateKubelets
 	} else {
@@ -127,10 +199,10 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 			return l.Provider.Furnish(ctx, shoot, profile, options.Furnish)
 		}
 	}
-	return l, l.Gardenlet.Start()
+	return l.Gardenlet.Start()
 }
 
-func (l *Landscape) startGarden(issuer issuer) error {
+func (l *Landscape) startGarden(options Options, issuer issuer) error {
 	environment, err := l.Environment("garden", gardenerkubernetes.GardenScheme)
 	if err != nil {
 		return err
@@ -144,13 +216,18 @@ func (l *Landscape) startGarden(issuer issuer) error {
 	if err != nil {
 		return err
 	}
+	args := issuer.gardenFlags
+	if options.RealGardener {
+		environment.ControlPlane.APIServer.Configure().Set("enable-garbage-collector", "true")
+	} else {
+		// These want a confirmation before deleting, extensions for networking and operating system, and DNS.
+		args = append(args, "--disable-admission-plugins=DeletionConfirmation,ExtensionValidator,ShootDNS")
+	}
 	l.Garden, err = l.StartCluster("garden", &gardenerenvtest.GardenerTestEnvironment{
 		Environment:         environment,
 		UseExistingGardener: new(false),
 		GardenerAPIServer: &gardenerenvtest.GardenerAPIServer{
-			Path: program, Out: logFile, Err: logFile, SecurePort: l.FreePort(),
-			// These want a confirmation before deleting, extensions for networking and operating system, and DNS.
-			Args: append(issuer.gardenFlags, "--disable-admission-plugins=DeletionConfirmation,ExtensionValidator,ShootDNS"),
+			Path: program, Out: logFile, Err: logFile, SecurePort: l.FreePort(), Args: args,
 		},
 	}, gardenerkubernetes.GardenScheme)
 	return err

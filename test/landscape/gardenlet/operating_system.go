@@ -3,16 +3,13 @@ package gardenlet
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
-	osclibrary "github.com/gardener/gardener/extensions/pkg/controller/operatingsystemconfig"
 	gardenerimages "github.com/gardener/gardener/imagevector"
 	nodeagentv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
-	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
 	"github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig"
 	nodeagentcomponent "github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig/original/components/nodeagent"
@@ -75,7 +72,7 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 			return nil, err
 		}
 		inShoot = append(inShoot, secret)
-		if userData[pool.Name], err = o.provisioningScript(ctx, configs.Init.Object); err != nil {
+		if userData[pool.Name], err = guests.ProvisioningScript(ctx, seed, configs.Init.Object, o.Gateway.Directions()); err != nil {
 			return nil, err
 		}
 	}
@@ -108,22 +105,4 @@ func (o *operation) awaitOperatingSystem(ctx context.Context) error {
 		}
 		return nil
 	})
-}
-
-// provisioningScript is put together from the extension library's helpers, as Garden Linux's and Ubuntu's are.
-func (o *operation) provisioningScript(ctx context.Context, config *extensionsv1alpha1.OperatingSystemConfig) ([]byte, error) {
-	files, err := osclibrary.FilesToDiskScript(ctx, o.plane.Seed, config.Namespace, config.Spec.Files)
-	lines := []string{
-		"#!/bin/bash",
-		o.Gateway.Directions(),
-		"containerd config default > /etc/containerd/config.toml",
-		files,
-		osclibrary.UnitsToDiskScript(config.Spec.Units),
-		"systemctl daemon-reload",
-		"systemctl restart containerd",
-	}
-	for _, unit := range config.Spec.Units {
-		lines = append(lines, "systemctl enable --now --no-block "+unit.Name)
-	}
-	return []byte(osclibrary.WrapProvisionOSCIntoOneshotScript(strings.Join(lines, "\n"))), err
 }

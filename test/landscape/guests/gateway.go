@@ -57,6 +57,13 @@ func (g *Gateway) ExposeAPIServer(loopback string) (string, error) {
 	return fmt.Sprintf("https://%s:%d", APIServerName, port), g.expose(port, loopback)
 }
 
+// ExposeIngress lets the guests that start from now on reach a seed's ingress gateway, under any name in Domain.
+func (g *Gateway) ExposeIngress(ingress netip.AddrPort) error {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.expose(int(ingress.Port()), ingress.String())
+}
+
 func (g *Gateway) expose(port int, loopback string) error {
 	socat, err := exec.LookPath("socat")
 	if err != nil {

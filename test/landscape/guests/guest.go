@@ -104,7 +104,7 @@ func (h *Hypervisor) writeDisk(ctx context.Context, path string, volume Volume) 
 				return err
 			}
 		}
-		return run(ctx, "genisoimage", "-output", path, "-volid", volume.Label, "-joliet", "-rock", dir)
+		return local.Execute(ctx, "genisoimage", "-output", path, "-volid", volume.Label, "-joliet", "-rock", dir)
 	}
 	if _, err := os.Stat(path); err == nil {
 		return nil
@@ -115,9 +115,12 @@ func (h *Hypervisor) writeDisk(ctx context.Context, path string, volume Volume) 
 		if err != nil {
 			return err
 		}
+		if h.images[variant] == "" {
+			return fmt.Errorf("this landscape was started without the guest image %s", variant)
+		}
 		args = append(args, "-b", h.images[variant], "-F", "raw")
 	}
-	return run(ctx, "qemu-img", append(args, path, fmt.Sprint(volume.Bytes))...)
+	return local.Execute(ctx, "qemu-img", append(args, path, fmt.Sprint(volume.Bytes))...)
 }
 
 // Stop presses an instance's power button, and pulls the plug once the guest is off or the grace period is over.

@@ -9,13 +9,10 @@ import (
 	"io"
 	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
@@ -31,14 +28,25 @@ type Hypervisor struct {
 	running map[types.UID]*Guest
 }
 
-// Start builds the images that are not cached yet, and starts the registry from which guests pull.
-func Start(ctx context.Context, runner *local.Runner, progress io.Writer) (*Hypervisor, error) {
+// Prepare builds and installs what guests of these variants need. It is the only step that downloads anything.
+func Prepare(ctx context.Context, runner *local.Runner, variants []string, progress io.Writer) error {
+	for _, variant := range variants {
+		if _, err := cachedImage(ctx, variant, progress); err != nil {
+			return err
+		}
+	}
+	_, err := local.Kubelet(ctx)
+	return errors.Join(err, runner.BuildGardener(ctx, nodeAgent))
+}
+
+// Start starts the registry from which guests of the prepared variants pull.
+func Start(ctx context.Context, runner *local.Runner, variants []string, progress io.Writer) (*Hypervisor, error) {
 	h := &Hypervisor{images: map[string]string{}, running: map[types.UID]*Guest{}}
 	h.Gateway = &Gateway{runner: runner, address: netip.MustParseAddr(exposedAddress), listen: func(port int) string {
 		return "UNIX-LISTEN:" + h.socketOf(port) + ",fork,unlink-early"
 	}}
 	var dir string
-	for _, variant := range Variants {
+	for _, variant := range variants {
 		var err error
 		if dir, err = cachedImage(ctx, variant, progress); err != nil {
 			return nil, err
@@ -51,30 +59,12 @@ func Start(ctx context.Context, runner *local.Runner, progress io.Writer) (*Hype
 	return h, h.startRegistry(ctx, filepath.Join(dir, "busybox"))
 }
 
-// CheckTools names, in one error, all the programs that real guests need and that are missing.
-func CheckTools() error {
-	missing := sets.New[string]()
-	for program, debianPackage := range map[string]string{
-		"qemu-system-x86_64": "qemu-system-x86", "qemu-img": "qemu-utils", "genisoimage": "genisoimage",
-		"mmdebstrap": "mmdebstrap", "sfdisk": "fdisk", "mke2fs": "e2fsprogs",
-		"unshare": "util-linux", "ip": "iproute2", "dnsmasq": "dnsmasq-base", "socat": "socat",
-	} {
-		if _, err := exec.LookPath(program); err != nil {
-			missing.Insert(debianPackage)
-		}
-	}
-	var remedies []string
-	if len(missing) > 0 {
-		remedies = append(remedies, "on Debian or Ubuntu, run: sudo apt-get install "+strings.Join(sets.List(missing), " ")+
-			" (and put /usr/sbin on the PATH)")
-	}
-	if _, err := exec.LookPath("micromamba"); err != nil {
-		remedies = append(remedies, "install micromamba, which gets the kubelet from conda-forge")
-	}
-	if len(remedies) > 0 {
-		return errors.New("real guests need programs that are missing:\n  " + strings.Join(remedies, "\n  "))
-	}
-	return nil
+// Tools are the programs that real guests need.
+var Tools = local.Tools{
+	"qemu-system-x86_64": "qemu-system-x86", "qemu-img": "qemu-utils", "genisoimage": "genisoimage",
+	"mmdebstrap": "mmdebstrap", "sfdisk": "fdisk", "mke2fs": "e2fsprogs",
+	"unshare": "util-linux", "ip": "iproute2", "dnsmasq": "dnsmasq-base", "socat": "socat",
+	"micromamba": "",
 }
 
 // Guest returns the guest of an instance, or nil if it has not been booted.
@@ -95,12 +85,4 @@ func (h *Hypervisor) path(elements ...string) string {
 
 func (h *Hypervisor) socketOf(port int) string {
 	return h.path(fmt.Sprint("port-", port))
-}
-
-func run(ctx context.Context, program string, args ...string) error {
-	if output, err := exec.CommandContext(ctx, program, args...).CombinedOutput(); err != nil {
-		const tail = 2000
-		return fmt.Errorf("%s: %w\n%s", program, err, output[max(len(output)-tail, 0):])
-	}
-	return nil
 }

@@ -56,6 +56,6 @@ func cachedImage(ctx context.Context, variant string, progress io.Writer) (strin
 		if os.Geteuid() != 0 {
 			args = append([]string{"--map-auto", "--map-root-user", "--pid", "--fork"}, args...)
 		}
-		return run(ctx, "unshare", args...)
+		return local.Execute(ctx, "unshare", args...)
 	})
 }

@@ -36,6 +36,8 @@ const (
 	ImageTag = "v1"
 )
 
+const nodeAgent = "gardener-node-agent"
+
 var repositoryPrefix = regexp.MustCompile(`^/v2/.*/([^/]+/(manifests|blobs)/[^/]+)$`)
 
 func (g *Gateway) startRegistry(ctx context.Context, busybox string) error {
@@ -43,17 +45,9 @@ func (g *Gateway) startRegistry(ctx context.Context, busybox string) error {
 	if err != nil {
 		return err
 	}
-	// The agent's config file is named for the version of the gardenlet that writes it, which is this process. The default
-	// version has a $ in it, which would not survive the user data.
-	const gardenerVersion = "v0.0.0-landscape"
-	if err := componentversion.SetDynamicVersion(gardenerVersion); err != nil {
-		return err
-	}
-	// Stripped, as each guest hashes and copies it twice.
-	flags := "-ldflags=-s -w -X k8s.io/component-base/version.gitVersion=" + gardenerVersion
-	nodeAgent := g.runner.Program("gardener-node-agent")
-	if _, err := g.runner.Go(ctx, "build", "-modfile=hack/node-agent/go.mod", flags, "-o", nodeAgent,
-		"github.com/gardener/gardener/cmd/gardener-node-agent"); err != nil {
+	// The agent's config file is named for the version of the gardenlet that writes it, which may be this process. The
+	// default version has a $ in it, which would not survive the user data.
+	if err := componentversion.SetDynamicVersion(local.GardenerVersion); err != nil {
 		return err
 	}
 
@@ -65,7 +59,7 @@ func (g *Gateway) startRegistry(ctx context.Context, busybox string) error {
 	g.runner.Defer(server.Close)
 	address := server.Listener.Addr().String()
 	return errors.Join(
-		push(ctx, address+"/gardener-node-agent:"+ImageTag, nodeAgent),
+		push(ctx, address+"/gardener-node-agent:"+ImageTag, g.runner.Program(nodeAgent)),
 		push(ctx, address+"/hyperkube:v"+local.KubernetesVersion, kubelet),
 		push(ctx, address+"/busybox:"+ImageTag, busybox, "sleep", "infinity"),
 		g.expose(RegistryPort, address),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +70,13 @@ func (r *Runner) Environment(name string, scheme *runtime.Scheme) (*envtest.Envi
 		Set("enable-garbage-collector", "false").
 		Append("disable-admission-plugins", "TaintNodesByCondition")
 	return environment, nil
+}
+
+// ListenOn moves an API server from loopback to another address of this network namespace, at which pods can reach it.
+func ListenOn(environment *envtest.Environment, address netip.Addr) {
+	const port = "6443"
+	environment.ControlPlane.APIServer.Address, environment.ControlPlane.APIServer.Port = address.String(), port
+	environment.ControlPlane.APIServer.Configure().Set("advertise-address", address.String())
 }
 
 // Startable is an envtest.Environment, or something that wraps one.
@@ -168,4 +176,20 @@ func (c *Cluster) NewManager(options manager.Options) (manager.Manager, error) {
 	options.Scheme, options.Metrics.BindAddress = c.Scheme(), "0"
 	options.Controller.SkipNameValidation = new(true)
 	return manager.New(c.Config, options)
+}
+
+// StartControllerManager runs these controllers of kube-controller-manager for the cluster.
+func (c *Cluster) StartControllerManager(controllers []string, args ...string) error {
+	return c.startComponent("kube-controller-manager", append(args, "--controllers="+strings.Join(controllers, ",")))
+}
+
+// StartScheduler runs kube-scheduler for the cluster.
+func (c *Cluster) StartScheduler() error {
+	return c.startComponent("kube-scheduler", nil)
+}
+
+func (c *Cluster) startComponent(program string, args []string) error {
+	_, err := c.runner.Start(c.name+"-"+program, c.runner.Kubernetes(program), append(args, "--kubeconfig="+c.Kubeconfig,
+		"--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"), nil)
+	return err
 }

@@ -3,9 +3,7 @@ package local
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,8 +11,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Container is one container of a pod that an API server holds, to be run as a process.
@@ -99,7 +95,7 @@ func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []cor
 		var files map[string]string
 		// Like the kubelet, wait for what another controller has yet to write.
 		if err := Await(ctx, 2*time.Minute, func() (err error) {
-			files, err = c.VolumeFiles(ctx, spec.Namespace, volume)
+			files, err = VolumeFiles(ctx, c, spec.Namespace, volume)
 			return err
 		}); err != nil {
 			return nil, err
@@ -114,56 +110,4 @@ func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []cor
 		}
 	}
 	return paths, nil
-}
-
-// VolumeFiles returns the files that a pod would find in a Secret, ConfigMap or projected volume.
-func (c *Cluster) VolumeFiles(ctx context.Context, namespace string, volume corev1.Volume) (map[string]string, error) {
-	sources := ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources
-	if secret := volume.Secret; secret != nil {
-		sources = append(sources, corev1.VolumeProjection{Secret: &corev1.SecretProjection{
-			LocalObjectReference: corev1.LocalObjectReference{Name: secret.SecretName}, Items: secret.Items,
-		}})
-	}
-	if configMap := volume.ConfigMap; configMap != nil {
-		sources = append(sources, corev1.VolumeProjection{
-			ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: configMap.LocalObjectReference, Items: configMap.Items},
-		})
-	}
-
-	files := map[string]string{}
-	for _, projection := range sources {
-		data, items, err := c.projectedData(ctx, namespace, projection)
-		if err != nil {
-			return nil, err
-		}
-		if len(items) == 0 {
-			maps.Copy(files, data)
-		}
-		for _, item := range items {
-			if files[item.Path] = data[item.Key]; files[item.Path] == "" {
-				return nil, fmt.Errorf("volume %s: its source has no key %s", volume.Name, item.Key)
-			}
-		}
-	}
-	return files, nil
-}
-
-func (c *Cluster) projectedData(
-	ctx context.Context, namespace string, projection corev1.VolumeProjection,
-) (map[string]string, []corev1.KeyToPath, error) {
-	switch {
-	case projection.ConfigMap != nil:
-		var configMap corev1.ConfigMap
-		err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: projection.ConfigMap.Name}, &configMap)
-		return configMap.Data, projection.ConfigMap.Items, err
-	case projection.Secret != nil:
-		var secret corev1.Secret
-		err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: projection.Secret.Name}, &secret)
-		data := map[string]string{}
-		for key, value := range secret.Data {
-			data[key] = string(value)
-		}
-		return data, projection.Secret.Items, err
-	}
-	return nil, nil, errors.New("only Secrets and ConfigMaps can be projected")
 }

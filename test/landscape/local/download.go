@@ -42,7 +42,7 @@ func (r releases) download(ctx context.Context, prefix string) error {
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(dir, name), program, 0o700); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), program, 0o755); err != nil {
 			return err
 		}
 	}

@@ -33,17 +33,34 @@ func (r *Runner) ModuleDir(ctx context.Context, module string) (string, error) {
 	return r.Go(ctx, "list", "-m", "-f", "{{.Dir}}", module)
 }
 
+// GardenerVersion is what Gardener's programs report. They need a semantic version, which their default is not.
+const GardenerVersion = "v0.0.0-landscape"
+
 // BuildPrograms builds our programs, and the tools that go.mod pins. Program then finds them.
-// Without debug information, they link faster.
 func (r *Runner) BuildPrograms(ctx context.Context) error {
-	_, err := r.Go(ctx, "build", "-ldflags=-w", "-o", filepath.Join(r.Root, "bin")+"/", "./cmd/...",
+	return r.build(ctx, "-w", "./cmd/...",
 		"github.com/gardener/machine-controller-manager/cmd/machine-controller-manager",
 		"github.com/gardener/gardener/cmd/gardener-resource-manager",
 		"github.com/gardener/gardener/cmd/gardener-apiserver")
+}
+
+// BuildGardener builds programs that hack/gardener/go.mod pins. They are stripped, as a guest copies its agent twice.
+func (r *Runner) BuildGardener(ctx context.Context, programs ...string) error {
+	args := []string{"-modfile=hack/gardener/go.mod"}
+	for _, program := range programs {
+		args = append(args, "github.com/gardener/gardener/cmd/"+program)
+	}
+	return r.build(ctx, "-s -w", args...)
+}
+
+// build takes linker flags that leave out debug information, without which programs link faster.
+func (r *Runner) build(ctx context.Context, strip string, args ...string) error {
+	flags := "-ldflags=" + strip + " -X k8s.io/component-base/version.gitVersion=" + GardenerVersion
+	_, err := r.Go(ctx, append([]string{"build", flags, "-o", filepath.Join(r.Root, "bin") + "/"}, args...)...)
 	return err
 }
 
-// Program returns the path of a program that BuildPrograms made.
+// Program returns the path of a program that has been built.
 func (r *Runner) Program(name string) string {
 	return filepath.Join(r.Root, "bin", name)
 }

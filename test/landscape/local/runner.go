@@ -97,6 +97,11 @@ func (r *Runner) close() {
 	_ = os.RemoveAll(r.Dir)
 }
 
+// Discard removes Dir for a Runner that has started nothing, and so has no logs to keep.
+func (r *Runner) Discard() {
+	r.closing.Do(func() { _ = os.RemoveAll(r.Dir) })
+}
+
 // LogDir holds one log per program.
 func (r *Runner) LogDir() string {
 	return filepath.Join(r.Dir, "logs")

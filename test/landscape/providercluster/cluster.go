@@ -6,8 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"path/filepath"
-	"strings"
 	"time"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
@@ -39,16 +39,17 @@ type Cluster struct {
 	simulatorPort int
 }
 
-// Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
-// apiServerFlags are added to those of its API server.
-func Start(ctx context.Context, runner *local.Runner, apiServerFlags map[string]string) (*Cluster, error) {
-	return StartWithGuests(ctx, runner, apiServerFlags, nil)
+// Options adjusts a provider cluster.
+type Options struct {
+	// APIServerFlags are added to those of the API server, and Address is where it listens in place of loopback.
+	APIServerFlags map[string]string
+	Address        netip.Addr
+	// Hypervisor boots the VMs. Without one, guests are simulated.
+	Hypervisor *guests.Hypervisor
 }
 
-// StartWithGuests is Start with a hypervisor that boots the VMs. Without one, guests are simulated.
-func StartWithGuests(
-	ctx context.Context, runner *local.Runner, apiServerFlags map[string]string, hypervisor *guests.Hypervisor,
-) (*Cluster, error) {
+// Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
+func Start(ctx context.Context, runner *local.Runner, options Options) (*Cluster, error) {
 	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
 	environment, err := newEnvironment(ctx, runner)
 	if err != nil {
@@ -58,8 +59,11 @@ func StartWithGuests(
 		return nil, err
 	}
 	environment.ControlPlane.APIServer.Configure().Set("enable-garbage-collector", "true")
-	for name, value := range apiServerFlags {
+	for name, value := range options.APIServerFlags {
 		environment.ControlPlane.APIServer.Configure().Set(name, value)
+	}
+	if options.Address.IsValid() {
+		local.ListenOn(environment, options.Address)
 	}
 	hooks := &environment.WebhookInstallOptions
 	hooks.ValidatingWebhooks, hooks.LocalServingHost = append(hooks.ValidatingWebhooks, simulated.Webhooks()), "127.0.0.1"
@@ -80,7 +84,7 @@ func StartWithGuests(
 	if c.Simulator, err = simulated.AddToManager(mgr); err != nil {
 		return nil, err
 	}
-	c.Hypervisor = hypervisor
+	c.Hypervisor = options.Hypervisor
 	runner.RunManager(mgr)
 
 	if err := errors.Join(c.startKubernetes(), c.furnishDefaults(ctx)); err != nil {
@@ -116,21 +120,12 @@ func StartAPIServer(ctx context.Context, runner *local.Runner) (*local.Cluster, 
 }
 
 func (c *Cluster) startKubernetes() error {
-	common := []string{
-		"--kubeconfig=" + c.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000",
-	}
-	if _, err := c.runner.Start("provider-kube-scheduler", c.runner.Kubernetes("kube-scheduler"), common, nil); err != nil {
-		return err
-	}
-	controllers := []string{
+	return errors.Join(c.StartScheduler(), c.StartControllerManager([]string{
 		"garbage-collector-controller", "namespace-controller", "resourcequota-controller",
 		"persistentvolume-binder-controller", "persistentvolume-protection-controller",
 		"persistentvolumeclaim-protection-controller",
 		"endpoints-controller", "endpointslice-controller", "endpointslice-mirroring-controller",
-	}
-	_, err := c.runner.Start("provider-kube-controller-manager", c.runner.Kubernetes("kube-controller-manager"),
-		append([]string{"--controllers=" + strings.Join(controllers, ",")}, common...), nil)
-	return err
+	}))
 }
 
 // EnableHotplug has the API server pass KubeVirt's subresources on to the stand-in.
@@ -162,7 +157,7 @@ func RunTests(run func() int, cluster **Cluster) {
 	}
 	defer runner.Close()
 	runner.CloseOnInterrupt()
-	if *cluster, err = Start(context.Background(), runner, nil); err != nil {
+	if *cluster, err = Start(context.Background(), runner, Options{}); err != nil {
 		panic(err)
 	}
 	run()

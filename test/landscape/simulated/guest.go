@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	cloudproviderapi "k8s.io/cloud-provider/api"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -19,15 +20,30 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
-// UserData returns a script with which a simulated guest joins a shoot. MCM fills in the placeholders.
-func UserData(server string) []byte {
-	return fmt.Appendf(nil, "#!/bin/sh\n%s %s <<BOOTSTRAP_TOKEN>> <<MACHINE_NAME>>\n", JoinProgram, server)
+// UserData returns a script with which a simulated guest joins a shoot. MCM fills in the placeholders. The target is
+// a URL that AddShoot was given, or a word for whoever asks for the JoinRequest.
+func UserData(target string) []byte {
+	return fmt.Appendf(nil, "#!/bin/sh\n%s %s <<BOOTSTRAP_TOKEN>> <<MACHINE_NAME>>\n", JoinProgram, target)
 }
 
 // JoinProgram is the made-up program that UserData calls.
 const JoinProgram = "join-cluster"
 
-var joinCommand = regexp.MustCompile(JoinProgram + ` (\S+) [a-z0-9]{6}\.[a-z0-9]{16} (\S+)`)
+var joinCommand = regexp.MustCompile(JoinProgram + ` (\S+) ([a-z0-9]{6}\.[a-z0-9]{16}) (\S+)`)
+
+// JoinRequest is what a simulated guest has found in its user data.
+type JoinRequest struct {
+	Target, Token string
+}
+
+// JoinRequest returns that of an instance whose guest is up and online.
+func (s *Simulator) JoinRequest(instance types.UID) (JoinRequest, bool) {
+	request, found := s.joinRequests.Load(instance)
+	if !found {
+		return JoinRequest{}, false
+	}
+	return request.(JoinRequest), true
+}
 
 // boot starts an instance's guest, and sets the status of one that is up. A simulated guest joins its shoot at once.
 func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, pod *corev1.Pod) error {
@@ -82,9 +98,10 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 	s.setMigratable(ctx, instance)
 
 	command := joinCommand.FindSubmatch(data.userData)
-	if command == nil || !online || string(command[2]) != instance.Spec.Hostname {
+	if command == nil || !online || string(command[3]) != instance.Spec.Hostname {
 		return nil
 	}
+	s.joinRequests.Store(instance.UID, JoinRequest{Target: string(command[1]), Token: string(command[2])})
 	if shootClient, known := s.shoots.Load(string(command[1])); known {
 		s.guests.Store(instance.UID, shootClient)
 		return join(ctx, shootClient.(client.Client), instance)
@@ -102,10 +119,10 @@ func defineDomain(instance *kubevirtv1.VirtualMachineInstance) error {
 	return nil
 }
 
-// join leaves the Node as a kubelet would, for the cloud controller to initialize.
-func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.VirtualMachineInstance) error {
+// Node returns an instance's Node as a kubelet would register it, for the cloud controller to initialize.
+func Node(instance *kubevirtv1.VirtualMachineInstance) *corev1.Node {
 	cpu := instance.Spec.Domain.CPU
-	node := &corev1.Node{
+	return &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: instance.Spec.Hostname,
 			Labels: map[string]string{
@@ -125,6 +142,10 @@ func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.V
 			},
 		},
 	}
+}
+
+func join(ctx context.Context, shootClient client.Client, instance *kubevirtv1.VirtualMachineInstance) error {
+	node := Node(instance)
 	if err := shootClient.Create(ctx, node); !apierrors.IsAlreadyExists(err) {
 		return err
 	}
@@ -137,6 +158,7 @@ func (s *Simulator) shutDown(ctx context.Context, instance *kubevirtv1.VirtualMa
 		s.Hypervisor.Stop(ctx, instance.UID,
 			time.Duration(ptr.Deref(instance.Spec.TerminationGracePeriodSeconds, 30))*time.Second)
 	}
+	s.joinRequests.Delete(instance.UID)
 	if shootClient, joined := s.guests.LoadAndDelete(instance.UID); joined {
 		leave(ctx, shootClient.(client.Client), instance.Spec.Hostname)
 	}

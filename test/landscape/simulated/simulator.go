@@ -44,6 +44,8 @@ type Simulator struct {
 	shoots sync.Map
 	// guests maps a running VMI's UID to the client of the shoot that it has joined.
 	guests sync.Map
+	// joinRequests maps a running VMI's UID to its JoinRequest.
+	joinRequests sync.Map
 	// heldVolumes holds the namespaces in which no volume finishes.
 	heldVolumes sync.Map
 	// migrationOutcomes maps a namespace to the phase in which its migrations end, if that is not Succeeded.
