@@ -59,6 +59,8 @@ func (in *Inventory) Profile(name string) (*gardencorev1beta1.CloudProfile, []st
 			kubevirtv1.NodeSchedulable)
 	}
 	d.spec.Type, d.config.TypeMeta = naming.Type, v1alpha1.TypeMetaFor("CloudProfileConfig")
+	// Without it, Gardener's scheduler takes only seeds that run on KubeVirt themselves.
+	d.spec.SeedSelector = &gardencorev1beta1.SeedSelector{ProviderTypes: []string{"*"}}
 	d.addKubernetesVersion()
 	d.addRegions()
 	d.addVolumeTypes()

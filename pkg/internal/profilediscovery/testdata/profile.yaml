@@ -115,6 +115,9 @@ spec:
       - standard-2
       - standard-4
       - u1.large
+  seedSelector:
+    providerTypes:
+    - '*'
   type: kubevirt
   volumeTypes:
   - class: rbd
