@@ -97,6 +97,19 @@ func (*shootEnsurer) EnsureKubeControllerManagerDeployment(
 	return nil
 }
 
+// EnsureClusterAutoscalerDeployment lets the autoscaler balance a pool's zones, which it does only if their Nodes have
+// the same labels.
+func (*shootEnsurer) EnsureClusterAutoscalerDeployment(
+	_ context.Context, _ gardencontext.GardenContext, deployment, _ *appsv1.Deployment,
+) error {
+	const flag = "--balancing-ignore-label=" + naming.LabelHost
+	if container := extensionswebhook.ContainerWithName(deployment.Spec.Template.Spec.Containers,
+		v1beta1constants.DeploymentNameClusterAutoscaler); container != nil && !slices.Contains(container.Command, flag) {
+		container.Command = append(container.Command, flag)
+	}
+	return nil
+}
+
 // EnsureKubeletServiceUnitOptions sets no --node-ip, so that the Node's address can follow the VM's.
 func (*shootEnsurer) EnsureKubeletServiceUnitOptions(
 	_ context.Context, _ gardencontext.GardenContext, _ *semver.Version, options, _ []*unit.UnitOption,
