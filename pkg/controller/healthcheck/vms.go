@@ -3,6 +3,7 @@ package healthcheck
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"time"
@@ -48,7 +49,7 @@ func (c *checks) troubledVMs(
 		return nil, err
 	}
 
-	var problems []problem
+	problems := silentHosts(instances.Items, time.Now())
 	var unreachable []string
 	for i := range instances.Items {
 		if lost := vmstatus.LostHost(&instances.Items[i], time.Now()); lost != nil {
@@ -68,6 +69,23 @@ func (c *checks) troubledVMs(
 			problem{detail, []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorRetryableConfigurationProblem}})
 	}
 	return problems, nil
+}
+
+// silentHosts names dead hosts without the driver's help. Once most of a shoot's nodes are lost, dependency-watchdog stops
+// machine-controller-manager and the driver, so no Machine is deleted, and none reports its host.
+func silentHosts(instances []kubevirtv1.VirtualMachineInstance, now time.Time) (problems []problem) {
+	counts := map[string]int{}
+	for i := range instances {
+		if vmstatus.HasSilentHost(&instances[i], now) {
+			counts[instances[i].Status.NodeName]++
+		}
+	}
+	for _, host := range slices.Sorted(maps.Keys(counts)) {
+		problems = append(problems, problem{fmt.Sprintf("host %s seems to be dead: it has stopped reporting on %d of the shoot's %d VMs; "+
+			"bring it back, or fence it: power it off, and then delete its Node in the provider cluster",
+			host, counts[host], len(instances)), errorclass.Transient.GardenerCodes()})
+	}
+	return problems
 }
 
 // sharedAddresses compares each interface's first address: further ones may be meant to be shared, as virtual IPs are.

@@ -55,3 +55,24 @@ func TestAnAddressHeldTwiceIsFound(t *testing.T) {
 	require.Len(t, details, 1)
 	require.Contains(t, details[0], "VMs a and d both have the address 10.9.0.5 on the network one")
 }
+
+func TestASilentHostIsNamed(t *testing.T) {
+	now := time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
+	const notReady = `conditions: [{type: Ready, status: "False", lastTransitionTime: "2026-01-02T11:58:00Z"}`
+	instance := func(host, status string) kubevirtv1.VirtualMachineInstance {
+		running := fixture.Patch(t, kubevirtv1.VirtualMachineInstance{}, "status: {phase: Running, nodeName: "+host+"}")
+		return fixture.Patch(t, running, "status: {"+status+"}")
+	}
+	stopping := instance("stopping", notReady+"]")
+	stopping.DeletionTimestamp = &metav1.Time{Time: now}
+	problems := silentHosts([]kubevirtv1.VirtualMachineInstance{
+		instance("dead", notReady+"]"), instance("dead", notReady+"]"), stopping,
+		instance("healthy", `conditions: [{type: Ready, status: "True"}]`),
+		instance("restarting", `conditions: [{type: Ready, status: "False", lastTransitionTime: "2026-01-02T11:59:30Z"}]`),
+		instance("paused", notReady+`, {type: Paused, status: "True"}]`),
+		instance("starting", notReady+"], phase: Scheduled"),
+		instance("started", notReady+`], phaseTransitionTimestamps: [{phase: Running, phaseTransitionTimestamp: "2026-01-02T11:59:59Z"}]`),
+	}, now)
+	require.Len(t, problems, 1)
+	require.Contains(t, problems[0].detail, "host dead seems to be dead: it has stopped reporting on 2 of the shoot's 8 VMs")
+}

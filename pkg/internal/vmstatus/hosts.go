@@ -1,8 +1,11 @@
 package vmstatus
 
 import (
+	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -35,4 +38,21 @@ func LostHost(instance *kubevirtv1.VirtualMachineInstance, now time.Time) error 
 		"VM %s/%s does not stop, so its host %s seems to be dead; its address and disks are kept, as the guest may still run; "+
 			"fence the host: power it off, and then delete its Node in the provider cluster",
 		instance.Namespace, instance.Name, instance.Status.NodeName)
+}
+
+// silencePatience is how long a running instance may be not ready, as while its host's kubelet restarts.
+const silencePatience = time.Minute
+
+// HasSilentHost reports whether an instance that nobody has stopped or paused runs on a host that no longer vouches for it.
+// KubeVirt copies the readiness of the VM's pod, which has no probe, and so loses it only with the host's kubelet.
+func HasSilentHost(instance *kubevirtv1.VirtualMachineInstance, now time.Time) bool {
+	isOld := func(since metav1.Time) bool { return now.Sub(since.Time) > silencePatience }
+	return instance.IsRunning() && instance.DeletionTimestamp == nil && !Holds(instance, kubevirtv1.VirtualMachineInstancePaused) &&
+		slices.ContainsFunc(instance.Status.Conditions, func(condition kubevirtv1.VirtualMachineInstanceCondition) bool {
+			return condition.Type == kubevirtv1.VirtualMachineInstanceReady && condition.Status != corev1.ConditionTrue &&
+				isOld(condition.LastTransitionTime)
+		}) &&
+		!slices.ContainsFunc(instance.Status.PhaseTransitionTimestamps, func(entered kubevirtv1.VirtualMachineInstancePhaseTransitionTimestamp) bool {
+			return !isOld(entered.PhaseTransitionTimestamp)
+		})
 }
