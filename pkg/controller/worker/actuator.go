@@ -28,6 +28,9 @@ type actuator struct {
 func (a *actuator) Reconcile(
 	ctx context.Context, log logr.Logger, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
 ) error {
+	if err := a.dropEarlierError(ctx, worker); err != nil {
+		return err
+	}
 	err := a.Actuator.Reconcile(ctx, log, worker, cluster)
 	if err != nil && errorclass.Of(err) == errorclass.Unclassified && a.outwaitEarlierFailures(ctx, worker) {
 		err = a.Actuator.Reconcile(ctx, log, worker, cluster)

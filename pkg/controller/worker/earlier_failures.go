@@ -19,6 +19,20 @@ import (
 // retryPatience is twice the interval at which the driver has MCM retry a failed Machine.
 const retryPatience = time.Minute
 
+// dropEarlierError removes an error that is older than the request for this reconcile. gardenlet takes it for the answer
+// after half a minute, which is less than a node needs to join, and would fail the Shoot again.
+func (a *actuator) dropEarlierError(ctx context.Context, worker *extensionsv1alpha1.Worker) error {
+	requested, _ := time.Parse(time.RFC3339Nano, worker.Annotations[v1beta1constants.GardenerTimestamp]) // or else never
+	// An error's time is stored in whole seconds.
+	if failure := worker.Status.LastError; failure == nil || failure.LastUpdateTime == nil ||
+		!failure.LastUpdateTime.Time.Before(requested.Truncate(time.Second)) {
+		return nil
+	}
+	patch := client.MergeFrom(worker.DeepCopy())
+	worker.Status.LastError = nil
+	return a.seedClient.Status().Patch(ctx, worker, patch)
+}
+
 // outwaitEarlierFailures reports whether there were Machines whose failure is older than the request for this reconcile,
 // and they have recovered since. The request often brings the remedy, such as new credentials, and the old error would
 // fail the Shoot for good. MCM records no time for a failure that repeats, so only the clock tells that it has.
