@@ -127,17 +127,28 @@ func awaitAddress(ctx context.Context, scope *provider.Scope, bastion poolbuilde
 func (a *actuator) Delete(
 	ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
 ) error {
-	ctx, cancel := context.WithTimeout(ctx, attemptTime)
-	defer cancel()
-	scope, err := a.scope(ctx, bastion, cluster)
-	if err == nil {
-		err = scope.RemoveBastion(provider.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"),
-			poolbuilder.BastionName(scope.Owner, bastion.Name))
-	}
-	return actuation.WithDeletionCodes(err, bastion)
+	return actuation.WithDeletionCodes(a.remove(ctx, bastion, cluster, attemptTime), bastion)
 }
 
-// ForceDelete leaves the bastion to the Infrastructure, which tries to remove everything.
-func (a *actuator) ForceDelete(context.Context, logr.Logger, *extensionsv1alpha1.Bastion, *extensionscontroller.Cluster) error {
+// ForceDelete tries once, as a Bastion can be forced while its shoot lives on. What remains goes with the Infrastructure.
+func (a *actuator) ForceDelete(
+	ctx context.Context, log logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
+) error {
+	if err := a.remove(ctx, bastion, cluster, actuation.ForcedDeletionWait); err != nil {
+		log.Error(err, "The bastion may remain in the provider cluster until its shoot is deleted")
+	}
 	return nil
+}
+
+func (a *actuator) remove(
+	ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster, timeout time.Duration,
+) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	scope, err := a.scope(ctx, bastion, cluster)
+	if err != nil {
+		return err
+	}
+	return scope.RemoveBastion(provider.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"),
+		poolbuilder.BastionName(scope.Owner, bastion.Name))
 }

@@ -24,12 +24,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
-const (
-	// deletionWait is how long one attempt waits for objects to go, before it says which remain.
-	deletionWait = time.Minute
-	// forcedDeletionWait is short, because deletion is forced when the provider cluster cannot be relied on.
-	forcedDeletionWait = 15 * time.Second
-)
+// deletionWait is how long one attempt waits for objects to go, before it says which remain.
+const deletionWait = time.Minute
 
 type actuator struct {
 	actuation.Access
@@ -131,7 +127,7 @@ func (a *actuator) Delete(
 func (a *actuator) ForceDelete(
 	ctx context.Context, log logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
 ) error {
-	if err := a.removeAll(ctx, infra, cluster, forcedDeletionWait); err != nil {
+	if err := a.removeAll(ctx, infra, cluster, actuation.ForcedDeletionWait); err != nil {
 		log.Error(err, "Objects may remain in the provider cluster", "selector",
 			labels.Set(naming.OwnerLabels(naming.OwnerOf(cluster.Shoot))).String())
 	}

@@ -107,6 +107,9 @@ func WithCodes(err error) error {
 	return err
 }
 
+// ForcedDeletionWait is short, because deletion is forced when the provider cluster cannot be relied on.
+const ForcedDeletionWait = 15 * time.Second
+
 // deletionPatience is how long a deletion may fail for a passing cause before its owner may force it.
 const deletionPatience = 10 * time.Minute
 
