@@ -81,12 +81,13 @@ func SecretsValidator(mgr manager.Manager) (*extensionswebhook.Webhook, error) {
 	})
 }
 
-// Mutator returns the webhook that merges a NamespacedCloudProfile's provider config into its status.
+// Mutator returns the webhook that defaults Shoots, and merges a NamespacedCloudProfile's provider config into its status.
 func Mutator(mgr manager.Manager) (*extensionswebhook.Webhook, error) {
 	return extensionswebhook.New(mgr, extensionswebhook.Args{
 		Name: "mutator", Path: "/webhooks/mutate", Target: extensionswebhook.TargetSeed,
 		Mutators: map[extensionswebhook.Mutator][]extensionswebhook.Type{
-			profileMerger{}: {{Obj: &gardencorev1beta1.NamespacedCloudProfile{}, Subresource: new("status")}},
+			shootMutator{gardenOf(mgr)}: {{Obj: &gardencorev1beta1.Shoot{}}},
+			profileMerger{}:             {{Obj: &gardencorev1beta1.NamespacedCloudProfile{}, Subresource: new("status")}},
 		},
 		ObjectSelector: selector(v1beta1constants.LabelExtensionProviderTypePrefix),
 	})

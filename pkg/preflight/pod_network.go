@@ -2,16 +2,13 @@ package preflight
 
 import (
 	"context"
-	"encoding/json"
 	"net/netip"
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
@@ -82,19 +79,9 @@ var overlayAnnotations = []struct{ key, plugin string }{
 }
 
 func (s *survey) checkOverlay(hosts []corev1.Node, networking gardencorev1beta1.Networking) {
-	if len(hosts) == 0 {
+	if len(hosts) == 0 || netconfig.PodRoutingOf(&networking) != netconfig.Overlay {
 		return
 	}
-	// Gardener's Calico and Cilium extensions both spell it so, and default to an overlay.
-	var config struct{ Overlay struct{ Enabled *bool } }
-	_ = json.Unmarshal(ptr.Deref(networking.ProviderConfig, runtime.RawExtension{}).Raw, &config) // theirs to validate
-	path := field.NewPath("spec", "networking", "providerConfig")
-	if !ptr.Deref(config.Overlay.Enabled, true) {
-		s.report(Warning, "overlay", path, "enable the overlay",
-			"the provider's pod network does not route the shoot's pod addresses between VMs")
-		return
-	}
-
 	var plugin string
 	for _, mark := range overlayAnnotations {
 		if _, found := hosts[0].Annotations[mark.key]; found {
@@ -107,7 +94,7 @@ func (s *survey) checkOverlay(hosts []corev1.Node, networking gardencorev1beta1.
 		plugin = "Cilium"
 	}
 	if plugin != "" {
-		s.report(Warning, "overlay", path,
+		s.report(Warning, "overlay", field.NewPath("spec", "networking", "providerConfig"),
 			`set the shoot's MTU and tunnel port, and let the provider pass the tunnel: see "Overlay in an overlay" in docs/networks.md`,
 			"the shoot's overlay network runs inside that of the provider cluster's %s", plugin)
 	}

@@ -241,8 +241,6 @@ var scenes = map[string]scene{
 		host:     "metadata: {annotations: {projectcalico.org/IPv4VXLANTunnelAddr: 10.244.0.1}}",
 		findings: []string{"warning overlay: the shoot's overlay network runs inside"},
 	},
-	"no overlay": shoot(fixture.Case{Spec: "networking: {providerConfig: {overlay: {enabled: false}}}"},
-		"warning overlay: the provider's pod network does not route"),
 
 	"no host in the zone": shoot(fixture.Case{Spec: "region: south"}, noHostLeft+"has the topology labels"),
 	"no arm64 host": shoot(fixture.Case{

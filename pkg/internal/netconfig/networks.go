@@ -153,6 +153,21 @@ func NodeNetwork(networks []v1alpha1.NetworkStatus) *v1alpha1.NetworkStatus {
 	return nil
 }
 
+// NodeAttachment is NodeNetwork for a config that has not been validated.
+func NodeAttachment(config *v1alpha1.InfrastructureConfig, offered []v1alpha1.ProfileNetwork) *v1alpha1.Attachment {
+	for _, picked := range config.Networks.ProfileNetworks {
+		if picked.Default {
+			return new(Pick(picked, offered, "").Attachment)
+		}
+	}
+	for _, network := range Attachments(config) {
+		if network.Default {
+			return &network.Attachment
+		}
+	}
+	return nil
+}
+
 // DefaultDNSPolicy returns the policy of a pool that sets none. Off the pod network, the provider's cluster DNS is out of reach.
 func DefaultDNSPolicy(networks []v1alpha1.NetworkStatus) corev1.DNSPolicy {
 	if NodeNetwork(networks) != nil {

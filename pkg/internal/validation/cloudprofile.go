@@ -139,8 +139,8 @@ func (f *findings) machineType(machineType model.MachineType, path *field.Path) 
 	}
 	extension := machineType.Extension
 	if requests := extension.Requests; requests != nil && requests.Memory != nil {
-		f.invalidIf(requests.Memory.Sign() > 0 && requests.Memory.CmpInt64(minMemory) < 0,
-			path.Child("requests", "memory"), requests.Memory.String(), tooLittleMemory)
+		f.invalidIf(requests.Memory.Sign() > 0 && requests.Memory.CmpInt64(minRequest) < 0,
+			path.Child("requests", "memory"), requests.Memory.String(), tooSmallRequest)
 	}
 	f.forbiddenIf(machineType.HasInstancetype() && (extension.Limits != nil ||
 		extension.Requests != nil), path.Child("instancetype"),

@@ -115,10 +115,13 @@ func (f *findings) memory(pool *model.Pool, path *field.Path) {
 	}
 }
 
-// minMemory is the least that KubeVirt lets a VM request.
 const (
-	minMemory       = 1_000_000
-	tooLittleMemory = "must be at least 1M; is the unit missing, as in 8Gi?"
+	// minMemory is below what any node boots with. A bare number is in bytes, and was meant in a larger unit.
+	minMemory       = 256 << 20
+	tooLittleMemory = "must be at least 256Mi; is the unit missing, as in 8Gi?"
+	// minRequest is the least that KubeVirt lets a VM request.
+	minRequest      = 1_000_000
+	tooSmallRequest = "must be at least 1M; is the unit missing, as in 8Gi?"
 )
 
 func (f *findings) hugePages(pool *model.Pool, path *field.Path) {

@@ -28,8 +28,8 @@ func Infrastructure(
 	f := &findings{errs}
 	networking := ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{})
 	f.requiredIf(networking.Nodes == nil, field.NewPath("spec", "networking", "nodes"),
-		"must cover the node network, as Gardener's VPN is built from it; without a default network, "+
-			"that is the provider cluster's pod range")
+		"must cover the node network, as Gardener's VPN is built from it; without a default network, that is the provider "+
+			"cluster's pod range. Admission fills it in from a Static network's subnet, or the CloudProfile's podNetwork.cidr")
 
 	path := netconfig.InfrastructurePath().Child("networks")
 	shared, tenant := config.Networks.SharedNetworks, config.Networks.TenantNetworks

@@ -29,6 +29,7 @@ func NewNetworks(shoot *gardencorev1beta1.Shoot, resolved *model.Shoot, profile 
 }
 
 func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *model.Shoot, profile model.Profile) {
+	f.shootNetworking(shoot.Spec.Networking, resolved)
 	path, networks := netconfig.InfrastructurePath().Child("networks"), resolved.Infrastructure.Networks
 	allowed := ptr.Deref(profile.Config.AllowShootNetworks, true)
 	for i, network := range networks.SharedNetworks {

@@ -47,6 +47,9 @@ func (f *findings) clusterSettings(config *v1alpha1.CloudProfileConfig) {
 	f.loadBalancers(config.LoadBalancers)
 	f.cidrs(profileConfigPath.Child("egressCIDRs"), config.EgressCIDRs)
 	if pod := config.PodNetwork; pod != nil {
+		if at := profileConfigPath.Child("podNetwork", "cidr"); pod.CIDR != "" {
+			f.invalidIf(f.cidr(pod.CIDR, at).Addr().Is6(), at, pod.CIDR, "must be the IPv4 range, as VMs get no other address there")
+		}
 		f.optionalSyntax(profileConfigPath.Child("podNetwork", "bindingPlugin"),
 			pod.BindingPlugin, k8svalidation.IsValidLabelValue)
 		f.cidrs(profileConfigPath.Child("podNetwork", "blockedCIDRs"), pod.BlockedCIDRs)

@@ -57,6 +57,7 @@ func (f *findings) admissionOnly(shoot *gardencorev1beta1.Shoot, resolved *model
 			// In the seed, such a pool falls back to Replace.
 			f.migration(pool, resolved, path.Child("providerConfig", "hostMaintenance"))
 			f.hostAcceptsDisks(pool, path)
+			resolved.Warnings = append(resolved.Warnings, gardenLinuxWarnings(pool, path)...)
 			switch pool.Image.UserDataFormat {
 			case v1alpha1.ConfigDrive:
 				f.configDrive(pool, resolved, path)

@@ -27,6 +27,9 @@ type DefinitionReference struct {
 
 // PodNetwork describes the provider cluster's pod network.
 type PodNetwork struct {
+	// CIDR is its IPv4 range. It is the default of spec.networking.nodes for a Shoot whose nodes are on the pod network,
+	// and that range must cover it.
+	CIDR string `json:"cidr,omitempty"`
 	// BindingPlugin names one of KubeVirt's network binding plugins, to use instead of its bridge binding.
 	BindingPlugin string `json:"bindingPlugin,omitempty"`
 	// KeepsAddresses says that the CNI keeps a migrating VM's address, as OVN-Kubernetes and Kube-OVN do.
