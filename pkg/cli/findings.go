@@ -41,6 +41,10 @@ func (f *findings) add(object *manifest.Object, errs ...*field.Error) {
 	}
 }
 
+func (f findings) concern(object string) bool {
+	return slices.ContainsFunc(f, func(one finding) bool { return one.Object == object })
+}
+
 // report prints the findings, and returns errFindings if there are any.
 func (f findings) report(to io.Writer, asJSON bool) error {
 	return f.reportWith(nil, to, asJSON)

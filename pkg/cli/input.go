@@ -2,18 +2,16 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
@@ -39,6 +37,8 @@ type input struct {
 	// bindings maps a binding to its credentials; both are keyed by identity.
 	bindings    map[string]string
 	credentials map[string]credentials.Credentials
+	// otherSecrets holds the identities of those that are named for another use.
+	otherSecrets sets.Set[string]
 	// shoots are decoded one at a time, so that memory does not grow with their number.
 	shoots []*manifest.Object
 }
@@ -58,32 +58,40 @@ func identity(kind, namespace, name string) string {
 }
 
 func readInput(command *cobra.Command, paths []string) (*input, error) {
-	objects, err := manifest.Read(paths, command.InOrStdin())
+	objects, err := readManifests(command, paths)
 	if err != nil {
 		return nil, err
 	}
 	return newInput(objects), nil
 }
 
+// readManifests notes on standard error which files it has skipped.
+func readManifests(command *cobra.Command, paths []string) ([]*manifest.Object, error) {
+	return manifest.Read(paths, command.InOrStdin(), func(file, reason string) {
+		fmt.Fprintln(command.ErrOrStderr(), printable(file+": skipped, as "+reason))
+	})
+}
+
 func newInput(objects []*manifest.Object) *input {
 	in := &input{
-		profiles:    map[types.NamespacedName]model.Profile{},
-		bindings:    map[string]string{},
-		credentials: map[string]credentials.Credentials{},
+		profiles:     map[types.NamespacedName]model.Profile{},
+		bindings:     map[string]string{},
+		credentials:  map[string]credentials.Credentials{},
+		otherSecrets: sets.New[string](),
 	}
-	// Each kind comes after those that it refers to.
+	// A profile comes after its parent, and a Secret after all that may name it.
 	for _, kind := range []struct {
 		name, version string
 		read          func(*manifest.Object)
 	}{
 		{"CloudProfile", coreVersion, in.readCloudProfile},
 		{"NamespacedCloudProfile", coreVersion, in.readNamespacedCloudProfile},
+		{"Shoot", coreVersion, in.readShoot},
 		{"SecretBinding", coreVersion, in.readBinding},
 		{"CredentialsBinding", securityVersion, in.readBinding},
 		{"Secret", "v1", in.readSecret},
 		{"InternalSecret", coreVersion, in.readSecret},
 		{"WorkloadIdentity", securityVersion, in.readWorkloadIdentity},
-		{"Shoot", coreVersion, in.readShoot},
 	} {
 		for _, object := range in.distinct(objects, kind.name, kind.version) {
 			kind.read(object)
@@ -158,6 +166,10 @@ func (in *input) readNamespacedCloudProfile(object *manifest.Object) {
 		merged, profileErrs := validation.NamespacedCloudProfile(namespaced, parent)
 		in.profiles[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}] = merged
 		in.ownProfiles = append(in.ownProfiles, profile{merged, object})
+		// A fault of the parent would be reported again.
+		if len(errs) == 0 && len(profileErrs) == 0 && !in.findings.concern("CloudProfile "+namespaced.Spec.Parent.Name) {
+			profileErrs = gardenrules.NamespacedCloudProfile(namespaced, parent.Spec)
+		}
 		in.record(object, errs, profileErrs)
 	}
 }
@@ -166,52 +178,18 @@ func missingProfile(path *field.Path, name string) *field.Error {
 	return field.Invalid(path, name, "this profile is not among the manifests; pass its file too")
 }
 
-func (in *input) readBinding(object *manifest.Object) {
-	// The two kinds of binding differ only in the name of their reference.
-	binding, _ := decodeObject[struct {
-		Provider       securityv1alpha1.CredentialsBindingProvider `json:"provider"`
-		SecretRef      corev1.ObjectReference                      `json:"secretRef"`
-		CredentialsRef corev1.ObjectReference                      `json:"credentialsRef"`
-	}](object)
-	if reference := cmp.Or(binding.CredentialsRef, binding.SecretRef); isOurs(binding.Provider.Type) {
-		target := identity(cmp.Or(reference.Kind, "Secret"), cmp.Or(reference.Namespace, object.Namespace), reference.Name)
-		in.bindings[identity(object.Kind, object.Namespace,
-			object.Name)], in.credentials[target] = target, credentials.Credentials{}
-	}
-}
-
-func (in *input) readSecret(object *manifest.Object) {
-	secret, errs := decodeObject[corev1.Secret](object)
-	id := identity(object.Kind, object.Namespace, object.Name)
-	data, key := map[string][]byte{}, "data"
-	maps.Copy(data, secret.Data)
-	if text, found := secret.StringData[credentials.KubeconfigKey]; found {
-		data[credentials.KubeconfigKey], key = []byte(text), "stringData"
-	}
-	_, bound := in.credentials[id]
-	if _, hasKubeconfig := data[credentials.KubeconfigKey]; !bound && !hasKubeconfig {
-		return
-	}
-	creds, credentialsErrs := credentials.ParseKubeconfig(data[credentials.KubeconfigKey],
-		field.NewPath(key, credentials.KubeconfigKey))
-	in.credentials[id] = creds
-	in.record(object, errs, credentialsErrs)
-}
-
-func (in *input) readWorkloadIdentity(object *manifest.Object) {
-	workloadIdentity, errs := decodeObject[securityv1alpha1.WorkloadIdentity](object)
-	if target := workloadIdentity.Spec.TargetSystem; isOurs(target.Type) {
-		creds, configErrs := credentials.ParseWorkloadIdentity(target.ProviderConfig, credentials.WorkloadIdentityPath())
-		in.credentials[identity(object.Kind, object.Namespace, object.Name)] = creds
-		in.record(object, errs, configErrs)
-	}
-}
-
 func (in *input) readShoot(object *manifest.Object) {
 	var header struct {
-		Spec struct{ Provider struct{ Type string } }
+		Spec struct {
+			Provider struct{ Type string }
+			secretUses
+		}
 	}
-	if _ = json.Unmarshal(object.JSON, &header); isOurs(header.Spec.Provider.Type) { // the full decoding reports any error
+	_ = json.Unmarshal(object.JSON, &header) // the full decoding reports any error
+	for _, name := range header.Spec.names() {
+		in.otherSecrets.Insert(identity("Secret", object.Namespace, name))
+	}
+	if isOurs(header.Spec.Provider.Type) {
 		in.shoots = append(in.shoots, object)
 		in.count++
 	}

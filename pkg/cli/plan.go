@@ -86,7 +86,7 @@ func readSides(command *cobra.Command, fromPaths, toPaths, bothPaths []string) (
 			return nil, nil, errors.New("only one of --from and --to, or else -f, can read standard input")
 		}
 		var readErr error
-		sides[i], readErr = manifest.Read(paths, command.InOrStdin())
+		sides[i], readErr = readManifests(command, paths)
 		err = errors.Join(err, readErr)
 	}
 	if err != nil {
@@ -142,10 +142,7 @@ func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
 			old = from.resolve(before, providerNamespace, nil)
 		}
 		if after != nil {
-			updated = to.resolve(after, providerNamespace, old)
-		}
-		if updated != nil {
-			to.findings.add(after, updated.refusals(old)...)
+			updated = to.admit(after, providerNamespace, old)
 		}
 		if old != nil && updated != nil && v1beta1helper.IsWorkerless(updated.stored) { // it has no pool to call broken
 			for _, fault := range droppedVersions(old, updated, gardencorev1beta1.Worker{}) {

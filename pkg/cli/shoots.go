@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/Masterminds/semver/v3"
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
@@ -42,6 +40,16 @@ type shoot struct {
 	// resolved is fit for the builders if errs is empty.
 	resolved *model.Shoot
 	errs     field.ErrorList
+}
+
+// admit takes a Shoot the way that it goes in the garden: through the defaults, our rules and Gardener's. It notes what
+// would be refused. old, if not nil, is what the Shoot updates. The result is nil if the Shoot cannot be read.
+func (in *input) admit(object *manifest.Object, providerNamespace string, old *shoot) *shoot {
+	s := in.resolve(object, providerNamespace, old)
+	if s != nil && s.stored.DeletionTimestamp == nil { // the garden refuses nothing of a Shoot that is being deleted
+		in.findings.add(object, s.refusals(old)...)
+	}
+	return s
 }
 
 // resolve decodes, defaults and validates a Shoot. It returns nil, and notes why, if it cannot get as far as validating.
@@ -81,33 +89,21 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 		previous, stored.Status, providerNamespace = old.stored, old.stored.Status, old.resolved.Namespace
 	}
 	applyDefaults(stored, previous, s.profile.Spec)
+	model.DefaultShoot(stored, previous, s.profile)
 	s.resolved, s.errs = validation.Shoot(stored, s.profile,
 		cmp.Or(providerNamespace, s.credentials.Namespace, metav1.NamespaceDefault))
 	s.errs = append(s.errs, setNodeAgentNames(s.resolved, stored)...)
 	return s
 }
 
-func (in *input) credentialsOf(stored *gardencorev1beta1.Shoot) credentials.Credentials {
-	binding := identity("SecretBinding", stored.Namespace,
-		ptr.Deref(stored.Spec.SecretBindingName, "")) //nolint:staticcheck // still served
-	if name := stored.Spec.CredentialsBindingName; name != nil {
-		binding = identity("CredentialsBinding", stored.Namespace, *name)
-	}
-	if target, bound := in.bindings[binding]; bound {
-		return in.credentials[target]
-	}
-	if len(in.credentials) == 1 && len(in.bindings) == 0 {
-		return slices.Collect(maps.Values(in.credentials))[0]
-	}
-	return credentials.Credentials{}
-}
-
 // validShoots returns every Shoot resolved, unless any manifest has findings.
 func (in *input) validShoots(command *cobra.Command, providerNamespace string) ([]*shoot, error) {
 	var shoots []*shoot
 	for _, object := range in.shoots {
-		if s := in.resolve(object, providerNamespace, nil); s != nil {
-			in.findings.add(object, s.errs...)
+		if s := in.admit(object, providerNamespace, nil); s != nil {
+			if s.stored.DeletionTimestamp != nil { // the builders still need it whole
+				in.findings.add(object, s.errs...)
+			}
 			shoots = append(shoots, s)
 		}
 	}

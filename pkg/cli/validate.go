@@ -26,8 +26,7 @@ A Shoot needs its profile among the manifests.`,
 		}
 		var warnings findings
 		for _, object := range in.shoots {
-			if s := in.resolve(object, "", nil); s != nil && s.stored.DeletionTimestamp == nil {
-				in.findings.add(object, s.refusals(nil)...)
+			if s := in.admit(object, "", nil); s != nil && s.stored.DeletionTimestamp == nil {
 				warnings.addWarnings(object, s.resolved.Warnings)
 			}
 		}

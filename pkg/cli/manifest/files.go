@@ -21,8 +21,8 @@ const MaxFileBytes = 256 << 20
 var extensions = []string{".yaml", ".yml", ".json"}
 
 // Read returns the objects in files, in the folders' files with a manifest's extension, and for "-" on standard input.
-// Items of a List count as objects. A file that is named twice is read once.
-func Read(paths []string, stdin io.Reader) ([]*Object, error) {
+// Items of a List count as objects. A file that is named twice is read once. skipped is told of each that is no manifest.
+func Read(paths []string, stdin io.Reader, skipped func(file, reason string)) ([]*Object, error) {
 	var objects []*Object
 	seen := sets.New[string]()
 	for _, path := range paths {
@@ -35,8 +35,18 @@ func Read(paths []string, stdin io.Reader) ([]*Object, error) {
 				continue
 			}
 			seen.Insert(name)
-			found, err := readFile(name, stdin)
+			content, err := readFile(name, stdin)
 			if err != nil {
+				return nil, err
+			}
+			found, err := content.objects()
+			// A file that the user has named is meant to be a manifest. One in a folder may be anything.
+			switch inFolder := name != filepath.Clean(path); {
+			case err == nil && len(found) == 0 && name != "-", err != nil && inFolder && !content.mentionsAPIVersion():
+				skipped(name, "it holds no Kubernetes object")
+			case err != nil && inFolder && isHelmTemplate(name):
+				skipped(name, "it is a template of a Helm chart; pass what `helm template` prints")
+			case err != nil:
 				return nil, err
 			}
 			objects = append(objects, found...)
@@ -70,7 +80,19 @@ func expand(root string) ([]string, error) {
 	return files, err
 }
 
-func readFile(name string, stdin io.Reader) ([]*Object, error) {
+func isHelmTemplate(name string) bool {
+	path, err := filepath.Abs(name)
+	for ; err == nil && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if filepath.Base(path) == "templates" {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), "Chart.yaml")); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func readFile(name string, stdin io.Reader) (*file, error) {
 	reader := stdin
 	if name == "-" {
 		name = "(standard input)"
@@ -90,5 +112,5 @@ func readFile(name string, stdin io.Reader) ([]*Object, error) {
 	if len(data) > MaxFileBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB; split it", name, MaxFileBytes>>20)
 	}
-	return (&file{name: name, data: data}).objects()
+	return &file{name: name, data: data}, nil
 }

@@ -34,7 +34,8 @@ func (o *Object) flatten(depth int) ([]*Object, error) {
 		Items    []json.RawMessage
 	}
 	if err := json.Unmarshal(o.JSON, &header); header.Kind == "" {
-		if err == nil && header.APIVersion != "" {
+		// Helm's Chart.yaml has an apiVersion too, but neither a group nor metadata.
+		if err == nil && header.APIVersion != "" && (strings.Contains(header.APIVersion, "/") || header.Metadata.Name != nil) {
 			return nil, fmt.Errorf("%s:%d: the object has an apiVersion but no kind", o.File(), o.Line(""))
 		}
 		return nil, nil

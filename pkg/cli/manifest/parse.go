@@ -27,6 +27,10 @@ type file struct {
 	documents []*yamlv3.Node
 }
 
+func (f *file) mentionsAPIVersion() bool {
+	return bytes.Contains(f.data, []byte("apiVersion"))
+}
+
 func (f *file) objects() ([]*Object, error) {
 	documents, isJSON := jsonDocuments(f.data)
 	if !isJSON {

@@ -19,6 +19,7 @@ import (
 	shootregistry "github.com/gardener/gardener/pkg/apiserver/registry/core/shoot"
 	gardencoreinformers "github.com/gardener/gardener/pkg/client/core/informers/externalversions"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	profilevalidator "github.com/gardener/gardener/plugin/pkg/namespacedcloudprofile/validator"
 	shootvalidator "github.com/gardener/gardener/plugin/pkg/shoot/validator"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,10 +39,11 @@ const standIn = "p"
 // projectNamespace has a random end if Gardener has made the name up.
 var projectNamespace = regexp.MustCompile(`^garden-(.+?)(?:-[0-9a-f]{5})?$`)
 
-// validator is Gardener's admission plugin for Shoots. Its informers never run, and are filled by hand.
+// validator holds Gardener's admission plugins for Shoots and NamespacedCloudProfiles. Their informers never run, and are filled by hand.
 type validator struct {
 	sync.Mutex
 	plugin             *shootvalidator.ValidateShoot
+	profilePlugin      *profilevalidator.ValidateNamespacedCloudProfile
 	profiles, projects cache.Store
 }
 
@@ -50,26 +52,25 @@ var sharedValidator = sync.OnceValue(func() *validator {
 	informers, plugin := gardencoreinformers.NewSharedInformerFactory(nil, 0), shootvalidator.New()
 	plugin.SetCoreInformerFactory(informers)
 	plugin.AssignReadyFunc(func() bool { return true })
+	profilePlugin := profilevalidator.New()
+	profilePlugin.SetCoreInformerFactory(informers)
+	profilePlugin.AssignReadyFunc(func() bool { return true })
 	listed := informers.Core().V1beta1()
 	return &validator{
-		plugin: plugin, profiles: listed.CloudProfiles().Informer().GetStore(), projects: listed.Projects().Informer().GetStore(),
+		plugin: plugin, profilePlugin: profilePlugin,
+		profiles: listed.CloudProfiles().Informer().GetStore(), projects: listed.Projects().Informer().GetStore(),
 	}
 })
-
-// CloudProfile returns what Gardener would say of a new profile, which must have its defaults.
-func CloudProfile(profile *gardencorev1beta1.CloudProfile) field.ErrorList {
-	sharedValidator()
-	internal := &core.CloudProfile{}
-	if err := api.Scheme.Convert(profile.DeepCopy(), internal, nil); err != nil {
-		return field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
-	}
-	internal.Namespace = "" // kubectl drops it
-	return corevalidation.ValidateCloudProfile(internal)
-}
 
 // Shoot returns what Gardener would say of a Shoot as an update of old or, with old nil, as a new one. Both must have
 // their defaults.
 func Shoot(given, givenOld *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfileSpec) field.ErrorList {
+	if errs := hugeThresholds(given); len(errs) > 0 {
+		return errs
+	}
+	if givenOld != nil && len(hugeThresholds(givenOld)) > 0 {
+		givenOld = nil // no garden has stored that
+	}
 	v := sharedValidator()
 	shoot, err := asStored(given)
 	if err != nil {
