@@ -21,13 +21,15 @@ import (
 type probing struct {
 	desk
 	namespace string
+	// restoreAgents lets the guests say that they are simulated. Until then, they are silent.
+	restoreAgents func()
 }
 
 func newProbing(t *testing.T, namespace string, c fixture.Case) probing {
 	t.Parallel()
 	tenant, err := land.Provider.AddTenantWithRoleAlone(t.Context(), namespace)
 	require.NoError(t, err)
-	p := probing{newDesk(t), namespace}
+	p := probing{newDesk(t), namespace, land.Provider.WithoutAgents(namespace)}
 	require.NoError(t, os.WriteFile(filepath.Join(p.dir, "tenant.kubeconfig"), tenant.Kubeconfig, 0o600))
 	require.NoError(t, os.Symlink(manifestFile(t, c.Profile(t), c.Shoot(t)), filepath.Join(p.dir, "manifests.yaml")))
 	return p
@@ -62,7 +64,8 @@ func TestProbeNamesTheFirstFailure(t *testing.T) {
 		// outcomes has the first letter of each step's.
 		outcomes, message string
 	}{
-		"silent": {fixture.Case{Networks: fixture.StaticNodeNetwork}, "pppppfnnn", "does not read the format CloudInit"},
+		"simulated": {fixture.Case{}, "pppppfnnn", "simulated guests run no script"},
+		"silent":    {fixture.Case{Networks: fixture.StaticNodeNetwork}, "pppppfnnn", "does not read the format CloudInit"},
 		"uncached": {
 			fixture.Case{Worker: "disablePreAllocatedDataVolumes: true", Pool: "volume: {type: fast}"}, "ppsppfnnn", "userDataFormat",
 		},
@@ -81,6 +84,9 @@ func TestProbeNamesTheFirstFailure(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProbing(t, "probe-"+name, c.Case)
+			if name == "simulated" {
+				p.restoreAgents()
+			}
 			output, code := p.try(probeCommand + "--guest-timeout 2s -o json 2>/dev/null")
 			require.Equal(t, 1, code, output)
 			var outcomes, message string
@@ -125,4 +131,15 @@ func TestOrphansFindsAKilledProbe(t *testing.T) {
 	require.Regexp(t, uid+` +probe-\w+ .*1 Lease, 1 NetworkAttachmentDefinition, 1 NetworkPolicy.* 1 VirtualMachine,`, found)
 	p.run(orphans + "--delete " + uid)
 	eventually(t, func(t require.TestingT) { require.Empty(t, p.left(t)) })
+}
+
+func TestTheStandInRunsAVMThatNamesOnlyItsMemory(t *testing.T) {
+	t.Parallel()
+	vm := fixture.Patch(t, &kubevirtv1.VirtualMachine{}, `metadata: {namespace: default, name: bare},
+		spec: {runStrategy: Always, template: {spec: {domain: {devices: {}, resources: {requests: {memory: 1Gi}}}}}}`)
+	require.NoError(t, land.Provider.Create(t.Context(), vm))
+	eventually(t, func(t require.TestingT) {
+		require.True(t, get[kubevirtv1.VirtualMachineInstance](t, land.Provider, vm.Namespace, vm.Name).IsRunning())
+	})
+	require.NoError(t, land.Provider.Delete(t.Context(), vm))
 }

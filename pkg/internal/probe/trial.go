@@ -100,6 +100,9 @@ func (t *trial) fillDisks(ctx context.Context) bool {
 func (t *trial) followGuest(ctx context.Context) {
 	err := t.await(ctx, t.GuestTimeout, func() (progress, error) {
 		seen, err := t.instanceProgress(ctx)
+		if t.instance.Status.GuestOSInfo.ID == simulatedGuestOS {
+			return seen, errSimulated
+		}
 		seen.isDone = reportOf(t.instance) != nil
 		return seen, err
 	})

@@ -18,6 +18,12 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
 )
 
+// simulatedGuestOS is the ID of the operating system that the local landscape's simulated guests report.
+const simulatedGuestOS = "gardener-kubevirt-simulation"
+
+var errSimulated = errors.New("this is the local landscape, whose simulated guests run no script; " +
+	"to try the guest too, start it with `make dev GUESTS=real`")
+
 // silence explains a guest that runs and does not report. Only an agent tells whether its operating system is up.
 func silence(instance *kubevirtv1.VirtualMachineInstance, image v1alpha1.MachineImage, waited time.Duration) error {
 	const formats = "set the image's userDataFormat in the CloudProfile: IgnitionQEMU for Garden Linux, Ignition for Flatcar, " +

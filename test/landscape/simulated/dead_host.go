@@ -5,8 +5,10 @@ import (
 	"errors"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 // KillHost cuts a host off. Its instances stay Running but not Ready, their Nodes fall silent, and none of its pods
@@ -28,6 +30,7 @@ func (s *Simulator) KillHost(ctx context.Context, name string) error {
 		for i, condition := range instance.Status.Conditions {
 			if condition.Type == kubevirtv1.VirtualMachineInstanceReady {
 				instance.Status.Conditions[i].Status = corev1.ConditionFalse
+				instance.Status.Conditions[i].LastTransitionTime = metav1.Now()
 			}
 		}
 		errs = append(errs, s.client.Patch(ctx, &instance, patch))
@@ -40,4 +43,14 @@ func (s *Simulator) KillHost(ctx context.Context, name string) error {
 func (s *Simulator) isCutOff(ctx context.Context, host string) bool {
 	_, dead := s.deadHosts.Load(host)
 	return dead && s.find(ctx, "", host, &corev1.Node{})
+}
+
+// awaitFencing fails an instance once its pod has gone with its host's Node, so that its VM starts another.
+func (s *Simulator) awaitFencing(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
+	if s.isCutOff(ctx, instance.Status.NodeName) {
+		return retry, nil
+	}
+	before := instance.DeepCopy()
+	instance.Status.Phase = kubevirtv1.Failed
+	return reconcile.Result{}, s.updateStatus(ctx, before, instance)
 }

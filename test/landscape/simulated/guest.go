@@ -48,7 +48,10 @@ func (s *Simulator) JoinRequest(instance types.UID) (JoinRequest, bool) {
 // boot starts an instance's guest, and sets the status of one that is up. A simulated guest joins its shoot at once.
 func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, pod *corev1.Pod) error {
 	launch := guests.Launch{Instance: instance, Volumes: map[string]guests.Volume{}, Links: map[string]guests.Link{}}
-	_, launch.WithoutAgent = s.agentless.Load(instance.Labels[kubevirt.LabelCluster])
+	for _, scope := range []string{instance.Labels[kubevirt.LabelCluster], instance.Namespace} {
+		_, isAgentless := s.agentless.Load(scope)
+		launch.WithoutAgent = launch.WithoutAgent || isAgentless
+	}
 	simulatedAgent, online := s.Hypervisor == nil && !launch.WithoutAgent, false
 	var data bootData
 	for _, volume := range instance.Spec.Volumes {
@@ -96,6 +99,9 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 	}
 	addCondition(instance, kubevirtv1.VirtualMachineInstanceReady, corev1.ConditionTrue, "", "")
 	s.setMigratable(ctx, instance)
+	if simulatedAgent {
+		instance.Status.GuestOSInfo.ID = "gardener-kubevirt-simulation" // by which `probe` knows that no script will run
+	}
 
 	command := joinCommand.FindSubmatch(data.userData)
 	if command == nil || !online || string(command[3]) != instance.Spec.Hostname {

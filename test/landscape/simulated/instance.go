@@ -20,6 +20,9 @@ func (s *Simulator) reconcileInstance(
 	if instance.DeletionTimestamp != nil {
 		return s.stopInstance(ctx, instance)
 	}
+	if _, isDead := s.deadHosts.Load(instance.Status.NodeName); isDead && instance.IsRunning() {
+		return s.awaitFencing(ctx, instance)
+	}
 	if instance.IsRunning() && s.Hypervisor != nil {
 		return s.followRealGuest(ctx, instance)
 	}

@@ -36,7 +36,7 @@ type Simulator struct {
 	reader client.Reader
 
 	addresses addressPools
-	// agentless holds the technical IDs of the shoots whose guests have no agent.
+	// agentless holds the shoots' technical IDs and the namespaces whose guests have no agent.
 	agentless sync.Map
 	// heldLoadBalancers holds the namespaces in which no Service gets an address.
 	heldLoadBalancers sync.Map
@@ -116,10 +116,10 @@ func (s *Simulator) HoldLoadBalancers(namespace string) (release func()) {
 	return func() { s.heldLoadBalancers.Delete(namespace) }
 }
 
-// WithoutAgents boots a shoot's guests without the QEMU guest agent, until restore is called.
-func (s *Simulator) WithoutAgents(technicalID string) (restore func()) {
-	s.agentless.Store(technicalID, true)
-	return func() { s.agentless.Delete(technicalID) }
+// WithoutAgents boots the guests of a shoot or a namespace without the QEMU guest agent, until restore is called.
+func (s *Simulator) WithoutAgents(technicalIDOrNamespace string) (restore func()) {
+	s.agentless.Store(technicalIDOrNamespace, true)
+	return func() { s.agentless.Delete(technicalIDOrNamespace) }
 }
 
 // PodKind is a kind of pod that KubeVirt or CDI runs.

@@ -45,7 +45,9 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 	failure := vm.Status.StartFailure
 	switch {
 	case hasInstance && (instance.IsFinal() || instance.DeletionTimestamp != nil && !instance.IsRunning()):
-		failure = nextStartFailure(failure, instance)
+		if len(instance.Status.PhaseTransitionTimestamps) == 0 { // it has never run
+			failure = nextStartFailure(failure, instance)
+		}
 		if err := client.IgnoreNotFound(s.client.Delete(ctx, instance)); err != nil {
 			return reconcile.Result{}, err
 		}
@@ -103,6 +105,8 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 		return err
 	}
 
+	defaultDomain(&instance.Spec, vm)
+
 	ready := true
 	for _, template := range vm.Spec.DataVolumeTemplates {
 		volume := &cdiv1beta1.DataVolume{}
@@ -134,6 +138,20 @@ func (s *Simulator) start(ctx context.Context, vm *kubevirtv1.VirtualMachine) er
 		return nil
 	}
 	return s.createOwned(ctx, vm, instance)
+}
+
+// defaultDomain fills in what KubeVirt does for a VM that names no CPUs, guest memory or firmware UUID.
+func defaultDomain(spec *kubevirtv1.VirtualMachineInstanceSpec, vm *kubevirtv1.VirtualMachine) {
+	domain := &spec.Domain
+	domain.CPU, domain.Memory = cmp.Or(domain.CPU, &kubevirtv1.CPU{}), cmp.Or(domain.Memory, &kubevirtv1.Memory{})
+	cpu := domain.CPU
+	if cpu.Sockets+cpu.Cores+cpu.Threads == 0 {
+		cpu.Sockets = uint32(cmp.Or(domain.Resources.Limits.Cpu().Value(), domain.Resources.Requests.Cpu().Value()))
+	}
+	cpu.Sockets, cpu.Cores, cpu.Threads = max(cpu.Sockets, 1), max(cpu.Cores, 1), max(cpu.Threads, 1)
+	domain.Memory.Guest = cmp.Or(domain.Memory.Guest, domain.Resources.Requests.Memory())
+	domain.Firmware = cmp.Or(domain.Firmware, &kubevirtv1.Firmware{})
+	domain.Firmware.UUID = cmp.Or(domain.Firmware.UUID, vm.UID)
 }
 
 // applyInstancetype knows an instancetype's size and GPUs. Of a preference, it only needs that it exists.
