@@ -31,7 +31,9 @@ func main() {
 	realOrSimulated(&options.RealGardener, "gardener", "to run gardenlet, and the shoots' control planes as pods")
 	flag.Parse()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// A closed standard output must not end this program before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, *profile, *shoot, *stay, options)
 	interrupted := ctx.Err() != nil
 	stop()

@@ -19,6 +19,7 @@ var configs embed.FS
 type settings struct {
 	GardenKubeconfig string
 	Cluster          *seedcluster.Cluster
+	WebhookPort      int
 }
 
 func render(runner *local.Runner, file string, values settings) ([]byte, error) {

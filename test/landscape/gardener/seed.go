@@ -33,7 +33,7 @@ func (g *Gardener) StartSeed(ctx context.Context, name string) (*Seed, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, configErr := writeConfig(g.Runner, name+"-gardenlet", "gardenlet", settings{g.Garden.Kubeconfig, cluster})
+	config, configErr := writeConfig(g.Runner, name+"-gardenlet", "gardenlet", settings{GardenKubeconfig: g.Garden.Kubeconfig, Cluster: cluster})
 	overwrite, err := g.writeNodeImages()
 	if err := errors.Join(configErr, err); err != nil {
 		return nil, err
@@ -57,9 +57,13 @@ func (g *Gardener) writeNodeImages() (string, error) {
 
 // AwaitSeed waits until the scheduler would take the seed.
 func (g *Gardener) AwaitSeed(ctx context.Context, seed *Seed) error {
+	key := client.ObjectKey{Name: seed.Name}
+	if err := local.Await(ctx, 2*time.Minute, func() error { return g.Garden.Get(ctx, key, &gardencorev1beta1.Seed{}) }); err != nil {
+		return fmt.Errorf("gardenlet has not registered its seed: %w; its log ends in:\n%s", err, g.Runner.LogEnd(seed.Name+"-gardenlet"))
+	}
 	return local.Await(ctx, 15*time.Minute, func() error {
 		object := &gardencorev1beta1.Seed{}
-		if err := g.Garden.Get(ctx, client.ObjectKey{Name: seed.Name}, object); err != nil {
+		if err := g.Garden.Get(ctx, key, object); err != nil {
 			return err
 		}
 		if last := object.Status.LastOperation; last == nil || last.State != gardencorev1beta1.LastOperationStateSucceeded {
@@ -79,9 +83,12 @@ func (g *Gardener) AwaitSeed(ctx context.Context, seed *Seed) error {
 
 // Ingress returns where a seed that is ready takes connections to its shoots' API servers.
 func (s *Seed) Ingress(ctx context.Context) (netip.AddrPort, error) {
+	return ingressOf(ctx, s.Cluster, v1beta1constants.DefaultSNIIngressNamespace)
+}
+
+func ingressOf(ctx context.Context, cluster *seedcluster.Cluster, namespace string) (netip.AddrPort, error) {
 	service := &corev1.Service{}
-	key := client.ObjectKey{Namespace: v1beta1constants.DefaultSNIIngressNamespace, Name: v1beta1constants.DefaultSNIIngressServiceName}
-	if err := s.Get(ctx, key, service); err != nil {
+	if err := cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: v1beta1constants.DefaultSNIIngressServiceName}, service); err != nil {
 		return netip.AddrPort{}, err
 	}
 	return netip.ParseAddrPort(service.Status.LoadBalancer.Ingress[0].IP + ":443")

@@ -115,6 +115,13 @@ func (r *Runner) LogFile(name string) (*os.File, error) {
 	return os.OpenFile(filepath.Join(r.LogDir(), name+".log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 }
 
+// LogEnd returns the last of what a program has logged.
+func (r *Runner) LogEnd(name string) string {
+	const length = 1500
+	log, _ := os.ReadFile(filepath.Join(r.LogDir(), name+".log")) // it may not have started
+	return string(log[max(len(log)-length, 0):])
+}
+
 // WriteFile writes a file below Dir, and returns its path.
 func (r *Runner) WriteFile(name string, data []byte) (string, error) {
 	path := filepath.Join(r.Dir, name)

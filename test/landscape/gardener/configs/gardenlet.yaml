@@ -19,6 +19,7 @@ seedConfig:
     networks: {nodes: {{ .Cluster.Nodes }}, pods: {{ .Cluster.Pods }}, services: {{ .Cluster.Services }}}
     backup:
       provider: {{ backupType }}
+      region: elsewhere
       credentialsRef: &credentials {apiVersion: v1, kind: Secret, namespace: garden, name: stand-in}
     dns:
       provider: {type: {{ standIn }}, credentialsRef: *credentials}
