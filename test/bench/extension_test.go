@@ -47,7 +47,7 @@ func BenchmarkExtension(b *testing.B) {
 					health.CheckExtensionObject(object))
 			})
 		}
-		if err := run(seed.Infrastructure(shoot), infrastructure); err != nil {
+		if err := run(seed.Infrastructure(shoot, true), infrastructure); err != nil {
 			return err
 		}
 		return run(seed.ControlPlane(shoot, infrastructure.Status.ProviderStatus), &extensionsv1alpha1.ControlPlane{})

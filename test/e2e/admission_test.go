@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/controllermanager/controller/namespacedcloudprofile"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -80,10 +81,20 @@ func TestAdmission(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, merged.Config.MachineImages[0].Versions, 3)
 
+	t.Log("the defaults")
+	_, shoot = s.manifests(fixture.Case{
+		Spec: "networking: {nodes: null, providerConfig: {overlay: {enabled: false}}}", Networks: fixture.StaticNodeNetwork,
+	})
+	require.NoError(t, land.Garden.Create(t.Context(), shoot, client.DryRunAll))
+	require.Equal(t, new("10.244.20.0/24"), shoot.Spec.Networking.Nodes)
+	require.JSONEq(t, `{"overlay": {"enabled": false, "createPodRoutes": true}}`, string(shoot.Spec.Networking.ProviderConfig.Raw))
+
 	t.Log("an update of zones")
 	s.apply(fixture.Case{})
 	_, shoot = s.manifests(fixture.Case{Pool: "zones: [north-b, north-a]"})
 	requireRefused(shoot, "zones can only be appended")
 	s.await()
+	require.Contains(t, s.shoot.Annotations[v1beta1constants.ShootTasks], v1beta1constants.ShootTaskDeployInfrastructure,
+		"a periodic reconcile includes the Infrastructure too")
 	s.delete()
 }

@@ -60,7 +60,7 @@ func TestCredentialsRotate(t *testing.T) {
 	require.NoError(t, err)
 	require.ErrorContains(t, setKubeconfig(elsewhere.Kubeconfig), "cannot change from rotation to elsewhere")
 	require.NoError(t, land.Seed.SetCredentials(t.Context(), s.technicalID(), elsewhere.SecretData()))
-	require.NoError(t, land.Seed.Infrastructure(s.shoot).Deploy(t.Context()))
+	require.NoError(t, land.Seed.Infrastructure(s.shoot, true).Deploy(t.Context()))
 	eventually(t, func(t require.TestingT) {
 		failure := get[extensionsv1alpha1.Infrastructure](t, land.Seed, s.technicalID(), s.name).Status.LastError
 		require.NotNil(t, failure)

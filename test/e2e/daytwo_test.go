@@ -185,6 +185,9 @@ func TestBastions(t *testing.T) {
 	remove(bastion, inventory)
 	bastion = s.bastion("0.0.0.0/0")
 	require.Equal(t, "10.244.20.11", bastion.Status.Ingress.IP)
+
+	t.Log("forcing a Bastion's deletion leaves no open VM beside a living shoot")
+	patch(t, land.Seed, bastion, "metadata: {annotations: {"+v1beta1constants.AnnotationConfirmationForceDeletion+`: "true"}}`)
 	remove(bastion, inventory)
 	s.delete()
 }

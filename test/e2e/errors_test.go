@@ -104,3 +104,11 @@ func TestForceDeletionWithoutPermissions(t *testing.T) {
 	s.forceDelete(gardencorev1beta1.ErrorInfraUnauthorized, "let the shoot's credentials")
 	require.Equal(t, left, s.inventory())
 }
+
+func TestAShootWaitsForASeedThatItsProfileSelects(t *testing.T) {
+	s := newShoot(t, "pending")
+	c := fixture.Case{Spec: "region: default", Pool: "zones: [default]", ProfileSpec: "seedSelector: null"}
+	s.apply(c)
+	require.ErrorContains(t, land.AwaitShoot(t.Context(), s.shoot, func(gardencorev1beta1.LastOperation) error { return nil }), "seedSelector")
+	s.delete()
+}

@@ -97,6 +97,31 @@ func TestADeadHostCostsOnlyItsOwnNodes(t *testing.T) {
 	require.Empty(t, s.inventory())
 }
 
+func TestADeadHostIsNamedWithoutTheDriver(t *testing.T) {
+	s := newShoot(t, "watchdog")
+	host := s.addHost(1)
+	s.reconcile(s.privateHosts(fixture.Case{Pool: "minimum: 2"}))
+	vms := s.vms()
+	s.addHost(2)
+
+	t.Log("dependency-watchdog stops MCM and the driver, as all nodes are lost")
+	s.plane().StopMachineController()
+	require.NoError(t, land.Provider.KillHost(t.Context(), host))
+	s.awaitCondition(gardencorev1beta1.ErrorRetryableInfraDependencies, "host watchdog-1 seems to be dead")
+
+	t.Log("once it is fenced, KubeVirt starts the same VMs elsewhere")
+	s.fence(host)
+	eventually(t, func(t require.TestingT) {
+		require.Equal(t, 2, count(s.instances(), func(instance kubevirtv1.VirtualMachineInstance) bool {
+			return instance.IsRunning() && instance.Status.NodeName == "watchdog-2"
+		}))
+	})
+	s.reconcile(s.applied)
+	s.awaitNodes(2)
+	require.Equal(t, vms, s.vms())
+	s.delete()
+}
+
 func TestAShootWithoutAccessCanBeForced(t *testing.T) {
 	t.Parallel()
 	for name, deleted := range map[string]client.Object{

@@ -2,6 +2,7 @@ package landscape
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
@@ -62,7 +64,7 @@ func (l *Landscape) AddCredentials(ctx context.Context, namespace, name string, 
 }
 
 // AwaitShoot waits until the Shoot's present generation is reconciled, and calls observe whenever its operation
-// changes. An error from observe ends the wait, as does one that Gardener does not retry.
+// changes. An error from observe ends the wait, as does one that Gardener does not retry, and the lack of a seed.
 func (l *Landscape) AwaitShoot(
 	ctx context.Context, shoot *gardencorev1beta1.Shoot, observe func(gardencorev1beta1.LastOperation) error,
 ) error {
@@ -74,6 +76,9 @@ func (l *Landscape) AwaitShoot(
 		}
 		*shoot = *current
 		last := shoot.Status.LastOperation
+		if last != nil && strings.HasPrefix(last.Description, gardenlet.SchedulingFailure) {
+			return false, errors.New(last.Description)
+		}
 		if last == nil || shoot.Status.ObservedGeneration != shoot.Generation {
 			return false, nil
 		}

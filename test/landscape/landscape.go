@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -59,6 +60,8 @@ type Options struct {
 	// RealGardener has gardenlet, gardener-controller-manager and gardener-scheduler drive the shoots. Start then runs
 	// the calling program again inside the sandbox, and returns only there.
 	RealGardener bool
+	// Operator also builds what gardener.StartOperator needs.
+	Operator bool
 	// ProviderKubeconfig, if set, is the shoots' credentials for a provider cluster to use in place of the landscape's own.
 	ProviderKubeconfig []byte
 	// GatewayAddress is where real guests in that cluster reach the ports of the landscape's guests.Gateway.
@@ -127,8 +130,12 @@ func (l *Landscape) build(ctx context.Context, options Options, progress io.Writ
 		return err
 	}
 	if options.RealGardener {
+		programs := gardener.Programs
+		if options.Operator {
+			programs = slices.Concat(programs, gardener.OperatorPrograms)
+		}
 		_, err := l.Go(ctx, "mod", "download") // for the provider cluster's CRDs
-		if err := errors.Join(err, l.BuildGardener(ctx, gardener.Programs...)); err != nil {
+		if err := errors.Join(err, l.BuildGardener(ctx, programs...)); err != nil {
 			return err
 		}
 	}
@@ -191,6 +198,7 @@ func (l *Landscape) startStandIn(ctx context.Context, options Options, progress 
 	l.Gardenlet = &gardenlet.Gardenlet{Runner: l.Runner, Garden: l.Garden, Seed: l.Seed, Gateway: l.Gateway}
 	if l.External != nil {
 		l.Gardenlet.Prepare, l.Gardenlet.SimulateKubelets = l.External.remember, l.simulateKubelets
+		l.Gardenlet.TakesAllShoots = true // that profile is written for other seeds
 	} else {
 		l.Gardenlet.Guests = l.Provider.Simulator
 	}

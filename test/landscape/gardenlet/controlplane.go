@@ -29,6 +29,7 @@ import (
 	netutils "k8s.io/utils/net"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -49,6 +50,8 @@ type ControlPlane struct {
 	mutex sync.Mutex
 	// kubelets is nil with simulated guests.
 	kubelets        *kubeletAccess
+	apiServer       *envtest.APIServer
+	isAsleep        bool
 	resourceManager *local.Process
 	machineManager  *local.Process
 }
@@ -58,6 +61,12 @@ func (o *operation) startAPIServer(ctx context.Context) error {
 		if err := o.startCluster(); err != nil {
 			return err
 		}
+	}
+	if o.plane.isAsleep {
+		if err := o.plane.apiServer.Start(); err != nil {
+			return err
+		}
+		o.plane.isAsleep = false
 	}
 	if o.plane.resourceManager != nil {
 		return nil
@@ -103,6 +112,7 @@ func (o *operation) startCluster() error {
 			return err
 		}
 	}
+	o.plane.apiServer = environment.ControlPlane.APIServer
 	if o.plane.Shoot, err = o.Runner.StartCluster(o.namespace(), environment, gardenerkubernetes.ShootScheme); err != nil {
 		return err
 	}
@@ -115,6 +125,23 @@ func (o *operation) startCluster() error {
 		o.Guests.AddShoot(o.plane.Shoot.Config.Host, o.plane.Shoot)
 	}
 	return nil
+}
+
+// hibernate stops all but etcd. The cloud controller follows its Deployment.
+func (p *ControlPlane) hibernate() {
+	p.StopMachineController()
+	p.stopResourceManager()
+	if !p.isAsleep {
+		p.isAsleep = true
+		_ = p.apiServer.Stop() // it is killed if it takes its time
+	}
+}
+
+func (p *ControlPlane) stopResourceManager() {
+	if p.resourceManager != nil {
+		p.resourceManager.Stop()
+		p.resourceManager = nil
+	}
 }
 
 func (p *ControlPlane) stopCluster() {
@@ -133,12 +160,12 @@ func (o *operation) startMachineController(ctx context.Context) error {
 	seed, values := o.plane.Seed, machinecontrollermanager.Values{
 		Image: v1beta1constants.DeploymentNameMachineControllerManager, Replicas: 1,
 	}
-	if o.state != nil {
-		// Without the Machines, it would take all VMs for orphans. The Worker scales it up once they are back.
+	// Without the Machines, it would take all VMs for orphans. The Worker scales it up once they are back.
+	if o.state != nil || o.staysAsleep() {
 		values.Replicas = 0
 	}
 	if err := machinecontrollermanager.New(seed, o.namespace(),
-		fakesecretsmanager.New(seed, o.namespace()), values).Deploy(ctx); err != nil || o.state != nil {
+		fakesecretsmanager.New(seed, o.namespace()), values).Deploy(ctx); err != nil || values.Replicas == 0 {
 		return err
 	}
 	return o.runMachineController(ctx)
@@ -147,7 +174,7 @@ func (o *operation) startMachineController(ctx context.Context) error {
 // runMachineController runs the containers of MCM's Deployment, as soon as that has a replica.
 func (o *operation) runMachineController(ctx context.Context) error {
 	const name = v1beta1constants.DeploymentNameMachineControllerManager
-	if o.plane.Driver != nil {
+	if o.plane.Driver != nil || o.staysAsleep() {
 		return nil
 	}
 	seed, deployment := o.plane.Seed, &appsv1.Deployment{}
@@ -178,7 +205,8 @@ func (o *operation) runMachineController(ctx context.Context) error {
 	return err
 }
 
-func (p *ControlPlane) stopMachineController() {
+// StopMachineController stops MCM and the driver until the next reconcile.
+func (p *ControlPlane) StopMachineController() {
 	for _, process := range []*local.Process{p.Driver, p.machineManager} {
 		if process != nil {
 			process.Stop()
@@ -189,12 +217,9 @@ func (p *ControlPlane) stopMachineController() {
 
 // leaveSeed stops what runs for the shoot, and empties its namespace as far as a later shoot of that name needs it.
 func (o *operation) leaveSeed(ctx context.Context) error {
-	o.plane.stopMachineController()
+	o.plane.StopMachineController()
 	o.plane.stopCloudController()
-	if o.plane.resourceManager != nil {
-		o.plane.resourceManager.Stop()
-		o.plane.resourceManager = nil
-	}
+	o.plane.stopResourceManager()
 	// The seed has no namespace controller.
 	seed := o.plane.Seed
 	for _, list := range []client.ObjectList{

@@ -38,6 +38,8 @@ type Gardenlet struct {
 	Guests *simulated.Simulator
 	// SimulateKubelets, if set, is told in its place: a real provider cluster has no Simulator.
 	SimulateKubelets func(*gardencorev1beta1.Shoot, *local.Cluster)
+	// TakesAllShoots switches the scheduler's rules off.
+	TakesAllShoots bool
 	// Prepare, if set, runs before each reconcile.
 	Prepare func(context.Context, *gardencorev1beta1.Shoot, *gardencorev1beta1.CloudProfile) error
 
@@ -90,7 +92,7 @@ func (g *Gardenlet) Reconcile(ctx context.Context, request reconcile.Request) (r
 	if errors.Is(err, errSuperseded) || errors.Is(err, errFailed) {
 		return reconcile.Result{}, nil
 	}
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, errPending) {
 		_ = op.report(ctx, gardencorev1beta1.LastOperationStateError, err.Error())
 	}
 	return reconcile.Result{}, err

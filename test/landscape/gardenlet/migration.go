@@ -27,7 +27,7 @@ func (g *Gardenlet) Migrate(ctx context.Context, shoot *gardencorev1beta1.Shoot,
 		step{"Migrating the ControlPlane", o.migrate(&extensionsv1alpha1.ControlPlane{})},
 		step{"Migrating the Infrastructure", o.migrate(&extensionsv1alpha1.Infrastructure{})},
 		step{"Saving the state", func(ctx context.Context) error {
-			o.plane.stopMachineController()
+			o.plane.StopMachineController()
 			return errors.Join(shootstate.Deploy(ctx, clock.RealClock{}, g.Garden, o.plane.Seed, o.shoot, o.namespace(), true),
 				g.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), state))
 		}},

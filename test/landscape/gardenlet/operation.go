@@ -12,11 +12,14 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/gardener/gardener/pkg/component/extensions/infrastructure"
+	"github.com/gardener/gardener/pkg/component/extensions/worker"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
@@ -54,6 +57,9 @@ func (o *operation) run(ctx context.Context) error {
 		last.Type == gardencorev1beta1.LastOperationTypeCreate && last.State != gardencorev1beta1.LastOperationStateSucceeded {
 		o.kind = gardencorev1beta1.LastOperationTypeCreate
 	}
+	if err := o.schedule(ctx); err != nil {
+		return err
+	}
 	if err := o.patchFinalizer(ctx, controllerutil.AddFinalizer); err != nil {
 		return err
 	}
@@ -61,7 +67,10 @@ func (o *operation) run(ctx context.Context) error {
 }
 
 func (o *operation) reconcile(ctx context.Context) error {
-	steps := []step{{"Preparing the seed", o.prepareSeed}, {"Starting the API server", o.startAPIServer}}
+	steps := []step{{"Preparing the seed", o.prepareSeed}}
+	if !o.staysAsleep() {
+		steps = append(steps, step{"Starting the API server", o.startAPIServer})
+	}
 	if !v1beta1helper.IsWorkerless(o.shoot) {
 		steps = append(steps,
 			step{"Waiting for the Infrastructure", o.deployInfrastructure},
@@ -75,7 +84,7 @@ func (o *operation) reconcile(ctx context.Context) error {
 		steps = append(steps, step{"Waiting for the nodes to apply their OperatingSystemConfig", o.awaitOperatingSystem})
 	}
 	if hibernating {
-		steps = append(steps, step{"Hibernating", func(context.Context) error { o.plane.stopMachineController(); return nil }})
+		steps = append(steps, step{"Hibernating", func(context.Context) error { o.plane.hibernate(); return nil }})
 	}
 	if err := o.runSteps(ctx, steps...); err != nil {
 		return err
@@ -83,27 +92,9 @@ func (o *operation) reconcile(ctx context.Context) error {
 	return o.report(ctx, gardencorev1beta1.LastOperationStateSucceeded, "The shoot is reconciled")
 }
 
-func (o *operation) delete(ctx context.Context) error {
-	o.kind = gardencorev1beta1.LastOperationTypeDelete
-	if err := o.runSteps(ctx,
-		step{"Preparing the seed", o.prepareSeed},
-		step{"Waking machine-controller-manager", o.wakeForDeletion},
-		step{"Deleting the Worker", o.remove(&extensionsv1alpha1.Worker{})},
-		step{"Deleting the ControlPlane", o.remove(&extensionsv1alpha1.ControlPlane{})},
-		step{"Deleting the Infrastructure", o.remove(&extensionsv1alpha1.Infrastructure{})},
-		step{"Stopping the control plane", o.leaveSeed},
-	); err != nil {
-		return err
-	}
-	o.plane.stopCluster()
-	return o.patchFinalizer(ctx, controllerutil.RemoveFinalizer)
-}
-
-func (o *operation) wakeForDeletion(ctx context.Context) error {
-	if err := o.plane.Seed.Get(ctx, o.resourceKey(), &extensionsv1alpha1.Worker{}); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	return o.startMachineController(ctx)
+// staysAsleep reports whether the shoot is reconciled without its API server and MCM.
+func (o *operation) staysAsleep() bool {
+	return o.shoot.Status.IsHibernated && v1beta1helper.HibernationIsEnabled(o.shoot) && o.shoot.DeletionTimestamp == nil
 }
 
 func (o *operation) runSteps(ctx context.Context, steps ...step) error {
@@ -139,6 +130,9 @@ func (o *operation) report(
 	status.LastOperation = &gardencorev1beta1.LastOperation{
 		Type: o.kind, State: state, Description: description, LastUpdateTime: metav1.Now(),
 	}
+	if state == gardencorev1beta1.LastOperationStateSucceeded {
+		status.IsHibernated = v1beta1helper.HibernationIsEnabled(o.shoot)
+	}
 	status.LastErrors = nil
 	if state == gardencorev1beta1.LastOperationStateError || state == gardencorev1beta1.LastOperationStateFailed {
 		status.LastErrors = []gardencorev1beta1.LastError{{Description: description, Codes: errorCodes}}
@@ -151,6 +145,11 @@ func (o *operation) report(
 func (o *operation) await(
 	ctx context.Context, object extensionsv1alpha1.Object, done func(extensionsv1alpha1.Object) bool,
 ) error {
+	patience := worker.DefaultSevereThreshold
+	if _, isInfrastructure := object.(*extensionsv1alpha1.Infrastructure); isInfrastructure {
+		patience = infrastructure.DefaultSevereThreshold
+	}
+	started := time.Now()
 	return wait.PollUntilContextCancel(ctx, 500*time.Millisecond, false, func(ctx context.Context) (bool, error) {
 		current := &gardencorev1beta1.Shoot{}
 		if err := o.Garden.Get(ctx, client.ObjectKeyFromObject(o.shoot), current); err != nil {
@@ -164,12 +163,13 @@ func (o *operation) await(
 		} else if err != nil {
 			return false, err
 		}
-		// An error from before this operation's request does not count. In gardenlet it does, after half a minute.
+		// As in gardenlet, an error from before this operation's request counts too, once that much time has passed.
 		status := object.GetExtensionStatus()
 		requested, _ := time.Parse(time.RFC3339Nano, object.GetAnnotations()[v1beta1constants.GardenerTimestamp])
-		if failure := status.GetLastError(); failure != nil && status.GetObservedGeneration() == object.GetGeneration() &&
-			status.GetLastOperation().State == gardencorev1beta1.LastOperationStateError &&
-			!status.GetLastOperation().LastUpdateTime.Time.Before(requested.Truncate(time.Second)) &&
+		failure, last := status.GetLastError(), ptr.Deref(status.GetLastOperation(), gardencorev1beta1.LastOperation{})
+		isNew := last.State == gardencorev1beta1.LastOperationStateError && !last.LastUpdateTime.Time.Before(requested.Truncate(time.Second))
+		isStale := object.GetDeletionTimestamp() == nil && time.Since(started) > patience
+		if failure != nil && status.GetObservedGeneration() == object.GetGeneration() && (isNew || isStale) &&
 			failure.Description != o.shoot.Status.LastOperation.Description {
 			return false, o.reportError(ctx, failure)
 		}
@@ -178,7 +178,7 @@ func (o *operation) await(
 }
 
 // reportError fails the Shoot at a code that Gardener does not retry, which also stops the extension's own retries.
-// gardenlet gives such an error half a minute to pass, and this stand-in does not.
+// gardenlet gives such an error up to ten minutes to pass. This stand-in is stricter, and gives it none.
 func (o *operation) reportError(ctx context.Context, failure *gardencorev1beta1.LastError) error {
 	if !v1beta1helper.HasNonRetryableErrorCode(*failure) {
 		return o.report(ctx, gardencorev1beta1.LastOperationStateError, failure.Description, failure.Codes...)

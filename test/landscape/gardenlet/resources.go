@@ -14,6 +14,7 @@ import (
 	"github.com/gardener/gardener/pkg/component/extensions/infrastructure"
 	"github.com/gardener/gardener/pkg/component/extensions/operatingsystemconfig"
 	"github.com/gardener/gardener/pkg/component/extensions/worker"
+	"github.com/gardener/gardener/pkg/controllerutils"
 	"github.com/gardener/gardener/pkg/extensions"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
@@ -22,6 +23,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
@@ -87,19 +89,30 @@ func (o *operation) remove(object extensionsv1alpha1.Object) func(context.Contex
 	}
 }
 
-// Infrastructure returns the component that writes a shoot's Infrastructure.
-func (s *Seed) Infrastructure(shoot *gardencorev1beta1.Shoot) infrastructure.Interface {
+// Infrastructure returns the component that writes a shoot's Infrastructure. Only if it is requested, or has failed,
+// is the extension asked to reconcile it.
+func (s *Seed) Infrastructure(shoot *gardencorev1beta1.Shoot, isRequested bool) infrastructure.Interface {
 	return infrastructure.New(logr.Discard(), s, &infrastructure.Values{
 		Namespace: shoot.Status.TechnicalID, Name: shoot.Name, Type: shoot.Spec.Provider.Type, Region: shoot.Spec.Region,
-		ProviderConfig: shoot.Spec.Provider.InfrastructureConfig, AnnotateOperation: true,
+		ProviderConfig: shoot.Spec.Provider.InfrastructureConfig, AnnotateOperation: isRequested,
 	}, unusedWait, unusedWait, unusedWait)
 }
 
 func (o *operation) deployInfrastructure(ctx context.Context) error {
-	infra := &extensionsv1alpha1.Infrastructure{}
-	err := o.deploy(ctx, o.plane.Seed.Infrastructure(o.shoot), infra)
+	const task = v1beta1constants.ShootTaskDeployInfrastructure
+	infra, isRequested := &extensionsv1alpha1.Infrastructure{}, controllerutils.HasTask(o.shoot.Annotations, task) || o.state != nil
+	if err := o.deploy(ctx, o.plane.Seed.Infrastructure(o.shoot, isRequested), infra); err != nil {
+		return err
+	}
 	o.infrastructureStatus = infra.Status.ProviderStatus
-	return err
+
+	current := &gardencorev1beta1.Shoot{}
+	if err := o.Garden.Get(ctx, client.ObjectKeyFromObject(o.shoot), current); err != nil || current.Generation != o.shoot.Generation {
+		return err
+	}
+	patch := client.MergeFrom(current.DeepCopy())
+	controllerutils.RemoveTasks(current.Annotations, task)
+	return o.Garden.Patch(ctx, current, patch)
 }
 
 // ControlPlane returns the component that writes a shoot's ControlPlane.
