@@ -9,7 +9,7 @@ PROFILE ?= $(EXAMPLES)/cloudprofile.yaml
 DIST ?= dist
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev conformance test test-guests fuzz race bench check generate push verify landscape
+.PHONY: help build demo dev conformance test test-guests test-gardener test-all fuzz race bench check generate push verify landscape
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -43,6 +43,9 @@ test: ## Run all tests, the end-to-end ones included
 
 test-guests: ## Boot real guests in QEMU, and have them join shoots; SHORT=true leaves out three boots
 	go test -vet=off -count 1 -parallel 2 -timeout 50m -short=$(or $(SHORT),false) -v ./test/guests -args -boot
+
+test-gardener: ## Test under the real gardenlet and gardener-operator, as root; SHORT=true only creates, edits and deletes a shoot
+	go test -vet=off -count 1 -parallel 2 -timeout 80m -short=$(or $(SHORT),false) -v ./test/gardener -args -start -guests=$(if $(filter real,$(GUESTS)),true,false)
 
 # `go test -fuzz` would compile every dependency anew. Here only our own packages are instrumented to guide the fuzzer.
 FUZZTIME ?= 10m
