@@ -8,3 +8,4 @@ server:
   metrics: {bindAddress: 127.0.0.1, port: {{ freePort }}}
 controllers:
   extensionCare: {syncPeriod: 10s}
+  networkPolicy: {concurrentSyncs: 5} # it has no default
