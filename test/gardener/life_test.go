@@ -108,10 +108,10 @@ func (l *life) awaitReplaced(t *testing.T, pools ...string) {
 func (l *life) editNetwork(t *testing.T) {
 	const claimNamespace = "new-ipam"
 	require.NoError(t, land.Provider.GrantClaims(t.Context(), l.shoot.Name, claimNamespace))
-	config := l.profile.Spec.ProviderConfig
+	before, config := l.profile.DeepCopy(), l.profile.Spec.ProviderConfig
 	config.Raw = bytes.Replace(config.Raw, []byte(`"ipam"`), []byte(`"`+claimNamespace+`"`), 1)
 	*config = fixture.Patch(t, *config, "egressCIDRs: [192.0.2.0/28]")
-	require.NoError(t, land.Garden.Update(t.Context(), l.profile))
+	require.NoError(t, land.Garden.Patch(t.Context(), l.profile, client.MergeFrom(before)))
 
 	l.operate(t, v1beta1constants.GardenerOperationReconcile)
 	require.Equal(t, []string{"192.0.2.0/28"}, l.shoot.Status.Networking.EgressCIDRs)

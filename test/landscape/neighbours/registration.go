@@ -9,6 +9,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
@@ -51,14 +52,16 @@ func Register(ctx context.Context, garden *local.Cluster) error {
 
 // RegisterImages makes the stand-in the extension of a profile's operating systems.
 func RegisterImages(ctx context.Context, garden client.Client, profile *gardencorev1beta1.CloudProfile) error {
-	registration := &gardencorev1beta1.ControllerRegistration{}
-	if err := garden.Get(ctx, client.ObjectKey{Name: Type}, registration); err != nil {
-		return err
-	}
-	for _, image := range profile.Spec.MachineImages {
-		offer(registration, extensionsv1alpha1.OperatingSystemConfigResource, image.Name)
-	}
-	return garden.Update(ctx, registration)
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		registration := &gardencorev1beta1.ControllerRegistration{}
+		if err := garden.Get(ctx, client.ObjectKey{Name: Type}, registration); err != nil {
+			return err
+		}
+		for _, image := range profile.Spec.MachineImages {
+			offer(registration, extensionsv1alpha1.OperatingSystemConfigResource, image.Name)
+		}
+		return garden.Update(ctx, registration)
+	})
 }
 
 func offer(registration *gardencorev1beta1.ControllerRegistration, kind, resourceType string) {
