@@ -4,6 +4,8 @@ package neighbours
 
 import (
 	"errors"
+	"io"
+	"log"
 	"net"
 	"net/http"
 	"sync"
@@ -43,7 +45,9 @@ func watch[T client.Object](n neighbours, kind T, step seedcluster.ObjectFunc[T]
 
 // serveHTTP answers the requests on one connection, in the background.
 func serveHTTP(connection net.Conn, handler http.HandlerFunc) {
-	_ = (&http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}).Serve(&oneConnection{Conn: connection})
+	// During a CA rotation, clients refuse the new certificate until they have the new bundle.
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	_ = server.Serve(&oneConnection{Conn: connection})
 }
 
 // oneConnection is a listener that is closed once it has accepted.
