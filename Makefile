@@ -7,6 +7,7 @@ GARDENER ?= simulated
 EXAMPLES := $(if $(filter real,$(GUESTS)),example/guests,example)
 PROFILE ?= $(EXAMPLES)/cloudprofile.yaml
 DIST ?= dist
+SKIP_SLOW := $(if $(filter true,$(SLOW)),,-short)
 TOOL := go tool -modfile=hack/tools/go.mod
 
 .PHONY: help build demo dev conformance test test-guests test-gardener test-all fuzz race bench check generate push verify landscape
@@ -37,15 +38,21 @@ conformance: ## Try driver and cloud controller on the stand-in or, with PROVIDE
 # Tests with API servers mostly wait, so more of them run at once than there are cores, and the longest start first.
 # Each shoot costs time even at rest, so twelve at once overload two cores. GOGC is for the API servers;
 # the landscape's other servers inherit no environment. `make check` runs go vet.
-test: ## Run all tests, the end-to-end ones included
-	go test -vet=off -p 4 -parallel 12 -timeout 20m ./test/conformance ./pkg/driver $$(go list ./... | grep -v /test/e2e)
-	GOGC=200 go test -vet=off -parallel 7 -timeout 50m ./test/e2e
+test: ## Run the tests of all packages, and the quick end-to-end scenarios; SLOW=true adds the others
+	go test -vet=off -p 4 -parallel 12 -timeout 20m $(SKIP_SLOW) ./test/conformance ./pkg/driver $$(go list ./... | grep -v /test/e2e)
+	GOGC=200 go test -vet=off -parallel 7 -timeout 50m $(SKIP_SLOW) ./test/e2e
+
+test-all: ## Run every test, as root: the slow scenarios, real guests and the real Gardener too
+	$(MAKE) test SLOW=true
+	$(MAKE) test-guests
+	$(MAKE) test-gardener
+	$(MAKE) test-gardener GUESTS=real
 
 test-guests: ## Boot real guests in QEMU, and have them join shoots; SHORT=true leaves out three boots
 	go test -vet=off -count 1 -parallel 2 -timeout 50m -short=$(or $(SHORT),false) -v ./test/guests -args -boot
 
 test-gardener: ## Test under the real gardenlet and gardener-operator, as root; SHORT=true only creates, edits and deletes a shoot
-	go test -vet=off -count 1 -parallel 2 -timeout 80m -short=$(or $(SHORT),false) -v ./test/gardener -args -start -guests=$(if $(filter real,$(GUESTS)),true,false)
+	go test -vet=off -count 1 -parallel 3 -timeout 80m -short=$(or $(SHORT),false) -v ./test/gardener -args -start -guests=$(if $(filter real,$(GUESTS)),true,false)
 
 # `go test -fuzz` would compile every dependency anew. Here only our own packages are instrumented to guide the fuzzer.
 FUZZTIME ?= 10m

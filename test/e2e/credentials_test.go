@@ -27,6 +27,7 @@ import (
 )
 
 func TestCredentialsRotate(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "rotation")
 	s.reconcile(fixture.Case{})
 	s.awaitNodes(1)

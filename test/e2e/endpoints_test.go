@@ -39,6 +39,7 @@ func (s *testShoot) readyPod(name, node, address string) *corev1.Pod {
 }
 
 func TestEndpointsAreNodesThatCanServe(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "endpoints")
 	host := s.addHost(1)
 	c := s.privateHosts(fixture.Case{Pool: "minimum: 3"})

@@ -42,6 +42,7 @@ var (
 // The test runs alone, because it kills the extension that all shoots share. A seed fixes the order of
 // the faults and the pauses between the kills; which request meets which fault depends on timing.
 func TestFaults(t *testing.T) {
+	isSlow(t)
 	t.Cleanup(killAtRandom(rand.New(rand.NewPCG(*firstFaultSeed, 0)), 30*time.Second, land.Seed.Extension))
 	for seed := *firstFaultSeed; seed < *firstFaultSeed+*faultSeeds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { liveThroughFaults(t, seed) })
@@ -119,6 +120,7 @@ func (s *testShoot) sufferAProfileEdit() {
 }
 
 func TestAnUnreachableClusterDelaysNoOther(t *testing.T) {
+	isSlow(t)
 	t.Parallel()
 	stuck, proxy := newShootBehindProxy(t, "stuck")
 	other, otherProxy := newShootBehindProxy(t, "unstuck")

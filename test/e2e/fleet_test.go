@@ -127,6 +127,7 @@ func TestTheREADMELeadsFromAnEmptyFolderToNodes(t *testing.T) {
 }
 
 func TestMachinesSaysWhyAVMIsStuck(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "unplaced")
 	s.apply(s.privateHosts(fixture.Case{}))
 	eventually(t, func(t require.TestingT) {
@@ -137,6 +138,7 @@ func TestMachinesSaysWhyAVMIsStuck(t *testing.T) {
 }
 
 func TestADrainDoesWhatItsPlanSays(t *testing.T) {
+	isSlow(t)
 	first := newShoot(t, "planned")
 	ungranted, err := land.Provider.AddTenantWithRoleAlone(t.Context(), "planned-2")
 	require.NoError(t, err)
@@ -190,6 +192,7 @@ func TestADrainDoesWhatItsPlanSays(t *testing.T) {
 }
 
 func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
+	isSlow(t)
 	living := newShoot(t, "survivor")
 	require.NoError(t, land.Provider.GrantClaims(t.Context(), living.name, "orphan-claims"))
 	own, err := land.Provider.NewCredentials(t.Context(), living.name)
@@ -253,6 +256,7 @@ func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
 }
 
 func TestCredentialsRotateAsTheManualSays(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "by-the-book")
 	host, d := s.addHost(1), newDesk(t)
 	s.reconcile(s.privateHosts(fixture.Case{}))

@@ -45,6 +45,7 @@ func (s *testShoot) awaitFailedCreation(code, reason string) {
 }
 
 func TestAGPUPoolScalesFromZero(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "gpu")
 	s.reconcile(fixture.Case{
 		ProfileSpec: `machineTypes: [{name: standard, cpu: "4", gpu: "0", memory: 8Gi}, {name: a10, cpu: "4", gpu: "1", memory: 16Gi}]`,
@@ -105,6 +106,7 @@ func (s *testShoot) requirePolicy() {
 }
 
 func TestAFailingImportReachesTheWorker(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "import")
 	source := func(source string) fixture.Case {
 		return fixture.Case{
@@ -125,6 +127,7 @@ func TestAFailingImportReachesTheWorker(t *testing.T) {
 
 // It is not parallel, as it takes the whole machine.
 func TestManyMachinesGetDistinctAddresses(t *testing.T) {
+	isSlow(t)
 	const machines = 200
 	tenant, err := land.Provider.AddTenant(t.Context(), "many")
 	require.NoError(t, err)

@@ -130,6 +130,7 @@ func TestRolloutOnATenantNetwork(t *testing.T) {
 }
 
 func TestPausedRolloutOnLocalStorage(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "paused")
 	c := fixture.Case{Pool: "volume: {type: fast}", Networks: `tenantNetworks: [{name: old, config: '{"type":"bridge"}'}]`}
 

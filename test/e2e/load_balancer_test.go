@@ -207,6 +207,7 @@ func TestLoadBalancersFollowBothSides(t *testing.T) {
 }
 
 func TestAnIPv6LoadBalancerOnAnIPv4Provider(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "ipv6")
 	s.reconcile(fixture.Case{
 		Spec: `networking: {ipFamilies: [IPv6], nodes: "2001:db8:1::/64", pods: "2001:db8:2::/48", services: "2001:db8:3::/112"}`,

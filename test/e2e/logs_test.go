@@ -50,6 +50,7 @@ func (s *testShoot) logLines() (lines []logLine) {
 }
 
 func TestTheLogsTellAShootsLife(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "logs")
 	host, c := s.addHost(1), s.privateHosts(fixture.Case{})
 	s.reconcile(c)

@@ -40,6 +40,13 @@ const (
 	patience = 9 * time.Minute
 )
 
+// isSlow leaves a test to `make test-all`.
+func isSlow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
+}
+
 func eventually(t *testing.T, check func(require.TestingT)) {
 	t.Helper()
 	require.EventuallyWithT(t, func(t *assert.CollectT) { check(t) }, patience, time.Second)

@@ -172,6 +172,7 @@ func (s *testShoot) guardedPod(node string) (*corev1.Pod, *policyv1.PodDisruptio
 }
 
 func TestAMigrationThatDoesNotSucceedFallsBack(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "fallback")
 	first := s.addHost(1)
 	s.reconcile(s.privateHosts(fixture.Case{Worker: "hostMaintenance: Migrate"}))

@@ -37,6 +37,7 @@ func heldAddresses(t require.TestingT, namespaces ...string) map[string][]string
 }
 
 func TestTeamsShareAnOfferedNetwork(t *testing.T) {
+	isSlow(t)
 	t.Parallel()
 	teams := []string{"team-a", "team-b", "team-c"}
 	c := fixture.Case{
@@ -121,6 +122,7 @@ func TestTeamsShareAnOfferedNetwork(t *testing.T) {
 }
 
 func TestAnEditOfAnOfferedNetworkStopsNothing(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "offer")
 	claimedIn := func(namespace string) fixture.Case {
 		return fixture.Case{
@@ -153,6 +155,7 @@ func TestAnEditOfAnOfferedNetworkStopsNothing(t *testing.T) {
 }
 
 func TestAVMMigratesOnAPodNetworkThatKeepsAddresses(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "keeps")
 	first := s.addHost(1)
 	c := s.privateHosts(fixture.Case{})

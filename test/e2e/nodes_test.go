@@ -51,6 +51,7 @@ func addressesOf(name, address string) []corev1.NodeAddress {
 }
 
 func TestANodeFollowsItsVM(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "follows")
 	instancetype := &instancetypev1beta1.VirtualMachineInstancetype{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "large"},

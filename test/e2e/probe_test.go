@@ -58,6 +58,7 @@ func (p probing) start() (*exec.Cmd, *strings.Builder, kubevirtv1.VirtualMachine
 }
 
 func TestProbeNamesTheFirstFailure(t *testing.T) {
+	isSlow(t)
 	t.Parallel()
 	for name, c := range map[string]struct {
 		fixture.Case

@@ -79,6 +79,7 @@ func (s *testShoot) fence(host string) {
 }
 
 func TestADeadHostCostsOnlyItsOwnNodes(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "dead-host")
 	host := s.addHost(1)
 	s.reconcile(s.privateHosts(fixture.Case{Pool: "minimum: 2, " + quickHealthTimeout}))
@@ -98,6 +99,7 @@ func TestADeadHostCostsOnlyItsOwnNodes(t *testing.T) {
 }
 
 func TestADeadHostIsNamedWithoutTheDriver(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "watchdog")
 	host := s.addHost(1)
 	s.reconcile(s.privateHosts(fixture.Case{Pool: "minimum: 2"}))
@@ -123,6 +125,7 @@ func TestADeadHostIsNamedWithoutTheDriver(t *testing.T) {
 }
 
 func TestAShootWithoutAccessCanBeForced(t *testing.T) {
+	isSlow(t)
 	t.Parallel()
 	for name, deleted := range map[string]client.Object{
 		"revoked":      &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "revoked", Name: "gardener"}},
@@ -161,6 +164,7 @@ func TestAdmissionTakesBackTheNamespaceThatTheSeedWants(t *testing.T) {
 }
 
 func TestADeletedLoginStopsNothing(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "login")
 	login := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "login"}}
 	require.NoError(t, land.Provider.Create(t.Context(), login))
@@ -188,6 +192,7 @@ func TestADeletedLoginStopsNothing(t *testing.T) {
 }
 
 func TestMachinesMoveOnceTheCauseIsGone(t *testing.T) {
+	isSlow(t)
 	s := newShoot(t, "causes")
 	s.addHost(1)
 	c := s.privateHosts(fixture.Case{})
