@@ -242,7 +242,8 @@ var scenes = map[string]scene{
 		findings: []string{"warning overlay: the shoot's overlay network runs inside"},
 	},
 
-	"no host in the zone": shoot(fixture.Case{Spec: "region: south"}, noHostLeft+"has the topology labels"),
+	"no host in the zone": shoot(fixture.Case{Spec: "region: south", ProfileSpec: "regions: [{name: south, zones: [{name: north-a}]}]"},
+		noHostLeft+"has the topology labels"),
 	"no arm64 host": shoot(fixture.Case{
 		ProfileSpec:   `machineTypes: [{name: standard, cpu: "4", gpu: "0", memory: 8Gi, architecture: arm64}], machineImages: [{name: ubuntu, versions: [{version: 24.4.0, architectures: [arm64]}]}]`,
 		ProfileConfig: "machineTypes: null, " + image(`architecture: arm64, sourceURL: "https://example.com/a"`).ProfileConfig,
