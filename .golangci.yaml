@@ -16,143 +16,42 @@ linters:
           files: ["**/pkg/**", "**/cmd/**", "!$test"]
           deny:
           - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test, desc: the product does not depend on its tests}
-        released:
-          files: ["**/pkg/**", "!**/released.go", "!$test"]
-          deny:
-          - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt, desc: &moved it only keeps released names; use pkg/internal}
-          - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired, desc: *moved}
-          - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation, desc: *moved}
-        apis:
-          files: ["**/pkg/apis/**", "!**/pkg/apis/validation/**", "!$test"]
+        basics:
+          files: ["**/pkg/apis/**", "**/pkg/internal/**", "**/pkg/naming/**", "!$test"]
           list-mode: lax
           allow:
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
-          deny: &all
+          - &apis github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis
+          - &internal github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal
+          - &naming github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming
+          deny: &rest
           - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg, desc: imports run one way}
-        vocabulary:
-          files: ["**/pkg/internal/bounded/**", "**/pkg/internal/cloudconfig/**", "**/pkg/internal/credentials/**", "**/pkg/internal/errorclass/**", "**/pkg/internal/naming/**", "**/pkg/internal/netconfig/**", "**/pkg/internal/optional/**", "**/pkg/internal/vmstatus/**", "**/pkg/internal/model/**", "**/pkg/provider/**", "!$test"]
-          list-mode: lax
-          allow:
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus
-          deny: *all
-        builders:
-          files: ["**/pkg/internal/*builder/**", "**/pkg/internal/validation/**", "!$test"]
-          list-mode: lax
-          allow:
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudconfig
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder
-          deny: *all
         pure:
-          files: ["**/pkg/internal/*builder/**", "**/pkg/internal/validation/**", "**/pkg/internal/model/**", "**/pkg/apis/**", "!$test"]
+          files: ["**/pkg/shoot/**", "**/pkg/desired/**", "**/providercluster/vm/**", "**/providercluster/ipam/**", "!$test"]
+          list-mode: lax
+          allow:
+          - *apis
+          - *internal
+          - *naming
+          - &shoot github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot
+          - &desired github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm
+          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam
           deny:
+          - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg, desc: imports run one way}
           - {pkg: context, desc: builders and validation take no client and no context}
-        preflight:
-          files: ["**/pkg/preflight/**", "!$test"]
+        shared:
+          files: ["**/pkg/providercluster/**", "!$test"]
           list-mode: lax
-          allow:
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider
-          deny: *all
-        programs:
-          files: ["**/pkg/controller/**", "**/pkg/webhook/**", "**/pkg/admission/**", "**/pkg/cli/**", "!$test"]
-          list-mode: lax
-          allow:
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller$
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider
-          deny: *all
-        # This is all that the driver and the cloud controller are made of. Of Gardener they may have the API types alone:
-        # the extension library brings the AWS SDK, VictoriaMetrics and Alertmanager with it.
+          allow: [*apis, *internal, *naming, *shoot, *desired, github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster]
+          deny: *rest
+        # Gardener's extension library brings the AWS SDK, VictoriaMetrics and Alertmanager with it.
+        # TestProgramsOfEachShootStaySmall also checks what these import in turn.
         per-shoot:
-          files:
-          - "**/cmd/machine-controller-manager-*/**"
-          - "**/pkg/driver/**"
-          - "**/pkg/provider/**"
-          - "**/pkg/apis/decode/**"
-          - "**/pkg/apis/kubevirt/**"
-          - "**/pkg/internal/credentials/**"
-          - "**/pkg/internal/errorclass/**"
-          - "**/pkg/internal/naming/**"
-          - "**/pkg/internal/netconfig/**"
-          - "**/pkg/internal/optional/**"
-          - "**/pkg/internal/vmstatus/**"
-          - "**/pkg/internal/machinebuilder/**"
-          - "**/pkg/internal/networkbuilder/**"
-          - "**/pkg/internal/drivermanager/**"
-          - "**/pkg/internal/evacuation/**"
-          - "**/pkg/internal/startup/**"
-          - "**/cmd/cloud-controller-manager-*/**"
-          - "**/pkg/cloudcontroller/**"
-          - "**/pkg/internal/cloudconfig/**"
-          - "**/pkg/internal/cloudmanager/**"
-          - "**/pkg/internal/loadbalancerbuilder/**"
-          - "**/pkg/internal/loadbalancers/**"
-          - "**/pkg/internal/nodes/**"
-          - "**/pkg/internal/volumeaffinity/**"
-          - "**/pkg/internal/machinemetrics/**"
-          - "**/pkg/internal/leftovers/**"
-          - "**/pkg/internal/addressclaims/**"
-          - "**/pkg/internal/machineretry/**"
-          - "**/pkg/internal/bounded/**"
-          - "!$test"
+          files: ["**/pkg/machinedriver/**", "**/pkg/cloudcontroller/**", "!$test"]
           list-mode: lax
-          allow:
-          - github.com/gardener/gardener/pkg/apis
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/drivermanager
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/evacuation
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/startup
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudconfig
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudmanager
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/loadbalancerbuilder
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/loadbalancers
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/nodes
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/volumeaffinity
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinemetrics
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/leftovers
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/addressclaims
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machineretry
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver
-          - github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider
+          allow: [github.com/gardener/gardener/pkg/apis]
           deny:
-          - {pkg: github.com/gardener/gardener, desc: &small what runs once per shoot must stay small}
-          - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg, desc: *small}
+          - {pkg: github.com/gardener/gardener, desc: what runs once per shoot must stay small}
   exclusions:
     rules:
     # Tests and tools run the programs, and read the files, that their caller names.

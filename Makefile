@@ -39,7 +39,7 @@ conformance: ## Try driver and cloud controller on the stand-in or, with PROVIDE
 # Each shoot costs time even at rest, so twelve at once overload two cores. GOGC is for the API servers;
 # the landscape's other servers inherit no environment. `make check` runs go vet.
 test: ## Run the tests of all packages, and the quick end-to-end scenarios; SLOW=true adds the others
-	go test -vet=off -p 4 -parallel 12 -timeout 20m $(SKIP_SLOW) ./test/conformance ./pkg/driver $$(go list ./... | grep -v /test/e2e)
+	go test -vet=off -p 4 -parallel 12 -timeout 20m $(SKIP_SLOW) ./test/conformance ./pkg/machinedriver $$(go list ./... | grep -v /test/e2e)
 	GOGC=200 go test -vet=off -parallel 7 -timeout 50m $(SKIP_SLOW) ./test/e2e
 
 test-all: ## Run every test, as root: the slow scenarios, real guests and the real Gardener too
@@ -57,14 +57,14 @@ test-gardener: ## Test under the real gardenlet and gardener-operator, as root; 
 # `go test -fuzz` would compile every dependency anew. Here only our own packages are instrumented to guide the fuzzer.
 FUZZTIME ?= 10m
 fuzz: ## Fuzz admission's validation and the command line's reader, each for FUZZTIME
-	for package in pkg/internal/validation pkg/cli; do \
+	for package in pkg/shoot/validation pkg/cli; do \
 	  go test -c -o bin/fuzz.test -gcflags="$$(go list -m)/pkg/...=-d=libfuzzer" ./$$package && \
 	  (cd $$package && $(CURDIR)/bin/fuzz.test -test.run '^$$' -test.fuzz . -test.fuzztime $(FUZZTIME) -test.parallel 1 \
 	    -test.fuzzminimizetime 1s -test.fuzzcachedir "$$(go env GOCACHE)/fuzz") || exit; \
 	done
 
 race: ## Run the concurrent packages under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -p 1 -parallel 12 -timeout 40m ./pkg/provider ./pkg/driver ./pkg/controller/healthcheck
+	CGO_ENABLED=1 go test -race -p 1 -parallel 12 -timeout 40m ./pkg/providercluster ./pkg/machinedriver ./pkg/controller/healthcheck
 
 bench: ## Measure the programs in the landscape, beside their baselines; THOUSAND_SHOOTS=true adds that run
 	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test/bench -args -thousand-shoots=$(or $(THOUSAND_SHOOTS),false)
@@ -75,7 +75,9 @@ check: ## Run go vet and golangci-lint
 
 generate: ## Write the generated files
 	go tool controller-gen object paths=./pkg/apis/kubevirt/...
-	go tool controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1 output:crd:dir=pkg/internal/controlplanebuilder/crds
+	go tool controller-gen crd:maxDescLen=0 paths=github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1 output:crd:dir=pkg/desired/controlplane/crds
+	cp VERSION pkg/version/
+	cp pkg/providercluster/grants/*.yaml example/provider-cluster/
 	go run ./hack/release -output example
 	$(TOOL) crd-ref-docs --log-level=ERROR --source-path=pkg/apis --config=hack/api-reference.yaml --renderer=markdown --output-path=docs/api.md
 

@@ -9,8 +9,8 @@ import (
 	"k8s.io/component-base/cli"
 	_ "k8s.io/component-base/metrics/prometheus/clientgo" // the metrics of the shoot's client
 
-	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
 
 func main() {
@@ -19,6 +19,6 @@ func main() {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-	command.Version = providerkubevirt.Version()
+	command.Version = version.Get()
 	os.Exit(cli.Run(command))
 }

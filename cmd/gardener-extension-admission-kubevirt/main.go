@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	extensionscmd "github.com/gardener/gardener/extensions/pkg/controller/cmd"
 	webhookcmd "github.com/gardener/gardener/extensions/pkg/webhook/cmd"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -28,10 +27,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/admission"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
 
-const name = "admission-" + kubevirt.Type
+const name = "admission-" + naming.Type
 
 type options struct {
 	// rest reaches the cluster that this program runs in, which holds its lease and certificates.
@@ -65,7 +65,7 @@ func main() {
 		Short:        "Refuses Shoots, profiles and credentials that could not work on KubeVirt",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
-		Version:      providerkubevirt.Version(),
+		Version:      version.Get(),
 		PreRunE:      func(*cobra.Command, []string) error { return all.Complete() },
 		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), o) },
 	}

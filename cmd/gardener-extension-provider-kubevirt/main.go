@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 
-	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	druidv1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	"github.com/gardener/gardener/extensions/pkg/util"
@@ -30,11 +29,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/worker"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
 
-const program = "gardener-extension-" + kubevirt.ExtensionName
+const program = "gardener-extension-" + naming.ExtensionName
 
 func main() {
 	options := newOptions()
@@ -43,7 +43,7 @@ func main() {
 		Short:        "Gives Gardener's shoots KubeVirt VMs as nodes",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
-		Version:      providerkubevirt.Version(),
+		Version:      version.Get(),
 		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), options) },
 	}
 	options.all.AddFlags(command.Flags())
@@ -73,7 +73,7 @@ func run(ctx context.Context, options *options) error {
 	}}
 	managerOptions.Cache.DefaultTransform = cache.TransformStripManagedFields()
 
-	metrics.Registry.MustRegister(append(provider.Collectors(), worker.Collectors()...)...)
+	metrics.Registry.MustRegister(append(providercluster.Collectors(), worker.Collectors()...)...)
 
 	seed := options.rest.Completed().Config
 	util.ApplyClientConnectionConfigurationToRESTConfig(options.config.ClientConnection, seed)

@@ -26,8 +26,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/healthcheck"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/infrastructure"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/worker"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/webhook"
 )
 
@@ -42,12 +42,12 @@ type options struct {
 	general     extensionscmd.GeneralOptions
 	reconciler  extensionscmd.ReconcilerOptions
 	heartbeat   heartbeatcmd.Options
-	config      configFile
+	config      controller.ConfigFile
 	webhooks    *webhookcmd.AddToManagerOptions
 	controllers *extensionscmd.SwitchOptions
 	all         extensionscmd.OptionAggregator
 
-	providers *provider.Clients
+	providers *providercluster.Clients
 	images    imagevectorutils.ImageVector
 }
 
@@ -55,15 +55,15 @@ func newOptions() *options {
 	o := &options{
 		manager: extensionscmd.ManagerOptions{
 			LeaderElection:          true,
-			LeaderElectionID:        extensionscmd.LeaderElectionNameID(kubevirt.ExtensionName),
+			LeaderElectionID:        extensionscmd.LeaderElectionNameID(naming.ExtensionName),
 			LeaderElectionNamespace: os.Getenv("LEADER_ELECTION_NAMESPACE"),
 			MetricsBindAddress:      ":8080",
 			HealthBindAddress:       ":8081",
 			WebhookServerPort:       10250,
 			WebhookCertDir:          filepath.Join(os.TempDir(), program),
 		},
-		heartbeat: heartbeatcmd.Options{ExtensionName: kubevirt.ExtensionName, Namespace: os.Getenv("LEADER_ELECTION_NAMESPACE")},
-		providers: provider.NewClients(program),
+		heartbeat: heartbeatcmd.Options{ExtensionName: naming.ExtensionName, Namespace: os.Getenv("LEADER_ELECTION_NAMESPACE")},
+		providers: providercluster.NewClients(program),
 	}
 	o.controllers = extensionscmd.NewSwitchOptions(
 		o.controller("infrastructure", infrastructure.AddToManager),
@@ -73,7 +73,7 @@ func newOptions() *options {
 		o.controller("healthcheck", healthcheck.AddToManager),
 		extensionscmd.Switch(heartbeat.ControllerName, heartbeat.AddToManager),
 	)
-	o.webhooks = webhookcmd.NewAddToManagerOptions(kubevirt.ExtensionName, "", nil, &o.general,
+	o.webhooks = webhookcmd.NewAddToManagerOptions(naming.ExtensionName, "", nil, &o.general,
 		&webhookcmd.ServerOptions{Namespace: os.Getenv("WEBHOOK_CONFIG_NAMESPACE")},
 		webhookcmd.NewSwitchOptions(
 			webhookcmd.Switch("controlplane", func(mgr manager.Manager) (*extensionswebhook.Webhook, error) {

@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 
-	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app/options"
 	"github.com/prometheus/client_golang/prometheus"
@@ -17,8 +16,9 @@ import (
 	"k8s.io/klog/v2"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
 
 const program = "machine-controller-manager-provider-kubevirt"
@@ -30,7 +30,7 @@ func main() {
 		Short:        "Runs machine-controller-manager's Machines as KubeVirt VMs",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,
-		Version:      providerkubevirt.Version(),
+		Version:      version.Get(),
 		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), server) },
 	}
 	server.AddFlags(command.Flags())
@@ -43,7 +43,7 @@ func run(ctx context.Context, server *options.MCServer) error {
 	if err != nil {
 		return err
 	}
-	supervision := driver.SupervisorOptions{Namespace: server.Namespace}
+	supervision := machinedriver.SupervisorOptions{Namespace: server.Namespace}
 	if server.LeaderElection.LeaderElect {
 		// The name under which MCM's library takes its lease.
 		if supervision.Identity, err = os.Hostname(); err != nil {
@@ -52,8 +52,8 @@ func run(ctx context.Context, server *options.MCServer) error {
 	}
 
 	// MCM's library serves the default registry.
-	prometheus.MustRegister(append(provider.Collectors(), driver.Collectors()...)...)
-	machines := driver.New(provider.NewClients(program))
+	prometheus.MustRegister(append(providercluster.Collectors(), machinedriver.Collectors()...)...)
+	machines := machinedriver.New(providercluster.NewClients(program))
 	stopped := make(chan error)
 	go func() { stopped <- machines.Supervise(ctx, seed, supervision) }()
 	go func() { stopped <- app.Run(server, machines) }()

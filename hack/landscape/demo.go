@@ -12,11 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/neighbours"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 const defaultProject = "garden-dev"
@@ -24,7 +24,7 @@ const defaultProject = "garden-dev"
 type demo struct {
 	*landscape.Landscape
 	provider *local.Cluster
-	tenant   providercluster.Tenant
+	tenant   kubevirtcluster.Tenant
 }
 
 func (d demo) addAccount(ctx context.Context, namespace, binding string) error {
@@ -125,7 +125,7 @@ func (d demo) show(ctx context.Context, shoot *gardencorev1beta1.Shoot) error {
 			return err
 		}
 	}
-	owned := []string{"-n", d.tenant.Namespace, "-l", labels.Set(kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot))).String()}
+	owned := []string{"-n", d.tenant.Namespace, "-l", labels.Set(naming.OwnerLabels(naming.OwnerOf(shoot))).String()}
 	for _, table := range []struct {
 		title, resource, columns string
 		cluster                  *local.Cluster

@@ -8,7 +8,7 @@ import (
 	"log"
 	"strings"
 
-	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
 
 // exampleRegistry stands in the example manifests, as no images are published.
@@ -22,7 +22,7 @@ func main() {
 	flag.BoolVar(&target.mirror, "mirror", false, "also copy the upstream images to the registry, and pin them by digest")
 	output := flag.String("output", "dist", "directory for the manifests")
 	flag.Parse()
-	target.registry, target.version = strings.TrimRight(target.registry, "/"), providerkubevirt.Version()
+	target.registry, target.version = strings.TrimRight(target.registry, "/"), version.Get()
 
 	if err := run(target, *output); err != nil {
 		log.Fatal(err)

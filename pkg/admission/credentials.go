@@ -20,7 +20,8 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // credentialsKind reads one of the kinds of object that a binding can refer to.
@@ -34,14 +35,14 @@ type credentialsKind[T client.Object] struct {
 var (
 	secretCredentials = credentialsKind[*corev1.Secret]{
 		"Secret",
-		func(secret *corev1.Secret) any { return secret.Data[credentials.KubeconfigKey] },
+		func(secret *corev1.Secret) any { return secret.Data[naming.KubeconfigKey] },
 		func(secret *corev1.Secret) (credentials.Credentials, field.ErrorList) {
 			return credentials.Parse(secret.Data)
 		},
 	}
 	internalSecretCredentials = credentialsKind[*gardencorev1beta1.InternalSecret]{
 		"InternalSecret",
-		func(secret *gardencorev1beta1.InternalSecret) any { return secret.Data[credentials.KubeconfigKey] },
+		func(secret *gardencorev1beta1.InternalSecret) any { return secret.Data[naming.KubeconfigKey] },
 		func(secret *gardencorev1beta1.InternalSecret) (credentials.Credentials, field.ErrorList) {
 			return credentials.Parse(secret.Data)
 		},
@@ -89,7 +90,7 @@ func validateCredentials[E any, T interface {
 // needsItsNamespace is false for a shoot that has never come up, so that a wrong namespace can be corrected. It is also
 // false wherever the seed may be asking for the earlier namespace, which admission must then not refuse.
 func needsItsNamespace(shoot *gardencorev1beta1.Shoot) bool {
-	return model.HasComeUp(shoot) && shoot.DeletionTimestamp == nil &&
+	return shootpkg.HasComeUp(shoot) && shoot.DeletionTimestamp == nil &&
 		!v1beta1helper.HasErrorCode(shoot.Status.LastErrors, gardencorev1beta1.ErrorConfigurationProblem)
 }
 

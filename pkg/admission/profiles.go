@@ -11,11 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 func validateCloudProfile(_ context.Context, profile, old *gardencorev1beta1.CloudProfile) error {
@@ -37,7 +37,7 @@ func (g garden) validateNamespacedCloudProfile(
 	if err := g.profiles.Get(ctx, client.ObjectKey{Name: profile.Spec.Parent.Name}, stored); err != nil {
 		return fmt.Errorf("cannot read spec.parent: %w", err)
 	}
-	parent, err := model.StoredProfile(&stored.Spec)
+	parent, err := shootpkg.StoredProfile(&stored.Spec)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (profileMerger) Mutate(_ context.Context, object, _ client.Object) error {
 	if err := errors.Join(ownErr, parentErr); err != nil {
 		return err
 	}
-	merged, err := json.Marshal(model.MergeProfileConfigs(parent, own))
+	merged, err := json.Marshal(shootpkg.MergeProfileConfigs(parent, own))
 	profile.Status.CloudProfileSpec.ProviderConfig = &runtime.RawExtension{Raw: merged}
 	return err
 }

@@ -9,16 +9,16 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
-func (g garden) profileOf(ctx context.Context, shoot *gardencorev1beta1.Shoot) (model.Profile, error) {
+func (g garden) profileOf(ctx context.Context, shoot *gardencorev1beta1.Shoot) (shootpkg.Profile, error) {
 	cloudProfile, err := gardenerutils.GetCloudProfile(ctx, g.profiles, shoot)
 	if err != nil {
-		return model.Profile{}, fmt.Errorf("cannot read the Shoot's CloudProfile: %w", err)
+		return shootpkg.Profile{}, fmt.Errorf("cannot read the Shoot's CloudProfile: %w", err)
 	}
-	return model.StoredProfile(&cloudProfile.Spec)
+	return shootpkg.StoredProfile(&cloudProfile.Spec)
 }
 
 func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1.Shoot) error {
@@ -30,7 +30,7 @@ func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1
 		return err
 	}
 	// The provider namespace is in credentials that a Shoot's author may not know.
-	var resolved *model.Shoot
+	var resolved *shootpkg.Shoot
 	var errs field.ErrorList
 	if old != nil {
 		resolved, errs = validation.Update(shoot, old, profile, validation.UnknownNamespace)

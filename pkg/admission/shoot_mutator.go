@@ -10,8 +10,8 @@ import (
 	"github.com/gardener/gardener/pkg/controllerutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // shootMutator applies this provider's defaults, and has every reconcile of a Shoot include its Infrastructure.
@@ -37,7 +37,7 @@ func (m shootMutator) Mutate(ctx context.Context, object, oldObject client.Objec
 	}
 	profile, err := m.profileOf(ctx, shoot)
 	if err == nil {
-		model.DefaultShoot(shoot, old, profile)
+		shootpkg.DefaultShoot(shoot, old, profile)
 	}
 	return err
 }

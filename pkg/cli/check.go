@@ -16,8 +16,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
 )
 
 // severities are ordered from the heaviest.
@@ -84,7 +84,7 @@ func credentialsFlag(command *cobra.Command) *string {
 }
 
 // connect uses the given credentials or, if they are zero, the shoot's own.
-func (s *shoot) connect(providers *provider.Clients, given credentials.Credentials) (*provider.Client, error) {
+func (s *shoot) connect(providers *providercluster.Clients, given credentials.Credentials) (*providercluster.Client, error) {
 	creds := cmp.Or(given, s.credentials)
 	if creds.Server == "" || creds.ShortLived {
 		return nil, fmt.Errorf("%s has no kubeconfig among the manifests; pass --kubeconfig", s.object)
@@ -118,7 +118,7 @@ func readKubeconfigFile(path string) (data []byte, creds credentials.Credentials
 
 func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) (findings, error) {
 	var found findings
-	providers := provider.NewClusterWideClients(program)
+	providers := providercluster.NewClusterWideClients(program)
 	for _, s := range shoots {
 		if len(s.resolved.Pools) == 0 {
 			continue
@@ -139,7 +139,7 @@ func checkProfiles(ctx context.Context, profiles []profile, creds credentials.Cr
 	if creds.Server == "" {
 		return nil, errors.New("pass --kubeconfig to check a profile")
 	}
-	api, err := provider.NewClusterWideClients(program).For(creds)
+	api, err := providercluster.NewClusterWideClients(program).For(creds)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 // cluster holds the flags by which a command finds the provider cluster, as kubectl does.
@@ -58,7 +58,7 @@ func (c *cluster) restConfig() (*rest.Config, string, error) {
 }
 
 // connect returns a client whose namespace is empty if all are meant.
-func (c *cluster) connect() (*provider.Client, error) {
+func (c *cluster) connect() (*providercluster.Client, error) {
 	config, namespace, err := c.restConfig()
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (c *cluster) connect() (*provider.Client, error) {
 	if c.all {
 		namespace = ""
 	}
-	return provider.NewOperatorClient(program, config, namespace)
+	return providercluster.NewOperatorClient(program, config, namespace)
 }
 
 // connectGarden takes no default, as a wrong garden would make every shoot an orphan.

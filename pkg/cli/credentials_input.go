@@ -14,7 +14,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 func (in *input) readBinding(object *manifest.Object) {
@@ -64,9 +64,9 @@ func (u secretUses) names() (names []string) {
 func (in *input) readSecret(object *manifest.Object) {
 	secret, errs := decodeObject[corev1.Secret](object)
 	id := identity(object.Kind, object.Namespace, object.Name)
-	kubeconfig, hasKubeconfig := secret.Data[credentials.KubeconfigKey]
+	kubeconfig, hasKubeconfig := secret.Data[naming.KubeconfigKey]
 	key := "data"
-	if text, found := secret.StringData[credentials.KubeconfigKey]; found {
+	if text, found := secret.StringData[naming.KubeconfigKey]; found {
 		kubeconfig, hasKubeconfig, key = []byte(text), true, "stringData"
 	}
 	_, isBound := in.credentials[id]
@@ -74,7 +74,7 @@ func (in *input) readSecret(object *manifest.Object) {
 	if !isBound && (!hasKubeconfig || len(in.bindings) > 0 || in.otherSecrets.Has(id)) {
 		return
 	}
-	creds, credentialsErrs := credentials.ParseKubeconfig(kubeconfig, field.NewPath(key, credentials.KubeconfigKey))
+	creds, credentialsErrs := credentials.ParseKubeconfig(kubeconfig, field.NewPath(key, naming.KubeconfigKey))
 	in.credentials[id] = creds
 	in.record(object, errs, credentialsErrs)
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/profilediscovery"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/discover"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 func discoverCommand() *cobra.Command {
@@ -26,7 +26,7 @@ networks. What it has guessed or left out goes to standard error. It changes not
 		if err != nil {
 			return err
 		}
-		inventory, err := profilediscovery.Take(command.Context(), api)
+		inventory, err := discover.Take(command.Context(), api)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/fleet"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/fleet"
 )
 
 func drainPlanCommand() *cobra.Command {

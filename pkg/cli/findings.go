@@ -13,7 +13,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
 )
 
 // finding is one fault in a manifest. Its JSON form is part of the command's interface.

@@ -14,14 +14,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/gardenrules"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/gardenrules"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // input is the manifests that concern this provider. All but the Shoots are validated as they are read.
@@ -31,7 +31,7 @@ type input struct {
 	count int
 
 	// profiles holds CloudProfiles under the empty namespace, and NamespacedCloudProfiles merged with their parents.
-	profiles map[types.NamespacedName]model.Profile
+	profiles map[types.NamespacedName]shootpkg.Profile
 	// ownProfiles are those among them that are of this provider.
 	ownProfiles []profile
 	// bindings maps a binding to its credentials; both are keyed by identity.
@@ -44,7 +44,7 @@ type input struct {
 }
 
 type profile struct {
-	model.Profile
+	shootpkg.Profile
 	object *manifest.Object
 }
 
@@ -74,7 +74,7 @@ func readManifests(command *cobra.Command, paths []string) ([]*manifest.Object, 
 
 func newInput(objects []*manifest.Object) *input {
 	in := &input{
-		profiles:     map[types.NamespacedName]model.Profile{},
+		profiles:     map[types.NamespacedName]shootpkg.Profile{},
 		bindings:     map[string]string{},
 		credentials:  map[string]credentials.Credentials{},
 		otherSecrets: sets.New[string](),
@@ -140,7 +140,7 @@ func isOurs(providerType string) bool {
 func (in *input) readCloudProfile(object *manifest.Object) {
 	cloudProfile, errs := decodeObject[gardencorev1beta1.CloudProfile](object)
 	if !isOurs(cloudProfile.Spec.Type) {
-		in.profiles[types.NamespacedName{Name: object.Name}] = model.Profile{
+		in.profiles[types.NamespacedName{Name: object.Name}] = shootpkg.Profile{
 			Spec: &cloudProfile.Spec, Config: &v1alpha1.CloudProfileConfig{},
 		}
 		return

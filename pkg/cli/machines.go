@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/fleet"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/fleet"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 func machinesCommand() *cobra.Command {
@@ -52,7 +52,7 @@ func machinesCommand() *cobra.Command {
 	return command
 }
 
-func printSums(command *cobra.Command, api *provider.Client, machines []fleet.Machine, output *choice) error {
+func printSums(command *cobra.Command, api *providercluster.Client, machines []fleet.Machine, output *choice) error {
 	sums, err := fleet.Sums(command.Context(), api, api.Namespace(), machines)
 	if err != nil {
 		return err

@@ -14,8 +14,8 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/fleet"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/fleet"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 func orphansCommand() *cobra.Command {
@@ -61,7 +61,7 @@ Those may be the living shoots of another garden, so --delete removes only the o
 }
 
 // removeOrphans returns the ones that it has removed. It removes none if any UID is not an orphan's.
-func removeOrphans(ctx context.Context, api *provider.Client, orphans []*fleet.Orphan, uids []string) ([]*fleet.Orphan, error) {
+func removeOrphans(ctx context.Context, api *providercluster.Client, orphans []*fleet.Orphan, uids []string) ([]*fleet.Orphan, error) {
 	for _, uid := range uids {
 		if !slices.ContainsFunc(orphans, func(orphan *fleet.Orphan) bool { return orphan.ShootUID == uid }) {
 			return nil, fmt.Errorf(

@@ -13,8 +13,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // What can happen to a pool.
@@ -135,7 +135,7 @@ func breakage(old, updated *shoot, name string) (faults []string) {
 	if updated.pool(name) == nil {
 		errs = updated.errs
 	}
-	pools := model.WorkersPath()
+	pools := shootpkg.WorkersPath()
 	own := pools.Index(slices.Index(updated.poolNames(), name)).String()
 	for _, err := range errorclass.Shorten(errs) {
 		if strings.HasPrefix(err.Field, own) || !strings.HasPrefix(err.Field, pools.String()+"[") {
@@ -200,8 +200,8 @@ func (s *shoot) poolNames() (names []string) {
 }
 
 // pool returns nil for a pool that the profile has no machine type for.
-func (s *shoot) pool(name string) *model.Pool {
-	if index := slices.IndexFunc(s.resolved.Pools, func(pool *model.Pool) bool { return pool.Name == name }); index >= 0 {
+func (s *shoot) pool(name string) *shootpkg.Pool {
+	if index := slices.IndexFunc(s.resolved.Pools, func(pool *shootpkg.Pool) bool { return pool.Name == name }); index >= 0 {
 		return s.resolved.Pools[index]
 	}
 	return nil

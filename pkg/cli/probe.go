@@ -17,9 +17,9 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/probe"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/probe"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 // probeRemovalWait covers a slow storage system. A probe's guest is not waited for.
@@ -127,7 +127,7 @@ type probedPool struct {
 func probeShoot(
 	ctx context.Context, progress io.Writer, s *shoot, given credentials.Credentials, options probe.Options,
 ) (probed []probedPool, _ error) {
-	api, err := s.connect(provider.NewClients(program), given)
+	api, err := s.connect(providercluster.NewClients(program), given)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	"k8s.io/utils/ptr"
 
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
 )
 
 // rollingOperations are the annotations with which a Shoot's owner starts a rotation that replaces all nodes.
@@ -71,7 +71,7 @@ var gardenerTraitNames = []string{
 	"the Kubernetes minor version", "the machine type", "the image", "the root volume", "the container runtime",
 }
 
-func describe(s *shoot, poolName string) (string, []poolbuilder.Trait, error) {
+func describe(s *shoot, poolName string) (string, []desiredpool.Trait, error) {
 	spec := findPool(s.stored, poolName)
 	pool := s.pool(poolName)
 	version, err := poolVersion(s.stored, spec)
@@ -80,7 +80,7 @@ func describe(s *shoot, poolName string) (string, []poolbuilder.Trait, error) {
 	}
 	volume := ptr.Deref(spec.Volume, gardencorev1beta1.Volume{VolumeSize: "the machine type's"})
 
-	var traits []poolbuilder.Trait
+	var traits []desiredpool.Trait
 	for i, value := range []string{
 		fmt.Sprintf("%d.%d", version.Major(), version.Minor()),
 		pool.MachineType,
@@ -88,13 +88,13 @@ func describe(s *shoot, poolName string) (string, []poolbuilder.Trait, error) {
 		strings.TrimSpace(volume.VolumeSize + " " + ptr.Deref(volume.Type, "")),
 		string(ptr.Deref(spec.CRI, gardencorev1beta1.CRI{}).Name),
 	} {
-		traits = append(traits, poolbuilder.Trait{Name: gardenerTraitNames[i], Value: value})
+		traits = append(traits, desiredpool.Trait{Name: gardenerTraitNames[i], Value: value})
 	}
-	traits = append(traits, poolbuilder.Trait{
+	traits = append(traits, desiredpool.Trait{
 		Name:  "the kubelet's reservations, eviction thresholds or CPU manager policy",
 		Value: strings.Join(gardenerutils.CalculateDataStringForKubeletConfiguration(poolKubelet(s.stored, spec)), " "),
 	})
-	ours, traitsErr := poolbuilder.Traits(pool, s.resolved.Networks)
-	hash, err := poolbuilder.PoolHash(pool, s.resolved.Networks)
+	ours, traitsErr := desiredpool.Traits(pool, s.resolved.Networks)
+	hash, err := desiredpool.PoolHash(pool, s.resolved.Networks)
 	return hash, append(traits, ours...), errors.Join(traitsErr, err)
 }

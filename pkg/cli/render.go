@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 // maxRenderedVMs is twice the number of nodes that Kubernetes supports.
@@ -59,7 +59,7 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	if len(s.resolved.Pools) == 0 {
 		return nil
 	}
-	zones, err := poolbuilder.Zones(s.resolved)
+	zones, err := desiredpool.Zones(s.resolved)
 	if err != nil {
 		return err
 	}
@@ -71,13 +71,13 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 		return fmt.Errorf("its pools start with %d VMs, and at most %d are rendered", total, maxRenderedVMs)
 	}
 
-	for _, object := range poolbuilder.SharedObjects(s.resolved) {
+	for _, object := range desiredpool.SharedObjects(s.resolved) {
 		err = errors.Join(err, emit(object))
 	}
-	free := netconfig.AddressPools(s.resolved.Networks)
+	free := shootnetworks.AddressPools(s.resolved.Networks)
 	for _, zone := range zones {
 		for i := int32(0); i < max(zone.Deployment.Minimum, 1) && err == nil; i++ {
-			machine := machinebuilder.Machine{
+			machine := desiredmachine.Machine{
 				Class: zone.Spec, Namespace: s.resolved.Namespace, Name: fmt.Sprintf("%s-%05d", zone.Deployment.ClassName, i+1),
 			}
 			err = renderMachine(machine, free, emit)
@@ -87,7 +87,7 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 }
 
 // renderMachine takes the machine's static addresses out of free.
-func renderMachine(machine machinebuilder.Machine, free []netconfig.AddressPool, emit func(runtime.Object) error) error {
+func renderMachine(machine desiredmachine.Machine, free []shootnetworks.AddressPool, emit func(runtime.Object) error) error {
 	addresses := map[string]netip.Addr{}
 	for i, pool := range free {
 		if addresses[pool.Network], free[i] = pool.TakeFirst(); !addresses[pool.Network].IsValid() {
@@ -103,7 +103,7 @@ func renderMachine(machine machinebuilder.Machine, free []netconfig.AddressPool,
 	}
 	secret.StringData = map[string]string{}
 	for key, content := range secret.Data {
-		if key != machinebuilder.UserDataKey {
+		if key != desiredmachine.UserDataKey {
 			secret.StringData[key] = string(content)
 		}
 	}

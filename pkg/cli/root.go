@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	providerkubevirt "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/quietstart"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/quietstart"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
 
 func init() {
@@ -40,7 +40,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 Input is YAML or JSON: CloudProfiles, NamespacedCloudProfiles, Shoots and their credentials. Other kinds are skipped.
 The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong call or an unreadable file.`,
-		Version:       providerkubevirt.Version(),
+		Version:       version.Get(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

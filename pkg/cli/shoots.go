@@ -19,12 +19,12 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/gardenrules"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/gardenrules"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // placeholderUID stands for the UID that a Shoot gets when it is created.
@@ -34,11 +34,11 @@ const placeholderUID = "00000000-0000-0000-0000-000000000000"
 type shoot struct {
 	object  *manifest.Object
 	stored  *gardencorev1beta1.Shoot
-	profile model.Profile
+	profile shootpkg.Profile
 	// credentials are zero unless the manifests hold them.
 	credentials credentials.Credentials
 	// resolved is fit for the builders if errs is empty.
-	resolved *model.Shoot
+	resolved *shootpkg.Shoot
 	errs     field.ErrorList
 }
 
@@ -80,7 +80,7 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 			in.findings.add(object, missingProfile(field.NewPath("spec", "cloudProfile", "name"), reference.Name))
 			return nil
 		}
-		s.profile = model.Profile{Spec: &gardencorev1beta1.CloudProfileSpec{}, Config: &v1alpha1.CloudProfileConfig{}}
+		s.profile = shootpkg.Profile{Spec: &gardencorev1beta1.CloudProfileSpec{}, Config: &v1alpha1.CloudProfileConfig{}}
 	}
 
 	var previous *gardencorev1beta1.Shoot
@@ -89,7 +89,7 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 		previous, stored.Status, providerNamespace = old.stored, old.stored.Status, old.resolved.Namespace
 	}
 	applyDefaults(stored, previous, s.profile.Spec)
-	model.DefaultShoot(stored, previous, s.profile)
+	shootpkg.DefaultShoot(stored, previous, s.profile)
 	s.resolved, s.errs = validation.Shoot(stored, s.profile,
 		cmp.Or(providerNamespace, s.credentials.Namespace, metav1.NamespaceDefault))
 	s.errs = append(s.errs, setNodeAgentNames(s.resolved, stored)...)
@@ -119,7 +119,7 @@ func (in *input) validShoots(command *cobra.Command, providerNamespace string) (
 var errNoShoot = errors.New("the manifests hold no Shoot of provider type " + naming.Type)
 
 // setNodeAgentNames gives each pool the name in which gardenlet sums up Gardener's own reasons to roll it.
-func setNodeAgentNames(resolved *model.Shoot, stored *gardencorev1beta1.Shoot) (errs field.ErrorList) {
+func setNodeAgentNames(resolved *shootpkg.Shoot, stored *gardencorev1beta1.Shoot) (errs field.ErrorList) {
 	names := map[string]*string{}
 	for i, pool := range stored.Spec.Provider.Workers {
 		version, err := poolVersion(stored, pool)
@@ -128,7 +128,7 @@ func setNodeAgentNames(resolved *model.Shoot, stored *gardencorev1beta1.Shoot) (
 				fmt.Sprintf("this, or the version of pool %q, is no version of the CloudProfile", pool.Name))}
 		}
 		if names[pool.Name] != nil {
-			errs = append(errs, field.Duplicate(model.WorkersPath().Index(i).Child("name"), pool.Name))
+			errs = append(errs, field.Duplicate(shootpkg.WorkersPath().Index(i).Child("name"), pool.Name))
 		}
 		names[pool.Name] = new(operatingsystemconfig.Key(version,
 			ptr.Deref(stored.Status.Credentials, gardencorev1beta1.ShootCredentials{}).Rotation, &pool,

@@ -14,11 +14,11 @@ import (
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/tenant"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/tenantbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 func tenantCommand() *cobra.Command {
@@ -33,21 +33,21 @@ grants for that profile's claim namespaces and DataSources.`,
 	flags, output := command.Flags(), outputFlag(command, "yaml")
 	paths := flags.StringArrayP("filename", "f", nil, "the CloudProfiles that the team uses")
 	grants := flags.StringSlice("grant",
-		slices.DeleteFunc(slices.Clone(tenantbuilder.Grants), func(g string) bool { return g == "check" }),
-		"the optional grants: all, or some of "+strings.Join(tenantbuilder.Grants, ", "))
+		slices.DeleteFunc(slices.Clone(tenant.Grants), func(g string) bool { return g == "check" }),
+		"the optional grants: all, or some of "+strings.Join(tenant.Grants, ", "))
 	limits := flags.StringSlice("quota", []string{"requests.memory=1Ti", "requests.storage=10Ti", "services.loadbalancers=20"},
 		`the ResourceQuota's limits, or "" for none`)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		tenant := tenantbuilder.Tenant{Namespace: args[0], Grants: *grants}
+		team := tenant.Tenant{Namespace: args[0], Grants: *grants}
 		for _, grant := range *grants {
 			if grant == "all" {
-				tenant.Grants = tenantbuilder.Grants
-			} else if !slices.Contains(tenantbuilder.Grants, grant) {
-				return fmt.Errorf("--grant %q must be all, or one of %s", grant, strings.Join(tenantbuilder.Grants, ", "))
+				team.Grants = tenant.Grants
+			} else if !slices.Contains(tenant.Grants, grant) {
+				return fmt.Errorf("--grant %q must be all, or one of %s", grant, strings.Join(tenant.Grants, ", "))
 			}
 		}
 		var err error
-		if tenant.Quota, err = parseQuota(*limits); err != nil {
+		if team.Quota, err = parseQuota(*limits); err != nil {
 			return err
 		}
 		in, err := readInput(command, *paths)
@@ -58,12 +58,12 @@ grants for that profile's claim namespaces and DataSources.`,
 			return err
 		}
 		for _, offered := range in.ownProfiles {
-			tenant.Profiles = append(tenant.Profiles, offered.Profile)
+			team.Profiles = append(team.Profiles, offered.Profile)
 		}
-		if len(*paths) > 0 && len(tenant.Profiles) == 0 {
+		if len(*paths) > 0 && len(team.Profiles) == 0 {
 			return errors.New("the manifests hold no CloudProfile of provider type " + naming.Type)
 		}
-		return printObjects(command.OutOrStdout(), output, tenant.Objects()...)
+		return printObjects(command.OutOrStdout(), output, team.Objects()...)
 	}
 	command.AddCommand(tenantKubeconfigCommand(), tenantCredentialsCommand())
 	return command
@@ -123,12 +123,12 @@ team's namespace, whose name the kubeconfig's user has. Deleting that Secret rev
 		if _, err := creds.Kubeconfig("unissued"); err != nil || config.Insecure {
 			return cmp.Or(err, errors.New("your kubeconfig does not verify the server, so it has no CA to pass on"))
 		}
-		api, err := provider.NewOperatorClient(program, config, args[0])
+		api, err := providercluster.NewOperatorClient(program, config, args[0])
 		if err != nil {
 			return err
 		}
-		anchor := tenantbuilder.TokenAnchor(args[0])
-		issued, err := api.IssueToken(command.Context(), tenantbuilder.Account, anchor, *validity)
+		anchor := tenant.TokenAnchor(args[0])
+		issued, err := api.IssueToken(command.Context(), tenant.Account, anchor, *validity)
 		if err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func tenantCredentialsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printObjects(command.OutOrStdout(), output, tenantbuilder.Credentials(args[0], kubeconfig)...)
+		return printObjects(command.OutOrStdout(), output, tenant.Credentials(args[0], kubeconfig)...)
 	}
 	return command
 }

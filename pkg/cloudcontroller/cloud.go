@@ -3,7 +3,7 @@ package cloudcontroller
 import (
 	cloudprovider "k8s.io/cloud-provider"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // cloud is the provider that the library asks for. It offers nothing to the library's controllers, which do not run.

@@ -24,13 +24,13 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/cloudmanager"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/loadbalancers"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/nodes"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/volumeaffinity"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/cloudmanager"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/loadbalancer"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/node"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/volumeaffinity"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 // NewCommand returns the program's command. It runs until stop is closed.
@@ -74,12 +74,12 @@ func (g knownGates) Set(settings string) error {
 func controllers(_ app.ControllerInitContext, settings *appconfig.CompletedConfig, _ cloudprovider.Interface) app.InitFunc {
 	return func(ctx context.Context, _ controllermanagerapp.ControllerContext) (managedcontroller.Interface, bool, error) {
 		logf.SetLogger(klog.Background())
-		legacyregistry.RawMustRegister(provider.Collectors()...)
+		legacyregistry.RawMustRegister(providercluster.Collectors()...)
 		config, err := readConfig(settings.ComponentConfig.KubeCloudShared.CloudProvider.CloudConfigFile)
 		if err != nil {
 			return nil, false, err
 		}
-		scope, err := provider.NewClients(naming.CloudControllerProgram).MountedScope(config.Kubeconfig,
+		scope, err := providercluster.NewClients(naming.CloudControllerProgram).MountedScope(config.Kubeconfig,
 			config.Namespace, config.Owner)
 		if err != nil {
 			return nil, false, err
@@ -89,8 +89,8 @@ func controllers(_ app.ControllerInitContext, settings *appconfig.CompletedConfi
 		if err != nil {
 			return nil, false, err
 		}
-		if err := errors.Join(nodes.AddToManager(mgr), volumeaffinity.AddToManager(ctx, mgr),
-			loadbalancers.AddToManager(mgr, int(settings.ComponentConfig.ServiceController.ConcurrentServiceSyncs))); err != nil {
+		if err := errors.Join(node.AddToManager(mgr), volumeaffinity.AddToManager(ctx, mgr),
+			loadbalancer.AddToManager(mgr, int(settings.ComponentConfig.ServiceController.ConcurrentServiceSyncs))); err != nil {
 			return nil, false, err
 		}
 		go func() {

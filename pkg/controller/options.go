@@ -7,7 +7,7 @@ import (
 	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 // Options configures one controller.
@@ -21,7 +21,7 @@ type Options struct {
 	// SelfHostedShootCluster says that the extension runs in the shoot that it manages.
 	SelfHostedShootCluster bool
 	// Providers is shared by all controllers, so that each credential has one client.
-	Providers *provider.Clients
+	Providers *providercluster.Clients
 	// Images are the images to deploy.
 	Images imagevectorutils.ImageVector
 	// HealthCheck tunes the health checks.

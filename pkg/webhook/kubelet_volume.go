@@ -15,9 +15,9 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // kubeletVolumeScript prepares the disk with the serial in its argument as gardener-node-agent would.
@@ -73,7 +73,7 @@ func kubeletVolumeSerial(shoot *gardencorev1beta1.Shoot, poolName string) (strin
 		if err != nil {
 			return "", err
 		}
-		return model.GuestSerial(model.DiskDevice(*pool.KubeletDataVolumeName,
+		return shootpkg.GuestSerial(shootpkg.DiskDevice(*pool.KubeletDataVolumeName,
 			ptr.Deref(config.Devices, v1alpha1.Devices{}).Disks)), nil
 	}
 	return "", nil

@@ -21,9 +21,9 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
 
@@ -36,7 +36,7 @@ func BenchmarkCloudController(b *testing.B) {
 	plane.Driver.Stop()
 	named := func(i int) metav1.ObjectMeta {
 		return metav1.ObjectMeta{
-			Namespace: tenant.Namespace, Name: fmt.Sprint("vm-", i), Labels: kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot)),
+			Namespace: tenant.Namespace, Name: fmt.Sprint("vm-", i), Labels: naming.OwnerLabels(naming.OwnerOf(shoot)),
 		}
 	}
 	template := fixture.Case{}.Zone(b).Spec.VM.Template.Spec
@@ -73,7 +73,7 @@ func BenchmarkCloudController(b *testing.B) {
 	})
 
 	byController := func() int {
-		return len(slices.DeleteFunc(requests(b, land, tenant), func(r providercluster.Request) bool {
+		return len(slices.DeleteFunc(requests(b, land, tenant), func(r kubevirtcluster.Request) bool {
 			return !strings.HasPrefix(r.Program, "cloud-controller-manager")
 		}))
 	}

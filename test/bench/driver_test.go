@@ -27,14 +27,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/driver"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 const machines = 500
@@ -44,18 +44,18 @@ func BenchmarkCreation(b *testing.B) {
 	const turn = 25
 	land, tenant := start(b)
 	spec := fixture.Case{}.Zone(b).Spec
-	machineDriver := driver.New(provider.NewClients("driver"))
+	machineDriver := machinedriver.New(providercluster.NewClients("driver"))
 	create := creator(b, machineDriver, tenant, spec)
 	supervise(b, land, machineDriver, tenant, spec)
 
 	config, err := clientcmd.RESTConfigFromKubeConfig(tenant.Kubeconfig)
 	require.NoError(b, err)
 	config.QPS, config.UserAgent = -1, "bare"
-	bare, err := client.New(config, client.Options{Scheme: provider.Scheme})
+	bare, err := client.New(config, client.Options{Scheme: providercluster.Scheme})
 	require.NoError(b, err)
 	var objects [machines][2]client.Object
 	for i := range objects {
-		machine := desired.Machine{Class: spec, Namespace: tenant.Namespace, Name: fmt.Sprint("bare-", i)}
+		machine := desiredmachine.Machine{Class: spec, Namespace: tenant.Namespace, Name: fmt.Sprint("bare-", i)}
 		secret, err := machine.BootSecret(userData, nil)
 		require.NoError(b, err)
 		objects[i] = [2]client.Object{secret, machine.VM()}
@@ -70,7 +70,7 @@ func BenchmarkCreation(b *testing.B) {
 		bareTime += timed(b, from, from+turn, write)
 	}
 	all := requests(b, land, tenant)
-	byDriver := slices.DeleteFunc(slices.Clone(all), func(r providercluster.Request) bool { return r.Program == "bare" })
+	byDriver := slices.DeleteFunc(slices.Clone(all), func(r kubevirtcluster.Request) bool { return r.Program == "bare" })
 	b.ReportMetric(driverTime.Seconds(), "driver-s")
 	b.ReportMetric(bareTime.Seconds(), "bare-s")
 	b.ReportMetric(driverTime.Seconds()/bareTime.Seconds(), "driver/bare")
@@ -82,7 +82,9 @@ func BenchmarkStaticAddresses(b *testing.B) {
 	const size, last = 241, 5
 	land, tenant := start(b)
 	spec := fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(b).Spec
-	fresh := func() func(int) error { return creator(b, driver.New(provider.NewClients("driver")), tenant, spec) }
+	fresh := func() func(int) error {
+		return creator(b, machinedriver.New(providercluster.NewClients("driver")), tenant, spec)
+	}
 	timed(b, 0, size-last, fresh())
 	before := len(requests(b, land, tenant))
 	// The worst case: each of the last addresses is claimed by a driver that has just started.
@@ -151,7 +153,7 @@ func BenchmarkDeletion(b *testing.B) {
 	patchAll(`[{"op": "remove", "path": "/metadata/finalizers/0"}]`)
 	kubectl(land.Seed.Cluster, "wait", "machines", "--all", "-n", shoot.Status.TechnicalID, "--for=delete", "--timeout=5m")
 	// The metrics count the claims now and then, whatever happens to machines; that is in the figure too.
-	made := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool {
+	made := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r kubevirtcluster.Request) bool {
 		return !strings.HasPrefix(r.Program, "machine-")
 	})
 	b.ReportMetric(float64(len(made))/count, "requests/machine")
@@ -171,13 +173,13 @@ func classOf(b *testing.B, spec *v1alpha1.MachineProviderSpec) *machinev1alpha1.
 	require.NoError(b, err)
 	return &machinev1alpha1.MachineClass{
 		ObjectMeta: metav1.ObjectMeta{Namespace: spec.Owner.TechnicalID, Name: "class"},
-		Provider:   kubevirt.Type, ProviderSpec: runtime.RawExtension{Raw: raw},
+		Provider:   naming.Type, ProviderSpec: runtime.RawExtension{Raw: raw},
 	}
 }
 
 // supervise runs the driver's controllers and their cache, as its program does, and returns once they watch.
 func supervise(
-	b *testing.B, land *landscape.Landscape, machineDriver *driver.Driver, tenant providercluster.Tenant,
+	b *testing.B, land *landscape.Landscape, machineDriver *machinedriver.Driver, tenant kubevirtcluster.Tenant,
 	spec *v1alpha1.MachineProviderSpec,
 ) {
 	namespace := spec.Owner.TechnicalID
@@ -185,18 +187,18 @@ func supervise(
 		land.Seed.CreateMissing(b.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, classOf(b, spec)))
 	require.NoError(b, land.Seed.SetCredentials(b.Context(), namespace, tenant.SecretData()))
 	go func() {
-		assert.NoError(b, machineDriver.Supervise(b.Context(), land.Seed.Config, driver.SupervisorOptions{Namespace: namespace}))
+		assert.NoError(b, machineDriver.Supervise(b.Context(), land.Seed.Config, machinedriver.SupervisorOptions{Namespace: namespace}))
 	}()
 	require.Eventually(b, func() bool { return len(requests(b, land, tenant)) > 0 }, time.Minute, time.Second)
 }
 
 // creator makes the calls that machine-controller-manager makes for a new Machine.
 func creator(
-	b *testing.B, machineDriver *driver.Driver, tenant providercluster.Tenant, spec *v1alpha1.MachineProviderSpec,
+	b *testing.B, machineDriver *machinedriver.Driver, tenant kubevirtcluster.Tenant, spec *v1alpha1.MachineProviderSpec,
 ) func(int) error {
 	class := classOf(b, spec)
 	secret := &corev1.Secret{
-		Data: map[string][]byte{kubevirt.KubeconfigKey: tenant.Kubeconfig, kubevirt.ClassUserDataKey: userData},
+		Data: map[string][]byte{naming.KubeconfigKey: tenant.Kubeconfig, naming.ClassUserDataKey: userData},
 	}
 	return func(i int) error {
 		machine := &machinev1alpha1.Machine{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("vm-", i)}}

@@ -16,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 var thousandShoots = flag.Bool("thousand-shoots", false, "have the extension reconcile 1,000 more shoots, which takes minutes")
@@ -62,7 +62,7 @@ func BenchmarkExtension(b *testing.B) {
 
 	before := len(requests(b, land, tenant))
 	timed(b, 1, 11, reconcile)
-	writes := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r providercluster.Request) bool { return !r.IsWrite() })
+	writes := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r kubevirtcluster.Request) bool { return !r.IsWrite() })
 	b.ReportMetric(float64(len(writes)), "writes-unchanged")
 
 	if *thousandShoots {

@@ -17,10 +17,10 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 // The VMs, instances and pods are stored as KubeVirt would leave them, in an API server where nothing acts on them.
@@ -31,17 +31,17 @@ func BenchmarkFleet(b *testing.B) {
 	require.NoError(b, err)
 	b.Cleanup(runner.Close)
 	require.NoError(b, runner.BuildPrograms(ctx))
-	cluster, err := providercluster.StartAPIServer(ctx, runner)
+	cluster, err := kubevirtcluster.StartAPIServer(ctx, runner)
 	require.NoError(b, err)
 	timed(b, 0, hosts, func(i int) error {
-		return cluster.Create(ctx, providercluster.Host(fmt.Sprint("host-", i), "north", "north-a"))
+		return cluster.Create(ctx, kubevirtcluster.Host(fmt.Sprint("host-", i), "north", "north-a"))
 	})
 	require.NoError(b, cluster.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fixture.Namespace}}))
 	class := fixture.Case{Pool: "dataVolumes: [{name: data, type: fast, size: 10Gi}]"}.Zone(b).Spec
 	timed(b, 0, vms, func(i int) error {
 		own := class.DeepCopy()
 		own.Owner = v1alpha1.Owner{TechnicalID: fmt.Sprint("shoot--dev--s", i%shoots), ShootUID: fmt.Sprint("uid-", i%shoots)}
-		vm := desired.Machine{
+		vm := desiredmachine.Machine{
 			Class: own, Namespace: fixture.Namespace, Name: fmt.Sprint(own.Owner.TechnicalID, "-main-z1-", i),
 		}.VM()
 		host := fmt.Sprint("host-", i%hosts)

@@ -15,14 +15,14 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 const project = "garden-dev"
 
 // start gives a benchmark a landscape of its own, so that none runs among another's leftovers.
-func start(b *testing.B) (*landscape.Landscape, providercluster.Tenant) {
+func start(b *testing.B) (*landscape.Landscape, kubevirtcluster.Tenant) {
 	land, err := landscape.Start(context.Background(), landscape.Options{})
 	require.NoError(b, err)
 	b.Cleanup(land.Close)
@@ -62,7 +62,7 @@ func timed(b *testing.B, from, to int, job func(int) error) time.Duration {
 	return time.Since(began)
 }
 
-func requests(b *testing.B, land *landscape.Landscape, tenant providercluster.Tenant) []providercluster.Request {
+func requests(b *testing.B, land *landscape.Landscape, tenant kubevirtcluster.Tenant) []kubevirtcluster.Request {
 	all, err := land.Provider.Requests(tenant)
 	require.NoError(b, err)
 	return all

@@ -22,8 +22,8 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 func TestConformance(t *testing.T) {
@@ -165,12 +165,12 @@ func remove(s step) {
 		require.True(t, apierrors.IsNotFound(land.Garden.Get(s.Context(), client.ObjectKeyFromObject(shoot), going)),
 			going.Status.LastOperation)
 	})
-	left, err := providercluster.Inventory(s.Context(), land.External, land.External.Owned(shoot)...)
+	left, err := kubevirtcluster.Inventory(s.Context(), land.External, land.External.Owned(shoot)...)
 	require.NoError(s, err)
 	// A finished pod is the garbage collector's.
 	require.Empty(s, slices.DeleteFunc(left, func(object string) bool { return strings.HasPrefix(object, "Pod ") }))
 	s.eventually(func(t require.TestingT) {
-		left, err := providercluster.Inventory(s.Context(), land.External, land.External.Owned(shoot)...)
+		left, err := kubevirtcluster.Inventory(s.Context(), land.External, land.External.Owned(shoot)...)
 		require.NoError(t, err)
 		require.Empty(t, left)
 	})

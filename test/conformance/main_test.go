@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 var (
@@ -72,7 +72,7 @@ func run(ctx context.Context, m *testing.M) (err error) {
 
 // startStandIn returns credentials with all the grants that are shipped.
 func startStandIn(ctx context.Context, runner *local.Runner) ([]byte, error) {
-	cluster, err := providercluster.Start(ctx, runner, providercluster.Options{})
+	cluster, err := kubevirtcluster.Start(ctx, runner, kubevirtcluster.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
 func drain(s step) {
@@ -76,8 +76,7 @@ func (s step) needsEviction() {
 func (s step) setHostMaintenance(policy v1alpha1.HostMaintenance) error {
 	changed := shoot.DeepCopy()
 	pool := &changed.Spec.Provider.Workers[0]
-	config, errs := decode.Config[v1alpha1.WorkerConfig](pool.ProviderConfig, nil)
-	require.Empty(s, errs)
+	config := local.ProviderConfig[v1alpha1.WorkerConfig](pool.ProviderConfig)
 	config.TypeMeta, config.HostMaintenance = v1alpha1.TypeMetaFor("WorkerConfig"), policy
 	raw, err := json.Marshal(config)
 	require.NoError(s, err)

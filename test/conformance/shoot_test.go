@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
@@ -86,7 +86,7 @@ func (s step) smallestShoot(profile gardencorev1beta1.CloudProfileSpec) gardenco
 		Networking: &gardencorev1beta1.Networking{
 			Type: new("calico"), Nodes: new("10.0.0.0/8"), Pods: new("100.96.0.0/11"), Services: new("100.64.0.0/13"),
 		},
-		Provider: gardencorev1beta1.Provider{Type: kubevirt.Type, Workers: []gardencorev1beta1.Worker{pool}},
+		Provider: gardencorev1beta1.Provider{Type: naming.Type, Workers: []gardencorev1beta1.Worker{pool}},
 	}
 }
 
@@ -115,7 +115,7 @@ func inProvider(name string) client.ObjectKey {
 
 // ownedMeta makes an object the shoot's, so that it goes with it.
 func ownedMeta(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: land.External.Namespace, Name: name, Labels: kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot))}
+	return metav1.ObjectMeta{Namespace: land.External.Namespace, Name: name, Labels: naming.OwnerLabels(naming.OwnerOf(shoot))}
 }
 
 // node is the shoot's only one, in all three clusters.
@@ -140,10 +140,10 @@ func (s step) awaitNode(more ...func(require.TestingT, *node)) (n *node) {
 
 		require.NoError(t, shootCluster().Get(s.Context(), client.ObjectKey{Name: n.machine.Name}, &n.Node))
 		require.Equal(t, corev1.ConditionTrue, n.Status.Conditions[0].Status)
-		require.Equal(t, kubevirt.ProviderID(n.Name), n.Spec.ProviderID)
+		require.Equal(t, naming.ProviderID(n.Name), n.Spec.ProviderID)
 		require.Equal(t, n.instance.Status.NodeName, n.Labels[labelHost])
 		require.NotEmpty(t, n.address())
-		if reported := desired.NodeAddresses(&n.instance); len(reported) > 0 { // only an agent reports a static one
+		if reported := vmstatus.NodeAddresses(&n.instance); len(reported) > 0 { // only an agent reports a static one
 			require.Equal(t, reported[0].String(), n.address())
 		}
 		for _, check := range more {

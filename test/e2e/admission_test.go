@@ -12,7 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 )
@@ -47,7 +48,7 @@ func TestAdmission(t *testing.T) {
 
 	t.Log("Secret, and bindings of one that has no label yet")
 	unsafe := map[string][]byte{
-		kubevirt.KubeconfigKey: bytes.Replace(s.tenant.Kubeconfig, []byte("token:"), []byte("tokenFile:"), 1),
+		naming.KubeconfigKey: bytes.Replace(s.tenant.Kubeconfig, []byte("token:"), []byte("tokenFile:"), 1),
 	}
 	secret := &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
@@ -77,7 +78,7 @@ func TestAdmission(t *testing.T) {
 	namespacedcloudprofile.MergeCloudProfiles(namespaced, get[gardencorev1beta1.CloudProfile](t, land.Garden, "", s.name))
 	namespaced.Status.ObservedGeneration = namespaced.Generation
 	require.NoError(t, land.Garden.Status().Update(t.Context(), namespaced))
-	merged, err := kubevirt.StoredProfile(&namespaced.Status.CloudProfileSpec)
+	merged, err := shootpkg.StoredProfile(&namespaced.Status.CloudProfileSpec)
 	require.NoError(t, err)
 	require.Len(t, merged.Config.MachineImages[0].Versions, 3)
 

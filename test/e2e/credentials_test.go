@@ -20,7 +20,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
@@ -34,7 +34,7 @@ func TestCredentialsRotate(t *testing.T) {
 	instance := s.instances()[0]
 	setKubeconfig := func(kubeconfig []byte) error {
 		secret := get[corev1.Secret](t, land.Garden, project, s.name)
-		secret.Data[kubevirt.KubeconfigKey] = kubeconfig
+		secret.Data[naming.KubeconfigKey] = kubeconfig
 		return land.Garden.Update(t.Context(), secret)
 	}
 
@@ -84,13 +84,14 @@ func TestWorkloadIdentity(t *testing.T) {
 	t.Cleanup(proxy.Close)
 	rerouted, err := proxy.Reroute(tenant.Kubeconfig)
 	require.NoError(t, err)
-	target, _ := kubevirt.ParseKubeconfig(rerouted, nil)
+	target, err := clientcmd.RESTConfigFromKubeConfig(rerouted)
+	require.NoError(t, err)
 
 	identity := &securityv1alpha1.WorkloadIdentity{ObjectMeta: metav1.ObjectMeta{Namespace: project, Name: s.name}}
-	identity.Spec.Audiences, identity.Spec.TargetSystem.Type = []string{landscape.Audience}, kubevirt.Type
+	identity.Spec.Audiences, identity.Spec.TargetSystem.Type = []string{landscape.Audience}, naming.Type
 	require.ErrorContains(t, land.Garden.Create(t.Context(), identity.DeepCopy()), "spec.targetSystem.providerConfig.server")
 	identity.Spec.TargetSystem.ProviderConfig = fixture.Config(t, "WorkloadIdentityConfig",
-		fmt.Sprintf("server: %q, caBundle: %q, namespace: identity", target.Server, target.CA))
+		fmt.Sprintf("server: %q, caBundle: %q, namespace: identity", target.Host, target.CAData))
 	require.NoError(t, land.Garden.Create(t.Context(), identity))
 	binding, _ := landscape.Bindings(project, s.name)
 	binding.CredentialsRef.APIVersion, binding.CredentialsRef.Kind = securityv1alpha1.SchemeGroupVersion.String(),

@@ -21,11 +21,11 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 )
 
 // persistentVolume creates a volume and a snapshot, as the CSI driver would.
@@ -90,7 +90,7 @@ func TestHibernationAndMigration(t *testing.T) {
 	require.NoError(t, land.Gardenlet.Migrate(ctx, s.shoot, second))
 	s.awaitNodes(2)
 	require.Equal(t, vms, s.vms())
-	require.Zero(t, count(s.requests()[before:], providercluster.Request.IsWrite), "nothing in the provider cluster is touched")
+	require.Zero(t, count(s.requests()[before:], kubevirtcluster.Request.IsWrite), "nothing in the provider cluster is touched")
 	require.Empty(t, list[machinev1alpha1.MachineList](t, land.Seed, client.InNamespace(s.technicalID())).Items)
 	s.delete()
 }
@@ -159,7 +159,7 @@ func TestBastions(t *testing.T) {
 	inventory := s.inventory()
 	bastion := s.bastion("198.51.100.0/24")
 	require.Nil(t, bastion.Status.LastError)
-	name := desired.BastionName(kubevirt.OwnerOf(s.shoot), bastion.Name)
+	name := desiredpool.BastionName(naming.OwnerOf(s.shoot), bastion.Name)
 	service, policy := get[corev1.Service](t, land.Provider, s.name, name),
 		get[networkingv1.NetworkPolicy](t, land.Provider, s.name, name)
 	require.Equal(t, service.Status.LoadBalancer.Ingress[0].IP, bastion.Status.Ingress.IP)

@@ -22,12 +22,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/tools/clientcmd"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -158,9 +159,9 @@ func (s *testShoot) addForeignObjects() (requireUntouched func()) {
 	earlier := v1alpha1.Owner{TechnicalID: s.technicalID(), ShootUID: "an-earlier-shoot"}
 	objects := []client.Object{
 		&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "foreign",
-			Labels: kubevirt.OwnerLabels(earlier,
-				map[string]string{kubevirt.LabelPool: "main", kubevirt.LabelMachine: "foreign"})}},
-		desired.IsolationPolicy(&v1alpha1.InfrastructureConfig{}, earlier, s.name),
+			Labels: naming.OwnerLabels(earlier,
+				map[string]string{naming.LabelPool: "main", naming.LabelMachine: "foreign"})}},
+		desirednetwork.IsolationPolicy(&v1alpha1.InfrastructureConfig{}, earlier, s.name),
 	}
 	for _, object := range objects {
 		require.NoError(s, land.Provider.Create(s.Context(), object))
@@ -248,11 +249,11 @@ func (s *testShoot) requireConverged(machines int) map[string]types.UID {
 // requireNoSecretIn looks for the shoot's token and user data in a text, and in the logs of the extension and the
 // shoot's control plane.
 func (s *testShoot) requireNoSecretIn(text string) {
-	credentials, err := kubevirt.SeedCredentials(s.tenant.SecretData())
+	credentials, err := clientcmd.RESTConfigFromKubeConfig(s.tenant.Kubeconfig)
 	require.NoError(s, err)
-	require.NotEmpty(s, credentials.Token)
+	require.NotEmpty(s, credentials.BearerToken)
 	search := func(place, text string) {
-		require.False(s, strings.Contains(text, credentials.Token), "the token is in %s", place)
+		require.False(s, strings.Contains(text, credentials.BearerToken), "the token is in %s", place)
 		require.False(s, strings.Contains(text, simulated.JoinProgram), "user data is in %s", place)
 	}
 	search("a status", text)

@@ -24,10 +24,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 // desk is a person's empty folder, in which the command line, kubectl and the clusters' kubeconfigs are at hand.
@@ -85,7 +85,7 @@ func fromJSON[T any](t require.TestingT, text string) (value T) {
 }
 
 func TestTheREADMELeadsFromAnEmptyFolderToNodes(t *testing.T) {
-	host := providercluster.Host("l40", "north", "north-b")
+	host := kubevirtcluster.Host("l40", "north", "north-b")
 	host.Spec.Taints = []corev1.Taint{{Key: "accelerator", Value: "l40", Effect: corev1.TaintEffectNoSchedule}}
 	host.Status.Capacity["nvidia.com/L40"] = resource.MustParse("4")
 	require.NoError(t, land.Provider.Create(t.Context(), host))
@@ -108,7 +108,7 @@ func TestTheREADMELeadsFromAnEmptyFolderToNodes(t *testing.T) {
 	}))
 	t.Parallel()
 
-	s := &testShoot{T: t, name: "first", tenant: providercluster.Tenant{Namespace: "team-1"}}
+	s := &testShoot{T: t, name: "first", tenant: kubevirtcluster.Tenant{Namespace: "team-1"}}
 	s.shoot = get[gardencorev1beta1.Shoot](t, land.Garden, project, s.name)
 	s.await()
 	s.awaitNodes(2)
@@ -206,7 +206,7 @@ func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
 	forced.reconcile(c)
 	living.await()
 	forced.loadBalancer("web", "").awaitEndpoints(slices.Collect(maps.Keys(forced.vms()))...)
-	foreign := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: living.name, Name: "foreign", Labels: kubevirt.OwnerLabels(
+	foreign := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: living.name, Name: "foreign", Labels: naming.OwnerLabels(
 		v1alpha1.Owner{TechnicalID: forced.technicalID(), ShootUID: "of-another-garden"})}}
 	require.NoError(t, land.Provider.Create(t.Context(), foreign))
 	claims := func(s *testShoot) []coordinationv1.Lease {

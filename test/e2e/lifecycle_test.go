@@ -17,7 +17,7 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 )
 
 func TestScalingOnThePodNetwork(t *testing.T) {
@@ -43,7 +43,7 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	s.reconcile(c)
 	made := s.requests()[before:]
 	require.NotEmpty(t, made)
-	require.Zero(t, count(made, providercluster.Request.IsWrite), made)
+	require.Zero(t, count(made, kubevirtcluster.Request.IsWrite), made)
 
 	t.Log("from zero, with what the autoscaler needs to know")
 	deployment := get[machinev1alpha1.MachineDeployment](t, land.Seed, s.technicalID(), s.technicalID()+"-spare-z1")
@@ -54,10 +54,10 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	s.scale("spare-z1", 1)
 	s.awaitNodes(2)
 	// The extension's health check runs by the clock, whatever machines do.
-	made = slices.DeleteFunc(s.requests()[before:], func(r providercluster.Request) bool {
+	made = slices.DeleteFunc(s.requests()[before:], func(r kubevirtcluster.Request) bool {
 		return r.Program == "gardener-extension-provider-kubevirt"
 	})
-	untilVM := 1 + slices.IndexFunc(made, func(r providercluster.Request) bool {
+	untilVM := 1 + slices.IndexFunc(made, func(r kubevirtcluster.Request) bool {
 		return r.Verb == "create" && r.Resource == "virtualmachines"
 	})
 	t.Logf("%d requests from a new Machine to its VM", untilVM)
@@ -119,7 +119,7 @@ func TestRolloutOnATenantNetwork(t *testing.T) {
 		require.Equal(t, rolled, node.Status.Capacity.Cpu().Value() == 2, node.Name)
 	}
 
-	imports := count(s.requests(), func(r providercluster.Request) bool {
+	imports := count(s.requests(), func(r kubevirtcluster.Request) bool {
 		return r.Verb == "create" && r.Resource == "datavolumes"
 	})
 	require.Equal(t, 1, imports)
@@ -170,7 +170,7 @@ func TestPausedRolloutOnLocalStorage(t *testing.T) {
 	require.Subset(t, s.inventory(), needed)
 
 	t.Log("once it finishes, all that only the old VM needed goes")
-	host := providercluster.Host("future", "north", "north-a")
+	host := kubevirtcluster.Host("future", "north", "north-a")
 	host.Labels[kubevirtv1.CPUModelLabel+"Future"] = "true"
 	require.NoError(t, land.Provider.Create(t.Context(), host))
 	s.await()

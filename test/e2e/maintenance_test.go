@@ -21,11 +21,11 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 // privateHosts gives a shoot hosts that no other test uses.
@@ -38,7 +38,7 @@ func (s *testShoot) privateHosts(c fixture.Case) fixture.Case {
 }
 
 func (s *testShoot) addHost(number int) string {
-	host := providercluster.Host(fmt.Sprint(s.name, "-", number), "north", "north-a")
+	host := kubevirtcluster.Host(fmt.Sprint(s.name, "-", number), "north", "north-a")
 	host.Labels["owner"], host.Spec.Taints = s.name, []corev1.Taint{{Key: "owner", Effect: corev1.TaintEffectNoSchedule}}
 	require.NoError(s, land.Provider.Create(s.Context(), host))
 	return host.Name
@@ -183,7 +183,7 @@ func TestAMigrationThatDoesNotSucceedFallsBack(t *testing.T) {
 
 	t.Log("a migration that has ended unseen is cleared after a restart")
 	require.NoError(t,
-		land.Provider.Create(t.Context(), desired.Migration(&s.instances()[0], kubevirt.OwnerOf(s.shoot), time.Now())))
+		land.Provider.Create(t.Context(), desiredmachine.Migration(&s.instances()[0], naming.OwnerOf(s.shoot), time.Now())))
 	s.plane().Driver.Crash()
 	eventually(t, func(t require.TestingT) {
 		require.Empty(t, list[kubevirtv1.VirtualMachineInstanceMigrationList](t, land.Provider, s.owned()).Items)
@@ -198,8 +198,8 @@ func TestAMigrationThatDoesNotSucceedFallsBack(t *testing.T) {
 	s.addHost(3)
 	awaitEmpty := s.drain(second)
 	eventually(t, func(t require.TestingT) {
-		migration := get[kubevirtv1.VirtualMachineInstanceMigration](t, land.Provider, s.name, desired.MigrationName(successor))
-		patch(t, land.Provider, migration, "metadata: {annotations: {"+kubevirt.AnnotationDeadline+`: "2000-01-01T00:00:00Z"}}`)
+		migration := get[kubevirtv1.VirtualMachineInstanceMigration](t, land.Provider, s.name, desiredmachine.MigrationName(successor))
+		patch(t, land.Provider, migration, "metadata: {annotations: {"+naming.AnnotationDeadline+`: "2000-01-01T00:00:00Z"}}`)
 	})
 	awaitEmpty()
 	s.awaitEvent("EvacuationReplacing", "overrun its deadline")

@@ -20,8 +20,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -68,7 +68,7 @@ func TestTeamsShareAnOfferedNetwork(t *testing.T) {
 		eventually(t, func(t require.TestingT) {
 			claimed := map[string][]string{}
 			for _, claim := range list[coordinationv1.LeaseList](t, land.Provider, client.InNamespace("ipam")).Items {
-				claimed[claim.Annotations[kubevirt.AnnotationAddress]] = []string{*claim.Spec.HolderIdentity}
+				claimed[claim.Annotations[naming.AnnotationAddress]] = []string{*claim.Spec.HolderIdentity}
 			}
 			require.Len(t, claimed, vms)
 			require.Equal(t, heldAddresses(t, teams...), claimed)
@@ -163,7 +163,7 @@ func TestAVMMigratesOnAPodNetworkThatKeepsAddresses(t *testing.T) {
 	s.reconcile(c)
 	old := s.awaitNodes(1)[0].Name
 	require.ErrorContains(t,
-		land.Provider.Create(t.Context(), desired.Migration(&s.instances()[0], kubevirt.OwnerOf(s.shoot), time.Now())),
+		land.Provider.Create(t.Context(), desiredmachine.Migration(&s.instances()[0], naming.OwnerOf(s.shoot), time.Now())),
 		"cannot migrate", "without KubeVirt's annotation")
 
 	c.ProfileConfig += ", podNetwork: {keepsAddresses: true, blockedCIDRs: [10.96.0.0/12]}"
@@ -206,7 +206,7 @@ func TestAnAddressThatIsHeldTwiceIsReported(t *testing.T) {
 	s := newShoot(t, "twins")
 	s.reconcile(fixture.Case{Networks: fixture.StaticNodeNetwork})
 	claim := &list[coordinationv1.LeaseList](t, land.Provider, s.owned()).Items[0]
-	claim.Labels[kubevirt.LabelCluster], claim.Labels[kubevirt.LabelShootUID] = "shoot--dev--twin", "another"
+	claim.Labels[naming.LabelCluster], claim.Labels[naming.LabelShootUID] = "shoot--dev--twin", "another"
 	require.NoError(t, land.Provider.Update(t.Context(), claim))
 	s.awaitEvent("AddressHeldTwice", "10.244.20.10 is claimed for the machine")
 	s.delete()

@@ -12,7 +12,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -124,7 +124,7 @@ func TestOrphansFindsAKilledProbe(t *testing.T) {
 	command, output, instance := p.start()
 	require.NoError(t, command.Process.Kill())
 	require.Error(t, command.Wait())
-	uid := instance.Labels[kubevirt.LabelShootUID]
+	uid := instance.Labels[naming.LabelShootUID]
 	require.Contains(t, output.String(), uid)
 
 	orphans := "gardener-kubevirt orphans -n " + p.namespace + " --garden-kubeconfig garden.kubeconfig "

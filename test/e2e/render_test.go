@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -55,7 +55,7 @@ func withoutGenerated(t *testing.T, listJSON string) []string {
 		}
 		if object.Data != nil {
 			object.Data, object.StringData = nil, map[string]string{
-				desired.NetworkDataKey: string(object.Data[desired.NetworkDataKey]),
+				desiredmachine.NetworkDataKey: string(object.Data[desiredmachine.NetworkDataKey]),
 			}
 		}
 		texts = append(texts, generated.ReplaceAllString(fixture.YAML(t, object), "$1"))

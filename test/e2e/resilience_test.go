@@ -20,9 +20,9 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 )
 
 // quickHealthTimeout is a Case's Pool, with which MCM soon replaces a node that has fallen silent.
@@ -54,7 +54,7 @@ func (s *testShoot) loseHost(host string, machines int) {
 	partsOfTheDead := func() (parts []string) {
 		for _, name := range sets.List(dead) {
 			objects, err := land.Provider.Inventory(s.Context(),
-				s.tenant.Namespace, map[string]string{kubevirt.LabelMachine: name})
+				s.tenant.Namespace, map[string]string{naming.LabelMachine: name})
 			require.NoError(s, err)
 			parts = append(parts, objects...)
 		}
@@ -144,7 +144,7 @@ func TestAShootWithoutAccessCanBeForced(t *testing.T) {
 
 func TestAdmissionTakesBackTheNamespaceThatTheSeedWants(t *testing.T) {
 	s := newShoot(t, "corrected")
-	setCredentials := func(tenant providercluster.Tenant) {
+	setCredentials := func(tenant kubevirtcluster.Tenant) {
 		secret := get[corev1.Secret](t, land.Garden, project, s.name)
 		secret.Data = tenant.SecretData()
 		require.NoError(t, land.Garden.Update(t.Context(), secret))
@@ -208,7 +208,7 @@ func TestMachinesMoveOnceTheCauseIsGone(t *testing.T) {
 	s.awaitNodes(1)
 
 	t.Log("an address is freed, and the cached image has been deleted meanwhile")
-	others := client.MatchingLabels{kubevirt.LabelCluster: "other"}
+	others := client.MatchingLabels{naming.LabelCluster: "other"}
 	for last := 10; last <= 14; last++ {
 		require.NoError(t, land.Provider.CreateMissing(t.Context(), &coordinationv1.Lease{
 			ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: fmt.Sprint("address-10-244-20-", last), Labels: others},
@@ -237,5 +237,5 @@ func (s *testShoot) awaitRetry(nodes int) {
 
 func (s *testShoot) deleteCachedImages() {
 	require.NoError(s, land.Provider.DeleteAllOf(s.Context(), &cdiv1beta1.DataVolume{}, client.InNamespace(s.name),
-		client.MatchingLabels{kubevirt.LabelImage: "true"}))
+		client.MatchingLabels{naming.LabelImage: "true"}))
 }

@@ -26,18 +26,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 )
 
 // testShoot is a Shoot with its own CloudProfile and credentials, all of one name.
 type testShoot struct {
 	*testing.T
 	name    string
-	tenant  providercluster.Tenant
+	tenant  kubevirtcluster.Tenant
 	shoot   *gardencorev1beta1.Shoot
 	applied fixture.Case
 }
@@ -50,7 +50,7 @@ func newShoot(t *testing.T, name string) *testShoot {
 	return newShootIn(t, name, tenant)
 }
 
-func newShootIn(t *testing.T, name string, tenant providercluster.Tenant) *testShoot {
+func newShootIn(t *testing.T, name string, tenant kubevirtcluster.Tenant) *testShoot {
 	require.NoError(t, land.AddCredentials(t.Context(), project, name, tenant.SecretData()))
 	return &testShoot{T: t, name: name, tenant: tenant}
 }
@@ -97,7 +97,7 @@ func (s *testShoot) change(c fixture.Case) {
 	after := s.vms()
 	for _, vm := range before {
 		index := slices.IndexFunc(planned.Pools, func(pool struct{ Name, Action string }) bool {
-			return pool.Name == vm.Labels[kubevirt.LabelPool]
+			return pool.Name == vm.Labels[naming.LabelPool]
 		})
 		require.Equal(s, planned.Pools[index].Action == "Keep",
 			after[vm.Name] == vm.UID, "%s: planned %v", vm.Name, planned.Pools)
@@ -193,7 +193,7 @@ func (s *testShoot) awaitGone() {
 }
 
 func (s *testShoot) ownerLabels() map[string]string {
-	return kubevirt.OwnerLabels(v1alpha1.Owner{TechnicalID: s.technicalID(), ShootUID: string(s.shoot.UID)})
+	return naming.OwnerLabels(v1alpha1.Owner{TechnicalID: s.technicalID(), ShootUID: string(s.shoot.UID)})
 }
 
 func (s *testShoot) technicalID() string {
@@ -248,7 +248,7 @@ func (s *testShoot) awaitNodes(count int) []corev1.Node {
 		for _, node := range nodes {
 			require.Contains(t, vms, node.Name)
 			require.Equal(t, corev1.ConditionTrue, node.Status.Conditions[0].Status)
-			require.Equal(t, kubevirt.ProviderID(node.Name), node.Spec.ProviderID)
+			require.Equal(t, naming.ProviderID(node.Name), node.Spec.ProviderID)
 			require.NotEmpty(t, node.Labels[corev1.LabelTopologyZone])
 			require.NotEmpty(t, node.Labels[corev1.LabelInstanceTypeStable])
 		}
@@ -263,7 +263,7 @@ func (s *testShoot) scale(deployment string, replicas int) {
 }
 
 // requests returns what the provider's API server has recorded of this shoot's credentials.
-func (s *testShoot) requests() []providercluster.Request {
+func (s *testShoot) requests() []kubevirtcluster.Request {
 	requests, err := land.Provider.Requests(s.tenant)
 	require.NoError(s, err)
 	return requests

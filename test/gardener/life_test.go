@@ -20,7 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -140,7 +140,7 @@ func (l *life) drainHost(t *testing.T) {
 		host := instances[name].Status.NodeName
 		// Another test's shoot may be on the host too.
 		_, err := land.Provider.Kubectl(t.Context(), nil, "drain", host, "--timeout", patience.String(),
-			"--pod-selector", kubevirt.LabelCluster+"="+l.shoot.Status.TechnicalID)
+			"--pod-selector", naming.LabelCluster+"="+l.shoot.Status.TechnicalID)
 		require.NoError(t, err)
 		l.vms = l.awaitNodes(t, exampleNodes)
 		require.Equal(t, pool == "main", l.vms[name] == instances[name].UID, "only the pool main migrates")

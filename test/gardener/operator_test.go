@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -36,7 +36,7 @@ func TestTheOperatorInstallsTheExtension(t *testing.T) {
 	require.NoError(t, err)
 	garden := operator.Garden
 	eventually(t, func(t require.TestingT) {
-		require.NoError(t, garden.Get(context.Background(), client.ObjectKey{Name: kubevirt.ExtensionName}, &gardencorev1beta1.ControllerRegistration{}))
+		require.NoError(t, garden.Get(context.Background(), client.ObjectKey{Name: naming.ExtensionName}, &gardencorev1beta1.ControllerRegistration{}))
 	})
 
 	s := fromExample(t, "", "demo")

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
@@ -117,7 +117,7 @@ func (s *testShoot) cluster(t *testing.T) *local.Cluster {
 }
 
 func (s *testShoot) ownerLabels() client.MatchingLabels {
-	return kubevirt.OwnerLabels(kubevirt.OwnerOf(s.shoot))
+	return naming.OwnerLabels(naming.OwnerOf(s.shoot))
 }
 
 // instances returns the shoot's running VMs by their names.
@@ -143,7 +143,7 @@ func (s *testShoot) awaitNodes(t *testing.T, count int) (uids map[string]types.U
 		uids = map[string]types.UID{}
 		for _, node := range nodes.Items {
 			require.Empty(t, node.Spec.Taints, node.Name)
-			require.Equal(t, kubevirt.ProviderID(node.Name), node.Spec.ProviderID)
+			require.Equal(t, naming.ProviderID(node.Name), node.Spec.ProviderID)
 			require.Contains(t, instances, node.Name)
 			uids[node.Name] = instances[node.Name].UID
 		}

@@ -11,10 +11,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -25,17 +26,17 @@ func bootAlone(t *testing.T, name string, c fixture.Case) guest {
 	gardencorev1beta1.SetObjectDefaults_Shoot(shoot)
 	shoot.Status.TechnicalID, shoot.Status.UID = name, types.UID(name)
 	require.NoError(t, land.Garden.Get(t.Context(), client.ObjectKey{Name: shoot.Spec.CloudProfile.Name}, cloudProfile))
-	profile, err := kubevirt.StoredProfile(&cloudProfile.Spec)
+	profile, err := shootpkg.StoredProfile(&cloudProfile.Spec)
 	require.NoError(t, err)
 	resolved, errs := validation.Shoot(shoot, profile, tenant.Namespace)
 	require.Empty(t, errs)
 	resolved.Pools[0].NodeAgentSecretName, resolved.Pools[0].Config.DisablePreAllocatedDataVolumes = &name, true
-	zones, err := desired.Zones(resolved)
+	zones, err := desiredpool.Zones(resolved)
 	require.NoError(t, err)
 
-	scope, err := provider.NewClients("test").Scope(t.Context(), tenant.SecretData(), resolved.Owner, v1alpha1.Location{})
+	scope, err := providercluster.NewClients("test").Scope(t.Context(), tenant.SecretData(), resolved.Owner, v1alpha1.Location{})
 	require.NoError(t, err)
-	machine := desired.Machine{Class: zones[0].Spec, Namespace: tenant.Namespace, Name: name}
+	machine := desiredmachine.Machine{Class: zones[0].Spec, Namespace: tenant.Namespace, Name: name}
 	require.NoError(t,
 		scope.CreateMachine(t.Context(), machine, resolved.Networks, []byte("#!/bin/sh\nhostname > /run/user-data-ran\n")))
 	t.Cleanup(func() { assert.NoError(t, scope.RemoveMachine(context.Background(), name)) })

@@ -19,18 +19,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 )
 
 var (
 	boot = flag.Bool("boot", false, "run the tests, which need QEMU and more")
 
 	land   *landscape.Landscape
-	tenant providercluster.Tenant
+	tenant kubevirtcluster.Tenant
 )
 
 const (
@@ -97,7 +97,7 @@ func awaitGuest(t *testing.T, name string) guest {
 	g := awaitBoot(t, name)
 	eventually(t, func(t require.TestingT) {
 		require.NoError(t, land.Provider.Get(context.Background(), client.ObjectKeyFromObject(g.instance), g.instance))
-		require.NotEmpty(t, desired.NodeAddresses(g.instance), g.instance.Status)
+		require.NotEmpty(t, vmstatus.NodeAddresses(g.instance), g.instance.Status)
 	})
 	return g
 }

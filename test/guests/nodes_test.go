@@ -16,8 +16,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
@@ -101,7 +101,7 @@ func (n node) delete() {
 		require.True(t,
 			apierrors.IsNotFound(land.Garden.Get(n.Context(), client.ObjectKeyFromObject(n.shoot), &gardencorev1beta1.Shoot{})))
 	})
-	left, err := land.Provider.Inventory(n.Context(), tenant.Namespace, kubevirt.OwnerLabels(kubevirt.OwnerOf(n.shoot)))
+	left, err := land.Provider.Inventory(n.Context(), tenant.Namespace, naming.OwnerLabels(naming.OwnerOf(n.shoot)))
 	require.NoError(n, err)
 	require.Empty(n, left)
 }
@@ -139,9 +139,9 @@ func TestIgnitionQEMUNode(t *testing.T) {
 
 	secret, vm := &corev1.Secret{}, &kubevirtv1.VirtualMachine{}
 	require.NoError(t, land.Provider.Get(t.Context(),
-		client.ObjectKey{Namespace: tenant.Namespace, Name: kubevirt.BootSecretName(n.instance.Name)}, secret))
+		client.ObjectKey{Namespace: tenant.Namespace, Name: naming.BootSecretName(n.instance.Name)}, secret))
 	require.NoError(t, land.Provider.Get(t.Context(), client.ObjectKeyFromObject(n.instance), vm))
-	token := regexp.MustCompile(`(?m)^[a-z0-9]{6}\.[a-z0-9]{16}$`).Find(secret.Data[desired.UserDataKey])
+	token := regexp.MustCompile(`(?m)^[a-z0-9]{6}\.[a-z0-9]{16}$`).Find(secret.Data[desiredmachine.UserDataKey])
 	require.NotEmpty(t, token)
 	require.NotContains(t, fixture.YAML(t, vm, n.instance), string(token))
 

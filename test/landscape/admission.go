@@ -13,13 +13,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
 const (
 	admissionName    = "gardener-extension-admission-kubevirt"
-	admissionAccount = "extension-admission-" + kubevirt.ExtensionName
+	admissionAccount = "extension-admission-" + naming.ExtensionName
 )
 
 // admissionValues are what gardener-operator passes to the two charts.

@@ -19,13 +19,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
 // ExtensionNamespace is where the extension runs in each seed.
-const ExtensionNamespace = "extension-" + kubevirt.ExtensionName
+const ExtensionNamespace = "extension-" + naming.ExtensionName
 
 // extensionValues are an operator's settings, and then what gardenlet adds to them.
 const extensionValues = `
@@ -55,7 +55,7 @@ var Renderer = chartrenderer.NewWithServerVersion(&version.Info{GitVersion: "v1.
 // InstallExtension does with the garden's registration what gardenlet would, and runs the resulting Deployment.
 func (l *Landscape) InstallExtension(ctx context.Context, seed *gardenlet.Seed) error {
 	registered := &gardencorev1.ControllerDeployment{}
-	if err := l.Garden.Get(ctx, client.ObjectKey{Name: kubevirt.ExtensionName}, registered); err != nil {
+	if err := l.Garden.Get(ctx, client.ObjectKey{Name: naming.ExtensionName}, registered); err != nil {
 		return err
 	}
 	var values, more map[string]any
@@ -64,7 +64,7 @@ func (l *Landscape) InstallExtension(ctx context.Context, seed *gardenlet.Seed) 
 		return err
 	}
 	rendered, err := Renderer.RenderArchive(registered.Helm.RawChart,
-		kubevirt.ExtensionName, ExtensionNamespace, utils.MergeMaps(values, more))
+		naming.ExtensionName, ExtensionNamespace, utils.MergeMaps(values, more))
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (l *Landscape) InstallExtension(ctx context.Context, seed *gardenlet.Seed) 
 		return err
 	}
 
-	name := "gardener-extension-" + kubevirt.ExtensionName
+	name := "gardener-extension-" + naming.ExtensionName
 	listeners := l.newListeners()
 	seed.ExtensionMetrics = listeners.metrics
 	if seed.Extension, err = seed.Run(ctx, local.Container{

@@ -11,19 +11,18 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
 
 // External is a provider cluster that the landscape does not run. It has only a shoot's credentials for it.
 type External struct {
 	*local.Cluster
-	providercluster.Tenant
+	kubevirtcluster.Tenant
 
 	// scopes holds the view of each shoot that may have something there, by its owner.
 	scopes sync.Map
@@ -31,7 +30,7 @@ type External struct {
 
 // connectExternal has the Runner, once all programs have stopped, remove what the shoots have left.
 func connectExternal(ctx context.Context, runner *local.Runner, kubeconfig []byte, progress io.Writer) (*External, error) {
-	external := &External{Tenant: providercluster.Tenant{Kubeconfig: kubeconfig}}
+	external := &External{Tenant: kubevirtcluster.Tenant{Kubeconfig: kubeconfig}}
 	scope, err := external.scope(ctx, v1alpha1.Owner{TechnicalID: "landscape", ShootUID: "none"})
 	if err == nil {
 		_, err = scope.Location(ctx)
@@ -41,21 +40,21 @@ func connectExternal(ctx context.Context, runner *local.Runner, kubeconfig []byt
 	}
 	external.Namespace = scope.Namespace()
 	runner.Defer(func() { external.removeAll(progress) })
-	external.Cluster, err = runner.Connect("provider", kubeconfig, providercluster.Scheme)
+	external.Cluster, err = runner.Connect("provider", kubeconfig, kubevirtcluster.Scheme)
 	return external, err
 }
 
-func (e *External) scope(ctx context.Context, owner v1alpha1.Owner) (*provider.Scope, error) {
-	return provider.NewClients("landscape").Scope(ctx, e.SecretData(), owner, v1alpha1.Location{})
+func (e *External) scope(ctx context.Context, owner v1alpha1.Owner) (*providercluster.Scope, error) {
+	return providercluster.NewClients("landscape").Scope(ctx, e.SecretData(), owner, v1alpha1.Location{})
 }
 
 // remember notes where a shoot may come to have objects.
 func (e *External) remember(ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile) error {
-	scope, err := e.scope(ctx, kubevirt.OwnerOf(shoot))
+	scope, err := e.scope(ctx, naming.OwnerOf(shoot))
 	if err != nil {
 		return err
 	}
-	offers, _ := decode.Config[v1alpha1.CloudProfileConfig](profile.Spec.ProviderConfig, nil) // admission has seen it
+	offers := local.ProviderConfig[v1alpha1.CloudProfileConfig](profile.Spec.ProviderConfig)
 	for _, network := range offers.Networks {
 		if network.ClaimNamespace == "" {
 			continue
@@ -72,7 +71,7 @@ func (e *External) removeAll(progress io.Writer) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
 	for _, value := range e.scopes.Range {
-		scope := value.(*provider.Scope)
+		scope := value.(*providercluster.Scope)
 		fmt.Fprintf(progress, "Removing what %s has in the provider cluster\n", scope.Owner.TechnicalID)
 		if err := scope.RemoveAll(ctx); err != nil {
 			fmt.Fprintf(os.Stderr, "%v; `gardener-kubevirt orphans --delete %s` removes what is left\n", err, scope.Owner.ShootUID)
@@ -83,7 +82,7 @@ func (e *External) removeAll(progress io.Writer) {
 // Owned selects a shoot's objects.
 func (e *External) Owned(shoot *gardencorev1beta1.Shoot) []client.ListOption {
 	return []client.ListOption{
-		client.InNamespace(e.Namespace), client.MatchingLabels(kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot))),
+		client.InNamespace(e.Namespace), client.MatchingLabels(naming.OwnerLabels(naming.OwnerOf(shoot))),
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -43,12 +43,12 @@ func Bindings(namespace, name string) (*securityv1alpha1.CredentialsBinding, *ga
 	objectMeta := metav1.ObjectMeta{Namespace: namespace, Name: name}
 	credentialsBinding := &securityv1alpha1.CredentialsBinding{
 		ObjectMeta:     objectMeta,
-		Provider:       securityv1alpha1.CredentialsBindingProvider{Type: kubevirt.Type},
+		Provider:       securityv1alpha1.CredentialsBindingProvider{Type: naming.Type},
 		CredentialsRef: corev1.ObjectReference{APIVersion: "v1", Kind: "Secret", Namespace: namespace, Name: name},
 	}
 	return credentialsBinding, &gardencorev1beta1.SecretBinding{
 		ObjectMeta: objectMeta,
-		Provider:   &gardencorev1beta1.SecretBindingProvider{Type: kubevirt.Type},
+		Provider:   &gardencorev1beta1.SecretBindingProvider{Type: naming.Type},
 		SecretRef:  corev1.SecretReference{Namespace: namespace, Name: name},
 	}
 }
@@ -56,7 +56,7 @@ func Bindings(namespace, name string) (*securityv1alpha1.CredentialsBinding, *ga
 // AddCredentials creates a Secret and its Bindings, if they are missing.
 func (l *Landscape) AddCredentials(ctx context.Context, namespace, name string, data map[string][]byte) error {
 	// gardener-controller-manager sets this label on a Secret once it is bound.
-	bound := map[string]string{v1beta1constants.LabelShootProviderPrefix + kubevirt.Type: "true"}
+	bound := map[string]string{v1beta1constants.LabelShootProviderPrefix + naming.Type: "true"}
 	credentialsBinding, secretBinding := Bindings(namespace, name)
 	return l.Garden.CreateMissing(ctx, &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: bound}, Data: data,

@@ -21,8 +21,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardener"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/sandbox"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/seedcluster"
 )
@@ -32,7 +32,7 @@ type Landscape struct {
 	*local.Runner
 	Garden *local.Cluster
 	// One of Provider and External is set.
-	Provider *providercluster.Cluster
+	Provider *kubevirtcluster.Cluster
 	External *External
 	// Either Seed and Gardenlet are set, which are the stand-ins, or Gardener.
 	Seed      *gardenlet.Seed
@@ -157,7 +157,7 @@ func (l *Landscape) startGuests(ctx context.Context, options Options, progress i
 	return hypervisor, err
 }
 
-func (l *Landscape) startClusters(ctx context.Context, options Options, provider providercluster.Options, progress io.Writer) error {
+func (l *Landscape) startClusters(ctx context.Context, options Options, provider kubevirtcluster.Options, progress io.Writer) error {
 	fmt.Fprintln(progress, "Starting the clusters")
 	issuer, err := l.startIssuer()
 	if err != nil {
@@ -170,7 +170,7 @@ func (l *Landscape) startClusters(ctx context.Context, options Options, provider
 	}
 	if l.External == nil {
 		provider.APIServerFlags = issuer.providerFlags
-		group.Go(func() (err error) { l.Provider, err = providercluster.Start(ctx, l.Runner, provider); return err })
+		group.Go(func() (err error) { l.Provider, err = kubevirtcluster.Start(ctx, l.Runner, provider); return err })
 	}
 	return group.Wait()
 }
@@ -180,7 +180,7 @@ func (l *Landscape) startStandIn(ctx context.Context, options Options, progress 
 	if err != nil {
 		return err
 	}
-	if err := l.startClusters(ctx, options, providercluster.Options{Hypervisor: hypervisor}, progress); err != nil {
+	if err := l.startClusters(ctx, options, kubevirtcluster.Options{Hypervisor: hypervisor}, progress); err != nil {
 		return err
 	}
 

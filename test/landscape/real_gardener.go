@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardener"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/neighbours"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/sandbox"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/seedcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/shootnodes"
@@ -33,7 +33,7 @@ func (l *Landscape) startRealGardener(ctx context.Context, options Options, prog
 	if err != nil {
 		return err
 	}
-	provider := providercluster.Options{}
+	provider := kubevirtcluster.Options{}
 	if provider.Address, err = network.AddPublicAddress(ctx); err != nil {
 		return err
 	}

@@ -19,12 +19,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/validation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
 var record = flag.Bool("record", false, "write the fixtures of the version in VERSION, which must have none yet")
@@ -93,8 +97,8 @@ func TestUpgradeReplacesNothing(t *testing.T) {
 				for i, class := range old.Classes {
 					require.Equal(t, class.Name, now.Classes[i].Name, "a class of another name replaces the nodes")
 					spec := openWhole[v1alpha1.MachineProviderSpec](t, &class.ProviderSpec)
-					require.True(t, kubevirt.Owns(spec.Owner, old.VMs[i]))
-					vm := desired.Machine{Class: spec, Namespace: fixture.Namespace, Name: old.VMs[i].Name}.VM()
+					require.True(t, naming.Owns(spec.Owner, old.VMs[i]))
+					vm := desiredmachine.Machine{Class: spec, Namespace: fixture.Namespace, Name: old.VMs[i].Name}.VM()
 					require.Equal(t, fixture.YAML(t, old.VMs[i]), fixture.YAML(t, vm), "the VM of a stored class")
 				}
 				require.Equal(t, old.Others, now.Others)
@@ -103,13 +107,9 @@ func TestUpgradeReplacesNothing(t *testing.T) {
 	}
 }
 
-// openWhole decodes as the programs do, and fails if anything is lost on the way.
-func openWhole[T any, P interface {
-	*T
-	runtime.Object
-}](t *testing.T, raw *runtime.RawExtension) *T {
-	value, err := decode.Stored[T, P](raw)
-	require.NoError(t, err)
+// openWhole fails if today's type loses anything of what was stored.
+func openWhole[T any](t *testing.T, raw *runtime.RawExtension) *T {
+	value := local.ProviderConfig[T](raw)
 	require.JSONEq(t, string(raw.Raw), string(encode(t, value).Raw))
 	return value
 }
@@ -122,8 +122,8 @@ func encode(t *testing.T, value any) *runtime.RawExtension {
 
 func resolve(
 	t *testing.T, shoot *gardencorev1beta1.Shoot, cloudProfile *gardencorev1beta1.CloudProfile, images []v1alpha1.MachineImage,
-) *kubevirt.Shoot {
-	profile, err := kubevirt.StoredProfile(&cloudProfile.Spec)
+) *shootpkg.Shoot {
+	profile, err := shootpkg.StoredProfile(&cloudProfile.Spec)
 	require.NoError(t, err)
 	profile.ImagesInUse = images
 	resolved, errs := validation.Shoot(shoot, profile, fixture.Namespace)
@@ -136,7 +136,7 @@ func resolve(
 
 // store builds what this version would store, with one machine per class.
 func store(
-	t *testing.T, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, resolved *kubevirt.Shoot,
+	t *testing.T, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, resolved *shootpkg.Shoot,
 ) stored {
 	result := stored{Shoot: shoot, CloudProfile: profile}
 	keep := func(object client.Object) {
@@ -148,24 +148,24 @@ func store(
 		metadata.SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
 		result.Others = append(result.Others, metadata)
 	}
-	for _, network := range desired.TenantNetworks(resolved.Infrastructure, resolved.Owner, resolved.Namespace) {
+	for _, network := range desirednetwork.TenantNetworks(resolved.Infrastructure, resolved.Owner, resolved.Namespace) {
 		keep(network)
 	}
-	if policy := desired.IsolationPolicy(resolved.Infrastructure, resolved.Owner, resolved.Namespace); policy != nil {
+	if policy := desirednetwork.IsolationPolicy(resolved.Infrastructure, resolved.Owner, resolved.Namespace); policy != nil {
 		keep(policy)
 	}
-	for _, image := range desired.CachedImages(resolved) {
+	for _, image := range desiredpool.CachedImages(resolved) {
 		keep(image)
 	}
 
-	zones, err := desired.Zones(resolved)
+	zones, err := desiredpool.Zones(resolved)
 	require.NoError(t, err)
-	free := kubevirt.AddressPools(resolved.Networks)
+	free := shootnetworks.AddressPools(resolved.Networks)
 	for _, zone := range zones {
-		machine := desired.Machine{Class: zone.Spec, Namespace: resolved.Namespace, Name: zone.Deployment.ClassName + "-abcde"}
+		machine := desiredmachine.Machine{Class: zone.Spec, Namespace: resolved.Namespace, Name: zone.Deployment.ClassName + "-abcde"}
 		result.VMs = append(result.VMs, machine.VM())
 		result.Classes = append(result.Classes, machinev1alpha1.MachineClass{
-			ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.ClassName}, Provider: kubevirt.Type,
+			ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.ClassName}, Provider: naming.Type,
 			NodeTemplate: zone.NodeTemplate, ProviderSpec: *encode(t, zone.Spec),
 		})
 		addresses := map[string]netip.Addr{}

@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
 // attemptTime is how long one attempt waits for a VM to start or stop. It is below the controller's own time-out.
@@ -30,7 +30,7 @@ type actuator struct {
 
 func (a *actuator) scope(
 	ctx context.Context, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
-) (*provider.Scope, error) {
+) (*providercluster.Scope, error) {
 	return a.Scope(ctx,
 		corev1.SecretReference{Namespace: bastion.Namespace, Name: v1beta1constants.SecretNameCloudProvider}, cluster)
 }
@@ -38,7 +38,7 @@ func (a *actuator) scope(
 func (a *actuator) Reconcile(
 	ctx context.Context, _ logr.Logger, bastion *extensionsv1alpha1.Bastion, cluster *extensionscontroller.Cluster,
 ) error {
-	return actuation.WithCodes(a.reconcile(provider.WithReason(ctx, "Bastion "+bastion.Name+" asks for it"), bastion, cluster))
+	return actuation.WithCodes(a.reconcile(providercluster.WithReason(ctx, "Bastion "+bastion.Name+" asks for it"), bastion, cluster))
 }
 
 func (a *actuator) reconcile(
@@ -52,20 +52,20 @@ func (a *actuator) reconcile(
 	if err != nil {
 		return err
 	}
-	wanted, err := poolbuilder.NewBastion(shoot, pool, bastion)
+	wanted, err := desiredpool.NewBastion(shoot, pool, bastion)
 	if err != nil {
 		// If its ranges were narrowed to ones that cannot be enforced, it must not stay open.
-		return errors.Join(err, scope.RemoveBastion(provider.WithReason(ctx, "the Bastion is refused"), wanted.Name))
+		return errors.Join(err, scope.RemoveBastion(providercluster.WithReason(ctx, "the Bastion is refused"), wanted.Name))
 	}
 
 	if wanted.OnPodNetwork() {
 		policy, service := wanted.Policy(), wanted.Service()
-		if _, err := provider.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) {
+		if _, err := providercluster.Ensure(ctx, scope, policy, func(existing *networkingv1.NetworkPolicy) {
 			existing.Spec = policy.Spec
 		}); err != nil {
 			return err
 		}
-		if _, err := provider.Ensure(ctx, scope, service, func(existing *corev1.Service) {
+		if _, err := providercluster.Ensure(ctx, scope, service, func(existing *corev1.Service) {
 			existing.Spec.LoadBalancerSourceRanges = service.Spec.LoadBalancerSourceRanges
 		}); err != nil {
 			return err
@@ -86,13 +86,13 @@ func (a *actuator) reconcile(
 	return a.SeedClient.Status().Patch(ctx, bastion, patch)
 }
 
-func awaitAddress(ctx context.Context, scope *provider.Scope, bastion poolbuilder.Bastion) (*corev1.LoadBalancerIngress, error) {
+func awaitAddress(ctx context.Context, scope *providercluster.Scope, bastion desiredpool.Bastion) (*corev1.LoadBalancerIngress, error) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
 	var ingress *corev1.LoadBalancerIngress
 	var timer vmstatus.Timer
 	missing := "its VM is not running yet"
-	err := provider.Poll(ctx, func() (bool, error) {
+	err := providercluster.Poll(ctx, func() (bool, error) {
 		vm, instance, service := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}, &corev1.Service{}
 		_, vmErr := scope.Get(ctx, bastion.Name, vm)
 		_, instanceErr := scope.Get(ctx, bastion.Name, instance)
@@ -149,6 +149,6 @@ func (a *actuator) remove(
 	if err != nil {
 		return err
 	}
-	return scope.RemoveBastion(provider.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"),
-		poolbuilder.BastionName(scope.Owner, bastion.Name))
+	return scope.RemoveBastion(providercluster.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"),
+		desiredpool.BastionName(scope.Owner, bastion.Name))
 }

@@ -12,29 +12,29 @@ import (
 	"k8s.io/utils/ptr"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // model returns the pool that a bastion is a machine of. It is the shoot's first, cut down to one small VM with its
 // root disk, unless the CloudProfile's spec.bastion names a machine type or an image.
 func (a *actuator) model(
-	ctx context.Context, scope *provider.Scope, cluster *extensionscontroller.Cluster,
-) (*model.Shoot, *model.Pool, error) {
+	ctx context.Context, scope *providercluster.Scope, cluster *extensionscontroller.Cluster,
+) (*shootpkg.Shoot, *shootpkg.Pool, error) {
 	infra, err := a.Infrastructure(ctx, cluster)
 	if err != nil {
 		return nil, nil, err
 	}
 	status, statusErr := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.ProviderStatus)
-	profile, profileErr := model.StoredProfile(&cluster.CloudProfile.Spec)
+	profile, profileErr := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
 	if err := errors.Join(statusErr, profileErr); err != nil {
 		return nil, nil, err
 	}
-	specs := model.PoolSpecs(cluster.Shoot)
+	specs := shootpkg.PoolSpecs(cluster.Shoot)
 	if infra.Status.ProviderStatus == nil || len(specs) == 0 || len(specs[0].Zones) == 0 {
 		return nil, nil, errorclass.Errorf(errorclass.Transient, "the shoot has no nodes yet")
 	}
@@ -50,7 +50,7 @@ func (a *actuator) model(
 		spec.MachineType, spec.MachineImage = machine.MachineTypeName,
 			extensionsv1alpha1.MachineImage{Name: machine.ImageBaseName, Version: machine.ImageVersion}
 	}
-	pool, errs := model.ResolvePool(spec, profile, model.WorkersPath().Index(0))
+	pool, errs := shootpkg.ResolvePool(spec, profile, shootpkg.WorkersPath().Index(0))
 	if len(errs) > 0 {
 		return nil, nil, errorclass.Invalid(errs)
 	}
@@ -61,10 +61,10 @@ func (a *actuator) model(
 			resource.MustParse("1Gi"), v1alpha1.MachineType{Hosts: pool.Type.Extension.Hosts}
 	}
 
-	shoot := model.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks).WithPodNetworkOf(profile)
-	shoot.Pools, shoot.LoadBalancers = []*model.Pool{pool}, profile.Config.LoadBalancers
+	shoot := shootpkg.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks).WithPodNetworkOf(profile)
+	shoot.Pools, shoot.LoadBalancers = []*shootpkg.Pool{pool}, profile.Config.LoadBalancers
 	// The cache is the Worker's. If it lacks this image, the bastion imports its own.
-	for _, image := range poolbuilder.CachedImages(shoot) {
+	for _, image := range desiredpool.CachedImages(shoot) {
 		cached, err := scope.Get(ctx, image.Name, &cdiv1beta1.DataVolume{})
 		if err != nil {
 			return nil, nil, err

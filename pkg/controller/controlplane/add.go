@@ -13,18 +13,18 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // AddToManager adds the ControlPlane controller.
 func AddToManager(ctx context.Context, mgr manager.Manager, options controller.Options) error {
 	generic, err := genericactuator.NewActuator(mgr, naming.ExtensionName, nil, shootAccessSecrets,
 		nil, // the configuration is part of the seed's objects, so that deletion needs no credentials
-		objectChart{name: "seed", build: controlplanebuilder.ControlPlane.SeedObjects},
-		objectChart{name: "shoot", build: controlplanebuilder.ControlPlane.ShootObjects},
-		objectChart{name: "shoot-crds", build: controlplanebuilder.ControlPlane.ShootCRDs},
-		objectChart{name: "storage-classes", build: controlplanebuilder.ControlPlane.StorageClasses},
+		objectChart{name: "seed", build: desiredcontrolplane.ControlPlane.SeedObjects},
+		objectChart{name: "shoot", build: desiredcontrolplane.ControlPlane.ShootObjects},
+		objectChart{name: "shoot-crds", build: desiredcontrolplane.ControlPlane.ShootCRDs},
+		objectChart{name: "storage-classes", build: desiredcontrolplane.ControlPlane.StorageClasses},
 		valuesProvider{actuation.NewAccess(mgr, options.Providers)},
 		extensionscontroller.ChartRendererFactoryFunc(util.NewChartRendererForShoot), options.Images, "", nil, "")
 	if err != nil {
@@ -42,7 +42,7 @@ func AddToManager(ctx context.Context, mgr manager.Manager, options controller.O
 
 func shootAccessSecrets(namespace string) []*gardenerutils.AccessSecret {
 	var secrets []*gardenerutils.AccessSecret
-	for _, name := range controlplanebuilder.ShootAccessNames() {
+	for _, name := range desiredcontrolplane.ShootAccessNames() {
 		secrets = append(secrets, gardenerutils.NewShootAccessSecret(name, namespace))
 	}
 	return secrets

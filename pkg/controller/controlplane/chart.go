@@ -12,7 +12,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
+	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
 )
 
 // chartValues is how the generic actuator carries input to a chart. Ours hold the builder's, under inputKey.
@@ -25,7 +25,7 @@ type objectChart struct {
 	// Interface stays nil: of its methods, the actuator calls only Render.
 	chart.Interface
 	name  string
-	build func(controlplanebuilder.ControlPlane) ([]client.Object, error)
+	build func(desiredcontrolplane.ControlPlane) ([]client.Object, error)
 }
 
 var scheme = func() *runtime.Scheme {
@@ -51,12 +51,12 @@ func (c objectChart) Render(
 		}
 		return references, nil
 	}
-	input := values[inputKey].(controlplanebuilder.ControlPlane)
+	input := values[inputKey].(desiredcontrolplane.ControlPlane)
 	var err error
-	if input.Images, err = find(controlplanebuilder.ControlPlaneImages(), v1beta1constants.ArchitectureAMD64); err != nil {
+	if input.Images, err = find(desiredcontrolplane.ControlPlaneImages(), v1beta1constants.ArchitectureAMD64); err != nil {
 		return "", nil, err
 	}
-	input.ARMImages, _ = find(controlplanebuilder.NodeImages(), v1beta1constants.ArchitectureARM64) // they are optional
+	input.ARMImages, _ = find(desiredcontrolplane.NodeImages(), v1beta1constants.ArchitectureARM64) // they are optional
 	objects, err := c.build(input)
 	if err != nil {
 		return "", nil, err

@@ -8,13 +8,13 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	secretsmanager "github.com/gardener/gardener/pkg/utils/secrets/manager"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
+	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // valuesProvider passes the same typed input to all charts.
@@ -34,31 +34,31 @@ func (p valuesProvider) values(
 
 func (p valuesProvider) input(
 	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster,
-) (controlplanebuilder.ControlPlane, error) {
-	profile, err := model.StoredProfile(&cluster.CloudProfile.Spec)
+) (desiredcontrolplane.ControlPlane, error) {
+	profile, err := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
 	if err != nil && cluster.Shoot.DeletionTimestamp == nil { // without it, the limits on load balancers would lapse
-		return controlplanebuilder.ControlPlane{}, err
+		return desiredcontrolplane.ControlPlane{}, err
 	}
 	profile.Spec = &cluster.CloudProfile.Spec
 	config, errs := validation.ControlPlane(cp.Spec.ProviderConfig, profile)
 	// A shoot that ran goes on without what has become invalid, and its health check tells.
-	if len(errs) > 0 && !model.HasComeUp(cluster.Shoot) && cluster.Shoot.DeletionTimestamp == nil {
-		return controlplanebuilder.ControlPlane{}, errorclass.Invalid(errs)
+	if len(errs) > 0 && !shootpkg.HasComeUp(cluster.Shoot) && cluster.Shoot.DeletionTimestamp == nil {
+		return desiredcontrolplane.ControlPlane{}, errorclass.Invalid(errs)
 	}
 	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](cp.Spec.InfrastructureProviderStatus)
 	if err != nil {
-		return controlplanebuilder.ControlPlane{}, err
+		return desiredcontrolplane.ControlPlane{}, err
 	}
 	scope, err := p.Scope(ctx, cp.Spec.SecretRef, cluster)
 	if err != nil {
-		return controlplanebuilder.ControlPlane{}, err
+		return desiredcontrolplane.ControlPlane{}, err
 	}
-	return controlplanebuilder.ControlPlane{
+	return desiredcontrolplane.ControlPlane{
 		Owner:             scope.Owner,
 		Config:            config,
 		Networks:          infrastructure.Networks,
 		ClaimNamespaces:   infrastructure.ClaimNamespaces,
-		IPFamilies:        model.NewShoot(cluster.Shoot, scope.Namespace(), nil).IPFamilies,
+		IPFamilies:        shootpkg.NewShoot(cluster.Shoot, scope.Namespace(), nil).IPFamilies,
 		VolumeTypes:       profile.PersistentVolumeTypes(),
 		Profile:           profile,
 		Credentials:       scope.Credentials,

@@ -20,8 +20,8 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/controlplanebuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 const defaultSyncPeriod = 30 * time.Second
@@ -47,7 +47,7 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 	}
 	cloudController := unsharedCheck{
 		newCheck: func() healthcheck.HealthCheck {
-			return general.NewSeedDeploymentHealthChecker(controlplanebuilder.CloudControllerName)
+			return general.NewSeedDeploymentHealthChecker(desiredcontrolplane.CloudControllerName)
 		},
 		kind: extensionsv1alpha1.ControlPlaneResource,
 		seed: mgr.GetClient(),

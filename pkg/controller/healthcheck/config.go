@@ -10,12 +10,12 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // preflightInterval is how long a provider cluster that had all that the shoot refers to is not asked again.
@@ -27,7 +27,7 @@ func (c *checks) outdatedConfig(
 ) ([]problem, error) {
 	scope, scopeErr := c.Scope(ctx, worker.Spec.SecretRef, cluster)
 	status, statusErr := decode.Stored[v1alpha1.WorkerStatus](worker.Status.ProviderStatus)
-	profile, err := model.StoredProfile(&cluster.CloudProfile.Spec)
+	profile, err := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
 	if err = cmp.Or(err, statusErr); err != nil || scopeErr != nil { // the check of the VMs reports the credentials
 		return nil, err
 	}

@@ -15,9 +15,9 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
 // bootTime is how long a running VM may be without an address: its guest must boot, and start its agent.
@@ -38,7 +38,7 @@ func (c *checks) troubledVMs(
 	if err == nil {
 		err = scope.List(ctx, &instances, map[string]string{naming.LabelCCMRole: naming.CCMRoleWorker})
 	}
-	var static provider.StaticAddresses
+	var static providercluster.StaticAddresses
 	// Only a VM without a guest agent needs its claim to be looked up.
 	if err == nil && slices.ContainsFunc(instances.Items, func(instance kubevirtv1.VirtualMachineInstance) bool {
 		return vmstatus.NodeNetworkName(&instance) != "" && instance.IsRunning() && len(vmstatus.NodeAddresses(&instance)) == 0
@@ -115,7 +115,7 @@ func sharedAddresses(instances []kubevirtv1.VirtualMachineInstance) (details []s
 	return details
 }
 
-func addressProblem(instance *kubevirtv1.VirtualMachineInstance, static provider.StaticAddresses, nodeRange netip.Prefix) string {
+func addressProblem(instance *kubevirtv1.VirtualMachineInstance, static providercluster.StaticAddresses, nodeRange netip.Prefix) string {
 	addresses := static.OnNodeNetwork(instance)
 	switch ofFamily := slices.IndexFunc(addresses, func(address netip.Addr) bool { return address.Is4() == nodeRange.Addr().Is4() }); {
 	case !instance.IsRunning() || instance.DeletionTimestamp != nil || slices.ContainsFunc(addresses, nodeRange.Contains):

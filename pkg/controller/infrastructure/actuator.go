@@ -17,11 +17,11 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // deletionWait is how long one attempt waits for objects to go, before it says which remain.
@@ -35,7 +35,7 @@ func (a *actuator) Reconcile(
 	ctx context.Context, _ logr.Logger, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
 ) error {
 	return actuation.WithCodes(
-		a.reconcile(provider.WithReason(ctx, "the Shoot's InfrastructureConfig asks for it"), infra, cluster))
+		a.reconcile(providercluster.WithReason(ctx, "the Shoot's InfrastructureConfig asks for it"), infra, cluster))
 }
 
 func (a *actuator) reconcile(
@@ -45,17 +45,17 @@ func (a *actuator) reconcile(
 	if err != nil {
 		return err
 	}
-	profile, err := model.StoredProfile(&cluster.CloudProfile.Spec)
+	profile, err := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
 	if err != nil {
 		return err
 	}
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
 	status := &v1alpha1.InfrastructureStatus{
 		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),
-		Networks: netconfig.Networks(config, profile.Config.Networks, scope.Owner, scope.Namespace()),
+		Networks: shootnetworks.Networks(config, profile.Config.Networks, scope.Owner, scope.Namespace()),
 	}
 
-	if len(errs) > 0 && (!model.HasComeUp(cluster.Shoot) || networksChange(infra, status.Networks)) {
+	if len(errs) > 0 && (!shootpkg.HasComeUp(cluster.Shoot) || networksChange(infra, status.Networks)) {
 		return errorclass.Invalid(errs)
 	}
 	if err := settleOfferedNetworks(ctx, scope, infra, status, len(errs) == 0); err != nil {
@@ -143,7 +143,7 @@ func (a *actuator) removeAll(
 	if err != nil {
 		return err
 	}
-	return scope.RemoveAll(provider.WithReason(ctx, "the shoot is deleted"))
+	return scope.RemoveAll(providercluster.WithReason(ctx, "the shoot is deleted"))
 }
 
 // Migrate leaves the provider cluster alone: the next seed finds everything by its labels.

@@ -8,10 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/preflight"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // configValidator refuses a shoot that is certain to fail in its provider cluster, before anything is created there.
@@ -30,13 +30,13 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 		return nil // neither creates a VM
 	}
 	scope, scopeErr := v.Scope(ctx, infra.Spec.SecretRef, cluster)
-	profile, profileErr := model.StoredProfile(&cluster.CloudProfile.Spec)
+	profile, profileErr := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
 	if scopeErr != nil || profileErr != nil {
 		return nil
 	}
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
-	running := model.HasComeUp(cluster.Shoot)
-	if running && !networksChange(infra, netconfig.Networks(config, nil, scope.Owner, scope.Namespace())) {
+	running := shootpkg.HasComeUp(cluster.Shoot)
+	if running && !networksChange(infra, shootnetworks.Networks(config, nil, scope.Owner, scope.Namespace())) {
 		return nil
 	}
 	if len(errs) > 0 {

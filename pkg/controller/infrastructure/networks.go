@@ -10,18 +10,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 // applyTenantNetworks creates and updates the wanted networks, and retires the others.
-func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1alpha1.InfrastructureConfig) error {
-	wanted := networkbuilder.TenantNetworks(config, scope.Owner, scope.Namespace())
+func applyTenantNetworks(ctx context.Context, scope *providercluster.Scope, config *v1alpha1.InfrastructureConfig) error {
+	wanted := desirednetwork.TenantNetworks(config, scope.Owner, scope.Namespace())
 	// Look for clashes first, so that one leaves nothing half made.
 	names := sets.New[string]()
 	for _, network := range wanted {
@@ -31,12 +31,12 @@ func applyTenantNetworks(ctx context.Context, scope *provider.Scope, config *v1a
 		}
 	}
 	for _, network := range wanted {
-		if _, err := provider.Ensure(ctx, scope, network, func(existing *multusv1.NetworkAttachmentDefinition) {
+		if _, err := providercluster.Ensure(ctx, scope, network, func(existing *multusv1.NetworkAttachmentDefinition) {
 			existing.Spec = network.Spec
-			if resource, found := network.Annotations[netconfig.AnnotationResourceName]; found {
-				metav1.SetMetaDataAnnotation(&existing.ObjectMeta, netconfig.AnnotationResourceName, resource)
+			if resource, found := network.Annotations[shootnetworks.AnnotationResourceName]; found {
+				metav1.SetMetaDataAnnotation(&existing.ObjectMeta, shootnetworks.AnnotationResourceName, resource)
 			} else {
-				delete(existing.Annotations, netconfig.AnnotationResourceName)
+				delete(existing.Annotations, shootnetworks.AnnotationResourceName)
 			}
 			delete(existing.Labels, naming.LabelRetired)
 		}); err != nil {
@@ -68,26 +68,26 @@ func networksChange(infra *extensionsv1alpha1.Infrastructure, networks []v1alpha
 	}
 	return len(networks) != len(status.Networks) || slices.ContainsFunc(networks, func(now v1alpha1.NetworkStatus) bool {
 		return !slices.ContainsFunc(status.Networks, func(before v1alpha1.NetworkStatus) bool {
-			return equality.Semantic.DeepEqual(netconfig.Choice(before), netconfig.Choice(now))
+			return equality.Semantic.DeepEqual(shootnetworks.Choice(before), shootnetworks.Choice(now))
 		})
 	})
 }
 
 // inspectSharedNetworks notes on which of them a VM keeps its address when it migrates. One that cannot be read is not
 // among those.
-func inspectSharedNetworks(ctx context.Context, scope *provider.Scope, networks []v1alpha1.NetworkStatus) error {
+func inspectSharedNetworks(ctx context.Context, scope *providercluster.Scope, networks []v1alpha1.NetworkStatus) error {
 	for i, network := range networks {
-		if netconfig.IsTenantNetwork(network) {
+		if shootnetworks.IsTenantNetwork(network) {
 			continue
 		}
 		definition := &multusv1.NetworkAttachmentDefinition{}
 		// A VM may use a network that a Role in the provider namespace cannot read.
-		if _, err := scope.Read(ctx, netconfig.Definition(network), definition); err != nil &&
+		if _, err := scope.Read(ctx, shootnetworks.Definition(network), definition); err != nil &&
 			errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}
-		cni, _ := netconfig.ParseCNIConfig(definition.Spec.Config) // what cannot be read is not known to do anything
-		networks[i].AddressesMove, networks[i].GivesAddresses = netconfig.AddressesMove(definition.Spec.Config),
+		cni, _ := shootnetworks.ParseCNIConfig(definition.Spec.Config) // what cannot be read is not known to do anything
+		networks[i].AddressesMove, networks[i].GivesAddresses = shootnetworks.AddressesMove(definition.Spec.Config),
 			cni.GivesAddresses()
 	}
 	return nil

@@ -8,17 +8,17 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 // settleOfferedNetworks lets a shoot go on with an offered network as it was, if an edit of the profile has made it unusable;
 // the health check tells. It then notes where the shoot may have claims.
 func settleOfferedNetworks(
-	ctx context.Context, scope *provider.Scope, infra *extensionsv1alpha1.Infrastructure, status *v1alpha1.InfrastructureStatus,
+	ctx context.Context, scope *providercluster.Scope, infra *extensionsv1alpha1.Infrastructure, status *v1alpha1.InfrastructureStatus,
 	areValid bool,
 ) error {
 	state, err := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.State)
@@ -40,7 +40,7 @@ func settleOfferedNetworks(
 			}
 		}
 		before := slices.IndexFunc(state.Networks, func(candidate v1alpha1.NetworkStatus) bool {
-			return netconfig.Choice(candidate) == netconfig.Choice(*network)
+			return shootnetworks.Choice(candidate) == shootnetworks.Choice(*network)
 		})
 		switch {
 		case before >= 0 && (!areValid || denied != nil):
@@ -52,7 +52,7 @@ func settleOfferedNetworks(
 		}
 		inUse.Insert(network.ClaimNamespace)
 	}
-	netconfig.SortNetworks(status.Networks)
+	shootnetworks.SortNetworks(status.Networks)
 
 	// A namespace that no network names any more is kept until the last VM with a claim there has gone.
 	for _, namespace := range sets.List(sets.New(state.ClaimNamespaces...).Difference(inUse)) {

@@ -7,37 +7,37 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/netconfig"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/networkbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 func applyPolicies(
-	ctx context.Context, scope *provider.Scope, config *v1alpha1.InfrastructureConfig, networks []v1alpha1.NetworkStatus,
-	profile model.Profile,
+	ctx context.Context, scope *providercluster.Scope, config *v1alpha1.InfrastructureConfig, networks []v1alpha1.NetworkStatus,
+	profile shootpkg.Profile,
 ) error {
-	if err := applyPolicy(ctx, scope, networkbuilder.IsolationPolicyName(scope.Owner),
-		networkbuilder.IsolationPolicy(config, scope.Owner, scope.Namespace()),
+	if err := applyPolicy(ctx, scope, desirednetwork.IsolationPolicyName(scope.Owner),
+		desirednetwork.IsolationPolicy(config, scope.Owner, scope.Namespace()),
 		ptr.Deref(config.Networks.Isolated, true)); err != nil {
 		return err
 	}
 	blocked := ptr.Deref(profile.Config.PodNetwork, v1alpha1.PodNetwork{}).BlockedCIDRs
 	var egress *networkingv1.NetworkPolicy
-	if netconfig.NodeNetwork(networks) == nil {
-		egress = networkbuilder.EgressPolicy(blocked, scope.Owner, scope.Namespace())
+	if shootnetworks.NodeNetwork(networks) == nil {
+		egress = desirednetwork.EgressPolicy(blocked, scope.Owner, scope.Namespace())
 	}
-	return applyPolicy(ctx, scope, networkbuilder.EgressPolicyName(scope.Owner), egress, len(blocked) > 0)
+	return applyPolicy(ctx, scope, desirednetwork.EgressPolicyName(scope.Owner), egress, len(blocked) > 0)
 }
 
 // applyPolicy takes nil for a policy that is not wanted: either it is switched off, or the nodes leave the pod network.
 func applyPolicy(
-	ctx context.Context, scope *provider.Scope, name string, wanted *networkingv1.NetworkPolicy, switchedOn bool,
+	ctx context.Context, scope *providercluster.Scope, name string, wanted *networkingv1.NetworkPolicy, switchedOn bool,
 ) error {
 	if wanted != nil {
-		_, err := provider.Ensure(ctx, scope, wanted, func(existing *networkingv1.NetworkPolicy) {
+		_, err := providercluster.Ensure(ctx, scope, wanted, func(existing *networkingv1.NetworkPolicy) {
 			existing.Spec = wanted.Spec
 			delete(existing.Labels, naming.LabelRetired)
 		})

@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 func (d *delegate) DeployMachineClasses(ctx context.Context) error {
@@ -70,7 +70,7 @@ func (d *delegate) deployClass(
 	class := &machinev1alpha1.MachineClass{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: d.worker.Namespace}}
 	if _, err := controllerutil.CreateOrPatch(ctx, d.SeedClient, class, func() (err error) {
 		// The driver replaces the machines that are older than this and have never started.
-		if before, err := machinebuilder.ClassSpec(class); err == nil && !equality.Semantic.DeepEqual(before.VM, spec.VM) {
+		if before, err := desiredmachine.ClassSpec(class); err == nil && !equality.Semantic.DeepEqual(before.VM, spec.VM) {
 			metav1.SetMetaDataAnnotation(&class.ObjectMeta,
 				naming.AnnotationTemplateChanged, time.Now().UTC().Format(time.RFC3339))
 		}

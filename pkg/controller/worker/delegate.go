@@ -14,13 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 type delegateFactory struct {
@@ -34,9 +34,9 @@ type delegate struct {
 	cluster *extensionscontroller.Cluster
 
 	// These stay unset for a deletion, which must not depend on a valid config, a status or an image.
-	scope *provider.Scope
-	shoot *model.Shoot
-	zones []poolbuilder.Zone
+	scope *providercluster.Scope
+	shoot *shootpkg.Shoot
+	zones []desiredpool.Zone
 	// images are those of all pools, also of the ones that keep their class and so are not among the shoot's.
 	images []v1alpha1.MachineImage
 
@@ -66,7 +66,7 @@ func (d *delegate) resolve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	profile, err := model.StoredProfile(&d.cluster.CloudProfile.Spec)
+	profile, err := shootpkg.StoredProfile(&d.cluster.CloudProfile.Spec)
 	if err != nil {
 		return err
 	}
@@ -75,14 +75,14 @@ func (d *delegate) resolve(ctx context.Context) error {
 	if d.scope, err = d.Scope(ctx, d.worker.Spec.SecretRef, d.cluster); err != nil {
 		return err
 	}
-	d.shoot = model.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks).WithPodNetworkOf(profile)
+	d.shoot = shootpkg.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks).WithPodNetworkOf(profile)
 	d.shoot.Location, d.shoot.ClaimNamespaces = infrastructure.Location, infrastructure.ClaimNamespaces
 	return d.resolvePools(ctx, profile)
 }
 
 func (d *delegate) PreReconcileHook(ctx context.Context) error {
 	if !extensionscontroller.IsHibernationEnabled(d.cluster) {
-		if err := importImages(ctx, d.scope, poolbuilder.CachedImages(d.shoot)); err != nil {
+		if err := importImages(ctx, d.scope, desiredpool.CachedImages(d.shoot)); err != nil {
 			return err
 		}
 	}

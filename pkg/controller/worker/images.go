@@ -9,9 +9,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/vmstatus"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
 // importWait is how long one reconcile waits for downloads, before it reports their progress and is retried.
@@ -36,18 +36,18 @@ func Collectors() []prometheus.Collector {
 }
 
 // importImages returns once all images are cached, so that a download does not eat the machines' creation time-out.
-func importImages(ctx context.Context, scope *provider.Scope, images []*cdiv1beta1.DataVolume) error {
-	ctx, cancel := context.WithTimeout(provider.WithReason(ctx, "a worker pool needs the image"), importWait)
+func importImages(ctx context.Context, scope *providercluster.Scope, images []*cdiv1beta1.DataVolume) error {
+	ctx, cancel := context.WithTimeout(providercluster.WithReason(ctx, "a worker pool needs the image"), importWait)
 	defer cancel()
 
 	var unfinished *cdiv1beta1.DataVolume
 	var timer vmstatus.Timer
-	err := provider.Poll(ctx, func() (bool, error) {
+	err := providercluster.Poll(ctx, func() (bool, error) {
 		var waiting []*cdiv1beta1.DataVolume
 		var stalls []vmstatus.Stall
 		var last *cdiv1beta1.DataVolume
 		for _, image := range images {
-			live, err := provider.Ensure(ctx, scope, image.DeepCopy(), nil)
+			live, err := providercluster.Ensure(ctx, scope, image.DeepCopy(), nil)
 			if err != nil {
 				return false, err
 			}

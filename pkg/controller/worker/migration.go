@@ -12,16 +12,16 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // markMigratingPools keeps the Leases that `gardener-kubevirt drain-plan` reads. The Role allows neither get nor update.
 func (d *delegate) markMigratingPools(ctx context.Context) error {
-	ctx = provider.WithReason(ctx, "it shows the provider cluster's operator which pools migrate")
-	wanted := poolbuilder.MigrationMarks(d.shoot, d.zones, true)
+	ctx = providercluster.WithReason(ctx, "it shows the provider cluster's operator which pools migrate")
+	wanted := desiredpool.MigrationMarks(d.shoot, d.zones, true)
 	if len(wanted) > 0 {
 		isGranted, err := d.scope.May(ctx, authorizationv1.ResourceAttributes{
 			Namespace: d.scope.Namespace(), Verb: "create",
@@ -30,7 +30,7 @@ func (d *delegate) markMigratingPools(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		wanted = poolbuilder.MigrationMarks(d.shoot, d.zones, isGranted)
+		wanted = desiredpool.MigrationMarks(d.shoot, d.zones, isGranted)
 	}
 	options := client.ListOptions{
 		Namespace: d.scope.Namespace(), LabelSelector: labels.SelectorFromSet(naming.OwnerLabels(d.scope.Owner)),
@@ -57,5 +57,5 @@ func (d *delegate) markMigratingPools(ctx context.Context) error {
 // keeps reports whether a pool stays as it was built, because it is no longer valid.
 func (d *delegate) keeps(name string) bool {
 	return slices.ContainsFunc(d.worker.Spec.Pools, func(pool extensionsv1alpha1.WorkerPool) bool { return pool.Name == name }) &&
-		!slices.ContainsFunc(d.shoot.Pools, func(pool *model.Pool) bool { return pool.Name == name })
+		!slices.ContainsFunc(d.shoot.Pools, func(pool *shootpkg.Pool) bool { return pool.Name == name })
 }

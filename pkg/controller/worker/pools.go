@@ -17,19 +17,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/model"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/poolbuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/validation"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // resolvePools builds the zones of all pools. A pool that has become invalid, through an edit of the CloudProfile or a
 // stricter release, keeps the class that it has, and the health check tells. Only a new or changed one is refused.
-func (d *delegate) resolvePools(ctx context.Context, profile model.Profile) error {
+func (d *delegate) resolvePools(ctx context.Context, profile shootpkg.Profile) error {
 	var refused field.ErrorList
 	for i, spec := range d.worker.Spec.Pools {
-		pool, errs := validation.Pool(d.shoot, spec, profile, model.WorkersPath().Index(i))
+		pool, errs := validation.Pool(d.shoot, spec, profile, shootpkg.WorkersPath().Index(i))
 		if len(errs) == 0 {
 			zones, err := d.zonesOf(pool)
 			if err != nil {
@@ -57,10 +57,10 @@ func (d *delegate) resolvePools(ctx context.Context, profile model.Profile) erro
 	return errorclass.Invalid(refused)
 }
 
-func (d *delegate) zonesOf(pool *model.Pool) ([]poolbuilder.Zone, error) {
+func (d *delegate) zonesOf(pool *shootpkg.Pool) ([]desiredpool.Zone, error) {
 	alone := *d.shoot
-	alone.Pools = []*model.Pool{pool}
-	return poolbuilder.Zones(&alone)
+	alone.Pools = []*shootpkg.Pool{pool}
+	return desiredpool.Zones(&alone)
 }
 
 func (d *delegate) isRestoring() bool {
@@ -70,15 +70,15 @@ func (d *delegate) isRestoring() bool {
 // keepPool adds the zones that an invalid pool has, with their present classes. It reports whether those are what the
 // Shoot asks for.
 func (d *delegate) keepPool(
-	ctx context.Context, spec extensionsv1alpha1.WorkerPool, profile model.Profile,
+	ctx context.Context, spec extensionsv1alpha1.WorkerPool, profile shootpkg.Profile,
 ) (unchanged bool, err error) {
-	if !model.HasRolloutBounds(spec) || len(spec.Zones) == 0 || v1beta1helper.IsUpdateStrategyInPlace(spec.UpdateStrategy) {
+	if !shootpkg.HasRolloutBounds(spec) || len(spec.Zones) == 0 || v1beta1helper.IsUpdateStrategyInPlace(spec.UpdateStrategy) {
 		return false, nil // no release has built such a pool, and Gardener's helpers would panic
 	}
-	pool, unresolved := model.ResolvePool(spec, profile, nil)
+	pool, unresolved := shootpkg.ResolvePool(spec, profile, nil)
 	if pool == nil { // the names and bounds of its zones need no more of the machine type than this
 		machineType := gardencorev1beta1.MachineType{Name: spec.MachineType, Architecture: spec.Architecture}
-		pool, _ = model.ResolvePool(spec, model.Profile{
+		pool, _ = shootpkg.ResolvePool(spec, shootpkg.Profile{
 			Spec:   &gardencorev1beta1.CloudProfileSpec{MachineTypes: []gardencorev1beta1.MachineType{machineType}},
 			Config: &v1alpha1.CloudProfileConfig{},
 		}, nil)
@@ -102,7 +102,7 @@ func (d *delegate) keepPool(
 		switch err = d.SeedReader.Get(ctx, client.ObjectKey{Namespace: d.worker.Namespace, Name: name}, class); {
 		case err == nil:
 			zone.NodeTemplate = class.NodeTemplate
-			zone.Spec, err = machinebuilder.ClassSpec(class)
+			zone.Spec, err = desiredmachine.ClassSpec(class)
 		case len(unresolved) > 0:
 			// Classes do not move to another seed. This one serves the Machines that exist, and makes no new VM.
 			zone.Spec.VM, zone.Spec.CachedImage = nil, nil

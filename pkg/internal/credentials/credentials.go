@@ -24,16 +24,14 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 const (
-	// KubeconfigKey is where a credentials Secret holds the provider cluster's kubeconfig.
-	KubeconfigKey = "kubeconfig"
-
 	maxKubeconfigBytes = corev1.MaxSecretSize
 )
 
@@ -71,7 +69,7 @@ func ParseWorkloadIdentity(raw *runtime.RawExtension, path *field.Path) (Credent
 func FromSeed(data map[string][]byte) (Credentials, error) {
 	config, token := data[securityconstants.DataKeyConfig], data[securityconstants.DataKeyToken]
 	credentials, errs := Parse(data)
-	if len(data[KubeconfigKey]) == 0 && len(config) > 0 {
+	if len(data[naming.KubeconfigKey]) == 0 && len(config) > 0 {
 		credentials, errs = ParseWorkloadIdentity(&runtime.RawExtension{Raw: config}, WorkloadIdentityPath())
 		if credentials.Token = string(token); len(errs) == 0 && len(token) == 0 {
 			return Credentials{}, errorclass.Errorf(errorclass.Transient,
@@ -91,7 +89,7 @@ func WorkloadIdentityPath() *field.Path {
 
 // Parse reads the data of a user's Secret. No finding quotes a secret.
 func Parse(data map[string][]byte) (Credentials, field.ErrorList) {
-	return ParseKubeconfig(data[KubeconfigKey], field.NewPath("data", KubeconfigKey))
+	return ParseKubeconfig(data[naming.KubeconfigKey], field.NewPath("data", naming.KubeconfigKey))
 }
 
 // ParseKubeconfig reads a stranger's kubeconfig. It opens no file and runs no program.

@@ -8,12 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 const secretToken = "very-secret"
 
 func kubeconfig(cluster, user string) map[string][]byte {
-	return map[string][]byte{credentials.KubeconfigKey: fmt.Appendf(nil, `
+	return map[string][]byte{naming.KubeconfigKey: fmt.Appendf(nil, `
 apiVersion: v1
 kind: Config
 current-context: c
@@ -32,8 +33,8 @@ func TestCredentials(t *testing.T) {
 
 	for finding, data := range map[string]map[string][]byte{
 		"data.kubeconfig: Required":             nil,
-		"not a kubeconfig":                      {credentials.KubeconfigKey: []byte(secretToken)},
-		"current-context":                       {credentials.KubeconfigKey: []byte("apiVersion: v1\nkind: Config")},
+		"not a kubeconfig":                      {naming.KubeconfigKey: []byte(secretToken)},
+		"current-context":                       {naming.KubeconfigKey: []byte("apiVersion: v1\nkind: Config")},
 		"users[u].exec":                         kubeconfig(server, token+`, exec: {command: "true"}`),
 		"users[u].auth-provider":                kubeconfig(server, token+", auth-provider: {name: oidc}"),
 		"users[u].as":                           kubeconfig(server, token+", as-groups: [admins]"),
@@ -60,6 +61,6 @@ func TestCredentials(t *testing.T) {
 
 func TestAliasesAreNotWrittenOut(t *testing.T) {
 	kubeconfig := "a: &a " + strings.Repeat("x", 500_000) + "\nb: [" + strings.Repeat("*a, ", 4000) + "]"
-	_, errs := credentials.Parse(map[string][]byte{credentials.KubeconfigKey: []byte(kubeconfig)})
+	_, errs := credentials.Parse(map[string][]byte{naming.KubeconfigKey: []byte(kubeconfig)})
 	require.ErrorContains(t, errs.ToAggregate(), "excessive aliasing")
 }

@@ -6,6 +6,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // Kubeconfig writes credentials with a token as a shoot's Secret holds them, unless admission would refuse that.
@@ -22,6 +23,6 @@ func (c Credentials) Kubeconfig(user string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, errs := ParseKubeconfig(data, field.NewPath(KubeconfigKey))
+	_, errs := ParseKubeconfig(data, field.NewPath(naming.KubeconfigKey))
 	return data, errorclass.Invalid(errs)
 }

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired"
+	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
@@ -34,8 +34,8 @@ func (o *operation) startCloudController() {
 		return
 	}
 	c := &CloudController{seed: o.plane.Seed, pod: local.Container{
-		Name: o.namespace() + "-" + desired.CloudControllerName, Namespace: o.namespace(),
-		ContainerName: desired.CloudControllerName, Program: "cloud-controller-manager-kubevirt",
+		Name: o.namespace() + "-" + desiredcontrolplane.CloudControllerName, Namespace: o.namespace(),
+		ContainerName: desiredcontrolplane.CloudControllerName, Program: "cloud-controller-manager-kubevirt",
 		MoreArgs: []string{"--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", o.Runner.FreePort())},
 	}}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -61,7 +61,7 @@ func (o *operation) startCloudController() {
 func (c *CloudController) sync(ctx context.Context, running *corev1.PodTemplateSpec) (err error) {
 	deployment := &appsv1.Deployment{}
 	if err := c.seed.Get(ctx,
-		client.ObjectKey{Namespace: c.pod.Namespace, Name: desired.CloudControllerName},
+		client.ObjectKey{Namespace: c.pod.Namespace, Name: desiredcontrolplane.CloudControllerName},
 		deployment); client.IgnoreNotFound(err) != nil {
 		return err
 	}

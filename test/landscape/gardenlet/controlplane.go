@@ -31,7 +31,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
@@ -201,7 +201,7 @@ func (o *operation) runMachineController(ctx context.Context) error {
 	}
 	port := o.Runner.FreePort()
 	o.plane.DriverAddress = local.Loopback(port)
-	o.plane.Driver, err = run(name+"-"+kubevirt.ExtensionName, port)
+	o.plane.Driver, err = run(name+"-"+naming.ExtensionName, port)
 	return err
 }
 

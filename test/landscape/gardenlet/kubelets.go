@@ -13,9 +13,8 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
@@ -35,9 +34,8 @@ type kubeletAccess struct {
 
 // checkRealGuests refuses a shoot whose nodes would never become usable.
 func (o *operation) checkRealGuests() error {
-	config, _ := decode.Config[v1alpha1.ControlPlaneConfig](o.shoot.Spec.Provider.ControlPlaneConfig,
-		nil) // admission has seen it
-	if o.shoot.Spec.Kubernetes.Version != local.KubernetesVersion || kubevirt.HasStorage(config) {
+	config := local.ProviderConfig[v1alpha1.ControlPlaneConfig](o.shoot.Spec.Provider.ControlPlaneConfig)
+	if o.shoot.Spec.Kubernetes.Version != local.KubernetesVersion || shootpkg.HasStorage(config) {
 		return fmt.Errorf("with real guests, a shoot needs Kubernetes %s and storage.enabled: false in its controlPlaneConfig, "+
 			"as there is no other kubelet and no CSI image to pull; see example/guests", local.KubernetesVersion)
 	}

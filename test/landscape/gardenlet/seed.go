@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
@@ -68,7 +68,7 @@ func StartSeed(ctx context.Context, runner *local.Runner, name string) (*Seed, e
 	}
 	seed := &Seed{runner: runner, Object: &gardencorev1beta1.Seed{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
-		Spec:       gardencorev1beta1.SeedSpec{Provider: gardencorev1beta1.SeedProvider{Type: kubevirt.Type, Region: "north"}},
+		Spec:       gardencorev1beta1.SeedSpec{Provider: gardencorev1beta1.SeedProvider{Type: naming.Type, Region: "north"}},
 	}}
 	if seed.Cluster, err = runner.StartCluster(name, environment, gardenerkubernetes.SeedScheme); err != nil {
 		return nil, err

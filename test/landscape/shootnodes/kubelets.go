@@ -28,8 +28,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/yaml"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
 
@@ -37,7 +37,7 @@ const heartbeatInterval = 10 * time.Second
 
 // Kubelets makes a Node of each simulated guest whose bootstrap token works, and reports its pods as running.
 type Kubelets struct {
-	Provider *providercluster.Cluster
+	Provider *kubevirtcluster.Cluster
 	// kubelets maps the UID of each instance that has registered to its kubelet.
 	kubelets sync.Map
 }
@@ -50,7 +50,7 @@ type kubelet struct {
 // Tend does for each of the shoot's running guests what is due.
 func (k *Kubelets) Tend(ctx context.Context, shoot *gardencorev1beta1.Shoot, cluster Connection) error {
 	var instances kubevirtv1.VirtualMachineInstanceList
-	if err := k.Provider.List(ctx, &instances, client.MatchingLabels(kubevirt.OwnerLabels(kubevirt.OwnerOf(shoot)))); err != nil {
+	if err := k.Provider.List(ctx, &instances, client.MatchingLabels(naming.OwnerLabels(naming.OwnerOf(shoot)))); err != nil {
 		return err
 	}
 	var errs []error

@@ -16,7 +16,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/kubevirt"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
 
@@ -48,7 +48,7 @@ func (s *Simulator) JoinRequest(instance types.UID) (JoinRequest, bool) {
 // boot starts an instance's guest, and sets the status of one that is up. A simulated guest joins its shoot at once.
 func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, pod *corev1.Pod) error {
 	launch := guests.Launch{Instance: instance, Volumes: map[string]guests.Volume{}, Links: map[string]guests.Link{}}
-	for _, scope := range []string{instance.Labels[kubevirt.LabelCluster], instance.Namespace} {
+	for _, scope := range []string{instance.Labels[naming.LabelCluster], instance.Namespace} {
 		_, isAgentless := s.agentless.Load(scope)
 		launch.WithoutAgent = launch.WithoutAgent || isAgentless
 	}
@@ -72,7 +72,7 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 		launch.Links[device.Name] = link
 		status := kubevirtv1.VirtualMachineInstanceNetworkInterface{Name: device.Name, MAC: link.MAC}
 		configured := link.Address.IsValid() && (settings.dhcp4 || !link.DHCP) && s.Hypervisor == nil
-		online = online || configured && device.Name == kubevirt.NodeInterface
+		online = online || configured && device.Name == naming.NodeInterface
 		// By itself, KubeVirt knows only the addresses that a CNI has given.
 		if configured && (simulatedAgent || link.DHCP && link.Address.Masked() != siteRange) {
 			status.IP, status.IPs = link.Address.Addr().String(), []string{link.Address.Addr().String()}

@@ -19,12 +19,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/machinebuilder"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/provider"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 // Access reaches the seed, and through the shoots' credentials there, the provider clusters.
@@ -32,11 +32,11 @@ type Access struct {
 	SeedClient client.Client
 	// SeedReader is uncached, for reads on which a deletion depends.
 	SeedReader client.Reader
-	Providers  *provider.Clients
+	Providers  *providercluster.Clients
 }
 
 // NewAccess returns the Access of a manager's controllers.
-func NewAccess(mgr manager.Manager, providers *provider.Clients) Access {
+func NewAccess(mgr manager.Manager, providers *providercluster.Clients) Access {
 	return Access{SeedClient: mgr.GetClient(), SeedReader: mgr.GetAPIReader(), Providers: providers}
 }
 
@@ -44,7 +44,7 @@ func NewAccess(mgr manager.Manager, providers *provider.Clients) Access {
 // It refuses them if they lead elsewhere than to the shoot's objects.
 func (a Access) Scope(
 	ctx context.Context, credentials corev1.SecretReference, cluster *extensionscontroller.Cluster,
-) (*provider.Scope, error) {
+) (*providercluster.Scope, error) {
 	state, err := a.State(ctx, cluster)
 	if err != nil {
 		return nil, err
@@ -80,19 +80,19 @@ func (a Access) Infrastructure(
 }
 
 // Usage returns the networks and images that the shoot's MachineClasses and VMs need.
-func (a Access) Usage(ctx context.Context, scope *provider.Scope, seedNamespace string) (provider.Usage, error) {
+func (a Access) Usage(ctx context.Context, scope *providercluster.Scope, seedNamespace string) (providercluster.Usage, error) {
 	var classes machinev1alpha1.MachineClassList
 	if err := a.SeedReader.List(ctx, &classes, client.InNamespace(seedNamespace)); err != nil {
-		return provider.Usage{}, fmt.Errorf("cannot list MachineClasses: %w", err)
+		return providercluster.Usage{}, fmt.Errorf("cannot list MachineClasses: %w", err)
 	}
 	var specs []*v1alpha1.MachineProviderSpec
 	for _, class := range classes.Items {
 		if class.DeletionTimestamp != nil {
 			continue
 		}
-		spec, err := machinebuilder.ClassSpec(&class)
+		spec, err := desiredmachine.ClassSpec(&class)
 		if err != nil {
-			return provider.Usage{}, err
+			return providercluster.Usage{}, err
 		}
 		specs = append(specs, spec)
 	}

@@ -1,0 +1,68 @@
+package discover_test
+
+import (
+	"testing"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/discover"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/gardenrules"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+)
+
+const cluster = `
+KubernetesVersion: v1.34.3+rke2r1
+KubeVirts:
+- spec: {configuration: {permittedHostDevices: {pciHostDevices: [
+    {pciVendorSelector: "10DE:26B5", resourceName: nvidia.com/AD102GL_L40}, {pciVendorSelector: "8086:0435", resourceName: intel.com/qat}]}}}
+Hosts:
+- metadata: {name: a, labels: {kubevirt.io/schedulable: "true", kubernetes.io/arch: amd64, kubernetes.io/hostname: a, topology.kubernetes.io/zone: "1"}}
+  spec: {unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, effect: NoSchedule}]}
+  status: {allocatable: {cpu: "6", memory: 64Gi, pods: "100", intel.com/qat: "1"}}
+- metadata: {name: b, labels: {kubevirt.io/schedulable: "true", kubernetes.io/arch: amd64, topology.kubernetes.io/zone: "2"}}
+  spec: {taints: [{key: gpu, value: "true", effect: NoSchedule}, {key: old, effect: PreferNoSchedule}]}
+  status: {allocatable: {cpu: "64", memory: 256Gi, pods: "100", nvidia.com/AD102GL_L40: "2"}}
+- metadata: {name: control-plane, labels: {topology.kubernetes.io/zone: "3"}}
+Classes:
+- {metadata: {name: lvm}, provisioner: a}
+- {metadata: {name: rbd, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}, provisioner: a}
+- {metadata: {name: san}, provisioner: a, allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: ["1"]}]}]}
+- {metadata: {name: unknown}, provisioner: a}
+StorageProfiles:
+- {metadata: {name: lvm}, status: &once {claimPropertySets: [{accessModes: [ReadWriteOnce]}]}}
+- {metadata: {name: rbd}, status: *once}
+- {metadata: {name: san}, status: *once}
+VolumeAffinities: {lvm: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [a]}]}]}}
+Instancetypes:
+- {metadata: {name: u1.nano}, spec: {cpu: {guest: 1}, memory: {guest: 512Mi}}}
+- {metadata: {name: u1.large}, spec: {cpu: {guest: 2}, memory: {guest: 8Gi}}}
+- {metadata: {name: m1.large}, spec: {cpu: {guest: 2}, memory: {guest: 16Gi, hugepages: {pageSize: 2Mi}}}}
+DataSources:
+- {metadata: {namespace: images, name: gardenlinux-2150.1}}
+- {metadata: {namespace: images, name: ubuntu-22-04}}
+- {metadata: {namespace: images, name: win11}}
+Networks:
+- {metadata: {namespace: a, name: vlan}, spec: {config: '{"type": "bridge", "bridge": "br0"}'}}
+- {metadata: {namespace: b, name: vlan}, spec: {config: '{"type": "bridge", "bridge": "br1"}'}}
+- {metadata: {namespace: b, name: pods}, spec: {config: '{"type": "macvlan"}'}}
+- {metadata: {namespace: b, name: vf, annotations: {k8s.v1.cni.cncf.io/resourceName: intel.com/vf}}, spec: {config: '{"type": "sriov"}'}}
+- {metadata: {namespace: c, name: own, labels: {kubevirt.provider.extensions.gardener.cloud/cluster: a}}, spec: {config: '{"type": "bridge"}'}}
+`
+
+func TestProfile(t *testing.T) {
+	var inventory discover.Inventory
+	require.NoError(t, yaml.UnmarshalStrict([]byte(cluster), &inventory))
+	profile, notes, err := inventory.Profile("found")
+	require.NoError(t, err)
+	fixture.Golden(t, "profile", profile, notes)
+
+	gardencorev1beta1.SetObjectDefaults_CloudProfile(profile)
+	_, errs := validation.CloudProfile(&profile.Spec)
+	require.Empty(t, append(errs, gardenrules.CloudProfile(profile)...))
+
+	_, _, err = (&discover.Inventory{}).Profile("empty")
+	require.ErrorContains(t, err, "is KubeVirt installed")
+}

@@ -1,0 +1,84 @@
+// Package cloudmanager runs the cloud controller's controllers, with caches of the shoot and of its provider namespace.
+package cloudmanager
+
+import (
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+)
+
+// Manager is a controller-runtime manager for the shoot.
+type Manager struct {
+	manager.Manager
+	Config   cloudconfig.Config
+	Recorder record.EventRecorder
+	Provider *providercluster.Scope
+	// ProviderCache holds the shoot's objects in the provider cluster, as reduceProviderObject leaves them.
+	ProviderCache *providercluster.Cache
+}
+
+// New returns a Manager whose watches of the provider cluster last until ctx ends.
+func New(
+	ctx context.Context, shoot *rest.Config, config cloudconfig.Config, scope *providercluster.Scope, recorder record.EventRecorder,
+) (*Manager, error) {
+	mgr, err := manager.New(shoot, manager.Options{
+		Metrics:    metricsserver.Options{BindAddress: "0"},
+		Controller: ctrlconfig.Controller{SkipNameValidation: new(true)},
+		Cache:      cache.Options{DefaultTransform: reduceShootObject},
+	})
+	if err != nil {
+		return nil, err
+	}
+	objects, err := scope.WatchReduced(ctx, reduceProviderObject)
+	return &Manager{Manager: mgr, Config: config, Recorder: recorder, Provider: scope, ProviderCache: objects}, err
+}
+
+// NewController starts to define a controller. Its back-off is capped, so that it moves soon after a cause is gone.
+func (m *Manager) NewController(name string, workers int) *builder.Builder {
+	return builder.ControllerManagedBy(m).Named(name).WithOptions(controller.Options{
+		MaxConcurrentReconciles: workers,
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond,
+			30*time.Second),
+	})
+}
+
+// ProviderEvents is a source of the events of one kind in the provider namespace.
+func (m *Manager) ProviderEvents(kind client.Object, eventHandler handler.EventHandler) source.Source {
+	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		informer, err := m.ProviderCache.Informer(ctx, kind)
+		if err != nil {
+			return err
+		}
+		return (&source.Informer{Informer: informer, Handler: eventHandler}).Start(ctx, queue)
+	})
+}
+
+// IsStale reports whether a write has failed only because a cache was behind.
+func IsStale(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
+}
+
+// Result turns the error of a reconcile into its result, and logs no error for a cache that was behind.
+func Result(err error) (reconcile.Result, error) {
+	if apierrors.IsConflict(err) {
+		return reconcile.Result{RequeueAfter: time.Second}, nil
+	}
+	return reconcile.Result{}, err
+}

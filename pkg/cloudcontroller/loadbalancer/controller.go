@@ -1,0 +1,181 @@
+package loadbalancer
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	servicehelpers "k8s.io/cloud-provider/service/helpers"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/cloudmanager"
+	desiredloadbalancer "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/loadbalancer"
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+)
+
+type reconciler struct {
+	*cloudmanager.Manager
+	// backends is nil until the Nodes and VMs are known. No endpoint is touched before.
+	backends        atomic.Pointer[backendSet]
+	backendsChanged chan event.GenericEvent
+}
+
+// wantsLoadBalancer is false for a Service with a class, which another controller in the shoot serves.
+func wantsLoadBalancer(service *corev1.Service) bool {
+	return service.Spec.Type == corev1.ServiceTypeLoadBalancer && service.Spec.LoadBalancerClass == nil &&
+		service.DeletionTimestamp == nil
+}
+
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	ctx = providercluster.WithReason(ctx, "Service "+request.String()+" or the shoot's nodes have changed")
+	service := &corev1.Service{}
+	if err := r.GetClient().Get(ctx, request.NamespacedName, service); client.IgnoreNotFound(err) != nil {
+		return reconcile.Result{}, err
+	}
+	err := r.removeAbandoned(ctx, request.NamespacedName, service)
+	switch set := r.backends.Load(); {
+	case wantsLoadBalancer(service) && set != nil:
+		err = errors.Join(err, r.serve(ctx, service, set))
+	case !wantsLoadBalancer(service) && servicehelpers.HasLBFinalizer(service) && service.Spec.LoadBalancerClass == nil:
+		err = errors.Join(err, r.release(ctx, service))
+	}
+	return cloudmanager.Result(err)
+}
+
+func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *backendSet) error {
+	if err := r.patchFinalizer(ctx, service, controllerutil.AddFinalizer); err != nil {
+		return err
+	}
+	balancer := desiredloadbalancer.LoadBalancer{Service: service, Config: r.Config}
+	existing := &corev1.Service{}
+	if found, err := r.ProviderCache.Get(ctx, balancer.Name(), existing); err != nil {
+		return err
+	} else if !found {
+		existing = nil
+	}
+	if obstacle := balancer.Obstacle(existing); obstacle != "" {
+		return errors.Join(r.shut(ctx, existing), r.report(ctx, service, state{reason: reasonUnsupported, message: obstacle}))
+	}
+	if existing == nil || existing.DeletionTimestamp != nil {
+		var err error
+		if existing == nil { // Ensure asks the server, as the cache may be behind, and holds no stranger's Service
+			_, err = providercluster.Ensure(ctx, r.Provider, balancer.New(), nil)
+		}
+		return errors.Join(err, r.report(ctx, service, pending().orFailure(err)))
+	}
+	backends, err := r.backendsFor(ctx, service, set)
+	if err != nil {
+		return err
+	}
+	wanted := existing.DeepCopy()
+	balancer.Adjust(wanted)
+	// The endpoints come first, as the update may take away those that a selector has given.
+	err = r.setEndpoints(ctx, wanted.Name, desirednetwork.EndpointSlices(wanted, backends, set.sliceCount, r.Config.Owner))
+	if err == nil && !equality.Semantic.DeepEqual(existing, wanted) {
+		err = r.Provider.Update(ctx, wanted)
+	}
+	return errors.Join(err, r.report(ctx, service, stateOf(balancer, existing, len(backends)).orFailure(err)))
+}
+
+// shut takes all traffic from a load balancer, if there is one. It stays, so that its address is not lost.
+func (r *reconciler) shut(ctx context.Context, existing *corev1.Service) error {
+	if existing == nil {
+		return nil
+	}
+	err, confined := r.setEndpoints(ctx, existing.Name, nil), existing.DeepCopy()
+	if desiredloadbalancer.Confine(confined); !equality.Semantic.DeepEqual(existing, confined) {
+		err = errors.Join(err, r.Provider.Update(ctx, confined))
+	}
+	return err
+}
+
+func (r *reconciler) setEndpoints(ctx context.Context, balancer string, wanted []*discoveryv1.EndpointSlice) error {
+	var all discoveryv1.EndpointSliceList
+	if err := r.ProviderCache.ListLabelled(ctx, &all,
+		map[string]string{discoveryv1.LabelServiceName: balancer, discoveryv1.LabelManagedBy: naming.ExtensionName}); err != nil {
+		return err
+	}
+	unwanted := map[string]*discoveryv1.EndpointSlice{}
+	for i := range all.Items {
+		unwanted[all.Items[i].Name] = &all.Items[i]
+	}
+	var errs []error
+	for _, slice := range wanted {
+		existing := unwanted[slice.Name]
+		delete(unwanted, slice.Name)
+		if existing == nil {
+			errs = append(errs, r.Provider.EnsureEndpoints(ctx, slice))
+		} else if cloudmanager.Digest(existing) != cloudmanager.Digest(slice) {
+			slice.ResourceVersion = existing.ResourceVersion
+			errs = append(errs, r.Provider.Update(ctx, slice))
+		}
+	}
+	for _, slice := range unwanted {
+		errs = append(errs, r.Provider.Delete(ctx, slice))
+	}
+	return errors.Join(errs...)
+}
+
+// release deletes a Service's load balancer, and lets the Service go once that is gone. Its endpoints go with it.
+func (r *reconciler) release(ctx context.Context, service *corev1.Service) error {
+	existing := &corev1.Service{}
+	found, err := r.Provider.Get(ctx, desiredloadbalancer.LoadBalancer{Service: service}.Name(), existing)
+	if found {
+		err = r.Provider.Delete(ctx, existing)
+	}
+	if err != nil && errorclass.Of(err) != errorclass.NameClash {
+		return errors.Join(err, r.report(ctx, service, state{reason: reasonFailed, message: err.Error()}))
+	}
+	if found { // the watch tells when it is gone
+		return nil
+	}
+	if err := r.report(ctx, service, state{}); err != nil {
+		return err
+	}
+	return r.patchFinalizer(ctx, service, controllerutil.RemoveFinalizer)
+}
+
+// removeAbandoned deletes the load balancers of Services that have lost their finalizer by force.
+func (r *reconciler) removeAbandoned(ctx context.Context, key client.ObjectKey, service *corev1.Service) error {
+	var balancers corev1.ServiceList
+	if err := r.ProviderCache.ListLabelled(ctx, &balancers,
+		map[string]string{naming.LabelServiceNamespace: key.Namespace, naming.LabelServiceName: key.Name}); err != nil {
+		return err
+	}
+	for _, balancer := range balancers.Items {
+		isInUseBy := func(service *corev1.Service) bool {
+			return balancer.Name == desiredloadbalancer.LoadBalancer{Service: service}.Name() &&
+				(wantsLoadBalancer(service) || servicehelpers.HasLBFinalizer(service) && service.Spec.LoadBalancerClass == nil)
+		}
+		if isInUseBy(service) {
+			continue
+		}
+		// A deleted address may never come back, so the cache's word is not enough.
+		live := &corev1.Service{}
+		err := client.IgnoreNotFound(r.GetAPIReader().Get(ctx, key, live))
+		if err == nil && !isInUseBy(live) {
+			err = r.Provider.Delete(providercluster.WithReason(ctx, "the shoot has no such load balancer any more"), &balancer)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reconciler) patchFinalizer(ctx context.Context, service *corev1.Service, change func(client.Object, string) bool) error {
+	patch := client.MergeFromWithOptions(service.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	if !change(service, servicehelpers.LoadBalancerCleanupFinalizer) {
+		return nil
+	}
+	return r.GetClient().Patch(ctx, service, patch)
+}

@@ -1,0 +1,83 @@
+package controlplane
+
+import (
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	securityconstants "github.com/gardener/gardener/pkg/apis/security/v1alpha1/constants"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"sigs.k8s.io/yaml"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+)
+
+const (
+	providerSecretName     = "cloud-provider-config"
+	providerMountPath      = "/etc/kubevirt"
+	providerKubeconfigPath = providerMountPath + "/" + naming.KubeconfigKey
+	cloudConfigKey         = "cloud-config.yaml"
+)
+
+// providerSecret holds a kubeconfig that is rebuilt from the allowed fields. The user's own never reaches a pod.
+func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
+	const name = "provider"
+	creds := c.Credentials
+	user := &clientcmdapi.AuthInfo{
+		Token: creds.Token, ClientCertificateData: []byte(creds.ClientCertificate), ClientKeyData: []byte(creds.ClientKey),
+	}
+	if creds.ShortLived {
+		// client-go reads the file again every minute, so a new token needs no restart.
+		user = &clientcmdapi.AuthInfo{TokenFile: providerMountPath + "/" + securityconstants.DataKeyToken}
+	}
+	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
+		CurrentContext: name,
+		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: creds.Namespace}},
+		Clusters: map[string]*clientcmdapi.Cluster{
+			name: {Server: creds.Server, TLSServerName: creds.TLSServerName, CertificateAuthorityData: []byte(creds.CA)},
+		},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{name: user},
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	config := cloudconfig.Config{
+		Kubeconfig: providerKubeconfigPath, Namespace: creds.Namespace, Owner: c.Owner, IPFamilies: c.IPFamilies,
+		OnPodNetwork: shootnetworks.NodeNetwork(c.Networks) == nil, ClaimNamespaces: c.ClaimNamespaces,
+	}
+	if len(config.IPFamilies) == 0 {
+		config.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
+	}
+	if c.hasStorage() {
+		config.BoundClasses = c.Profile.BoundClasses()
+	}
+	if profile := c.Profile.Config; profile != nil && profile.LoadBalancers != nil {
+		config.LoadBalancers = *profile.LoadBalancers
+	}
+	configYAML, err := yaml.Marshal(config)
+
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: providerSecretName, Namespace: c.SeedNamespace},
+		Data:       map[string][]byte{naming.KubeconfigKey: kubeconfig, cloudConfigKey: configYAML},
+	}, err
+}
+
+func (c ControlPlane) providerVolume() corev1.Volume {
+	sources := []corev1.VolumeProjection{
+		{Secret: &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: providerSecretName}}},
+	}
+	if c.Credentials.ShortLived {
+		sources = append(sources, corev1.VolumeProjection{Secret: &corev1.SecretProjection{
+			LocalObjectReference: corev1.LocalObjectReference{Name: v1beta1constants.SecretNameCloudProvider},
+			Items:                []corev1.KeyToPath{{Key: securityconstants.DataKeyToken, Path: securityconstants.DataKeyToken}},
+		}})
+	}
+	return corev1.Volume{
+		Name: providerSecretName, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{Sources: sources}},
+	}
+}
+
+var providerMount = corev1.VolumeMount{Name: providerSecretName, MountPath: providerMountPath, ReadOnly: true}

@@ -1,0 +1,217 @@
+// Package loadbalancer builds the Service that stands in the provider cluster for a shoot's load balancer.
+package loadbalancer
+
+import (
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	cloudprovider "k8s.io/cloud-provider"
+	servicehelpers "k8s.io/cloud-provider/service/helpers"
+	netutils "k8s.io/utils/net"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
+)
+
+// LoadBalancer is a shoot's Service of that type.
+type LoadBalancer struct {
+	Service *corev1.Service
+	Config  cloudconfig.Config
+}
+
+// Name returns the name of the Service in the provider cluster.
+func (l LoadBalancer) Name() string {
+	return cloudprovider.DefaultLoadBalancerName(l.Service)
+}
+
+// Obstacle says why no traffic could reach the Service, and what to do. existing is the provider's Service, or nil.
+func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
+	for _, port := range l.Service.Spec.Ports {
+		if port.NodePort == 0 {
+			return fmt.Sprintf("Port %d has no node port, and traffic reaches a shoot through no other. "+
+				"Set spec.allocateLoadBalancerNodePorts to true, or give the port a nodePort.", port.Port)
+		}
+	}
+	families := l.Service.Spec.IPFamilies
+	if existing != nil && !slices.Contains(families, existing.Spec.IPFamilies[0]) {
+		return fmt.Sprintf("Its load balancer in the provider cluster is for %s, which the nodes do not serve. "+
+			"Delete this Service and create it again.", existing.Spec.IPFamilies[0])
+	}
+	ranges, err := l.sourceRanges()
+	if err != nil {
+		return fmt.Sprintf("Its source ranges cannot be read: %s.", err)
+	}
+	for _, family := range families {
+		// kube-proxy would take that for no limit at all.
+		if len(ranges) > 0 && !slices.ContainsFunc(ranges, func(text string) bool {
+			return netutils.IsIPv6CIDRString(text) == (family == corev1.IPv6Protocol)
+		}) {
+			return fmt.Sprintf("None of its source ranges is for %s, so they admit nobody. Add one.", family)
+		}
+	}
+	return ""
+}
+
+// sourceRanges returns the ranges of the field or, without it, of Kubernetes' annotation.
+func (l LoadBalancer) sourceRanges() ([]string, error) {
+	if len(l.Service.Spec.LoadBalancerSourceRanges) == 0 &&
+		strings.TrimSpace(l.Service.Annotations[corev1.AnnotationLoadBalancerSourceRangesKey]) == "" {
+		return nil, nil
+	}
+	ranges, err := servicehelpers.GetLoadBalancerSourceRanges(l.Service)
+	return slices.Sorted(maps.Keys(ranges)), err
+}
+
+// New returns the Service to create. It has no selector, as only the shoot knows which of its VMs can serve.
+func (l LoadBalancer) New() *corev1.Service {
+	service := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: l.Name(), Namespace: l.Config.Namespace},
+		Spec: corev1.ServiceSpec{
+			// These cannot change later.
+			LoadBalancerClass: optional.UnlessZero(l.Config.LoadBalancers.ClassName),
+			IPFamilies:        l.Service.Spec.IPFamilies,
+			IPFamilyPolicy:    new(corev1.IPFamilyPolicySingleStack),
+		},
+	}
+	if len(service.Spec.IPFamilies) > 1 {
+		service.Spec.IPFamilyPolicy = new(corev1.IPFamilyPolicyRequireDualStack)
+	}
+	l.Adjust(service)
+	return service
+}
+
+// Adjust brings the provider's Service in line. It keeps what the provider cluster has allotted or added.
+func (l LoadBalancer) Adjust(existing *corev1.Service) {
+	wanted, spec := l.Service.Spec, &existing.Spec
+	existing.Labels = naming.OwnerLabels(l.Config.Owner, existing.Labels, map[string]string{
+		naming.LabelServiceName: l.Service.Name, naming.LabelServiceNamespace: l.Service.Namespace,
+		naming.LabelCCMCluster: l.Config.Owner.ShootUID,
+	})
+	l.adjustAnnotations(existing)
+	Confine(existing)
+	l.adjustRequestedAddress(existing)
+	spec.Type = corev1.ServiceTypeLoadBalancer
+	spec.SessionAffinity, spec.SessionAffinityConfig = wanted.SessionAffinity, wanted.SessionAffinityConfig
+	spec.LoadBalancerSourceRanges, _ = l.sourceRanges() // an error is an Obstacle
+	if !l.keepsClientAddresses(existing) {
+		spec.ExternalTrafficPolicy, spec.HealthCheckNodePort = corev1.ServiceExternalTrafficPolicyCluster, 0
+	} else {
+		spec.ExternalTrafficPolicy = corev1.ServiceExternalTrafficPolicyLocal
+	}
+	allotted := map[string]int32{}
+	for _, port := range spec.Ports {
+		allotted[port.Name] = port.NodePort
+	}
+	spec.Ports = nil
+	for _, port := range wanted.Ports {
+		spec.Ports = append(spec.Ports, corev1.ServicePort{
+			Name: port.Name, Protocol: port.Protocol, AppProtocol: port.AppProtocol, Port: port.Port,
+			TargetPort: intstr.FromInt32(port.NodePort), NodePort: allotted[port.Name],
+		})
+	}
+}
+
+// adjustRequestedAddress takes back only an address that the shoot has asked for, as some implementations note their own
+// choice in the same field.
+func (l LoadBalancer) adjustRequestedAddress(existing *corev1.Service) {
+	if existing.Spec.LoadBalancerIP == existing.Annotations[naming.AnnotationRequestedAddress] {
+		existing.Spec.LoadBalancerIP = ""
+	}
+	delete(existing.Annotations, naming.AnnotationRequestedAddress)
+	if requested := l.Service.Spec.LoadBalancerIP; requested != "" {
+		existing.Spec.LoadBalancerIP, existing.Annotations[naming.AnnotationRequestedAddress] = requested, requested
+	}
+}
+
+// keepsClientAddresses is false for a Multus node network: a VM there would answer a client through its own router, past
+// the host that must translate the answer. A load balancer that has the policy already is taken to be routed for it.
+func (l LoadBalancer) keepsClientAddresses(existing *corev1.Service) bool {
+	return servicehelpers.RequestsOnlyLocalTraffic(l.Service) &&
+		(l.Config.OnPodNetwork || existing.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal)
+}
+
+// Confine leaves a Service no way in but its own address, and no endpoints but ours. It is for those that
+// KubeVirt's cloud controller has made.
+func Confine(existing *corev1.Service) {
+	existing.Spec.ExternalIPs = nil
+	if len(existing.Spec.Selector) > 0 {
+		// If the selector were removed, Kubernetes would keep its last endpoints for ever.
+		existing.Spec.Selector = map[string]string{naming.LabelNoPod: "true"}
+	}
+}
+
+func (l LoadBalancer) adjustAnnotations(existing *corev1.Service) {
+	wanted := map[string]string{}
+	for key, value := range l.Service.Annotations {
+		if l.copies(key) {
+			wanted[key] = value
+		}
+	}
+	maps.Copy(wanted, l.Config.LoadBalancers.Annotations)
+	previous := slices.Collect(maps.Keys(l.Service.Annotations)) // what KubeVirt's cloud controller has copied
+	if keys, tracked := existing.Annotations[naming.AnnotationManagedKeys]; tracked {
+		previous = strings.Split(keys, ",")
+	}
+	for _, key := range previous {
+		delete(existing.Annotations, key)
+	}
+	wanted[naming.AnnotationManagedKeys] = strings.Join(slices.Sorted(maps.Keys(wanted)), ",")
+	existing.Annotations = labels.Merge(existing.Annotations, wanted)
+}
+
+// isForTheShoot recognises the annotations that mean nothing in the provider cluster.
+func isForTheShoot(key string) bool {
+	return key == corev1.LastAppliedConfigAnnotation || key == corev1.AnnotationLoadBalancerSourceRangesKey ||
+		naming.IsOurKey(key)
+}
+
+func (l LoadBalancer) copies(key string) bool {
+	allowed := l.Config.LoadBalancers.AllowedAnnotations
+	return !isForTheShoot(key) && (allowed == nil || slices.ContainsFunc(allowed, func(pattern string) bool {
+		start, isPrefix := strings.CutSuffix(pattern, "*")
+		return key == pattern || isPrefix && strings.HasPrefix(key, start)
+	}))
+}
+
+// Remarks returns what the Service asks for and does not get, although it works.
+func (l LoadBalancer) Remarks(existing *corev1.Service) (remarks []string) {
+	if len(l.Service.Spec.ExternalIPs) > 0 {
+		remarks = append(remarks, "spec.externalIPs have no effect outside the shoot.")
+	}
+	if servicehelpers.RequestsOnlyLocalTraffic(l.Service) && !l.keepsClientAddresses(existing) {
+		remarks = append(remarks,
+			"Pods see a host's address, not the client's, as the nodes are not on the provider's pod network.")
+	}
+	withheld := slices.DeleteFunc(slices.Sorted(maps.Keys(l.Service.Annotations)), func(key string) bool {
+		value, overridden := l.Config.LoadBalancers.Annotations[key]
+		if overridden {
+			return value == l.Service.Annotations[key]
+		}
+		return l.copies(key) || isForTheShoot(key)
+	})
+	if len(withheld) > 0 {
+		remarks = append(remarks,
+			"The CloudProfile keeps these annotations from the provider cluster: "+strings.Join(withheld, ", ")+".")
+	}
+	return remarks
+}
+
+// Status returns the addresses of the provider's Service, without those of a family that the shoot does not serve.
+func (l LoadBalancer) Status(existing *corev1.Service) corev1.LoadBalancerStatus {
+	return corev1.LoadBalancerStatus{
+		Ingress: slices.DeleteFunc(slices.Clone(existing.Status.LoadBalancer.Ingress),
+			func(entry corev1.LoadBalancerIngress) bool {
+				address, err := netip.ParseAddr(entry.IP)
+				return err == nil && !slices.Contains(l.Service.Spec.IPFamilies, vmstatus.FamilyOf(address))
+			}),
+	}
+}

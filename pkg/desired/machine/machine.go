@@ -1,0 +1,86 @@
+// Package machine builds the objects of one machine from its MachineClass: the VM, its boot data and its claims.
+package machine
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+)
+
+// Machine is one VM of a class.
+type Machine struct {
+	Class     *v1alpha1.MachineProviderSpec
+	Namespace string
+	Name      string
+}
+
+// ObjectMeta returns the metadata of one of the machine's objects, without the labels that its type has for the VM alone.
+func (m Machine) ObjectMeta(name string) metav1.ObjectMeta {
+	meta := naming.ObjectMeta(name, m.Namespace, m.Class.Owner,
+		m.Class.VM.Template.ObjectMeta.Labels, map[string]string{naming.LabelMachine: m.Name})
+	maps.DeleteFunc(meta.Labels, func(key, _ string) bool { return !naming.IsOurKey(key) })
+	return meta
+}
+
+// VM returns the VirtualMachine.
+func (m Machine) VM() *kubevirtv1.VirtualMachine {
+	vm := &kubevirtv1.VirtualMachine{
+		TypeMeta:   naming.TypeMeta(kubevirtv1.GroupVersion, "VirtualMachine"),
+		ObjectMeta: m.ObjectMeta(m.Name),
+		Spec:       *m.Class.VM.DeepCopy(),
+	}
+	diskLabels := vm.Labels
+	vm.Labels = labels.Merge(vm.Spec.Template.ObjectMeta.Labels, vm.Labels)
+	if m.Class.Project != "" {
+		vm.Labels[naming.LabelProject] = m.Class.Project
+	}
+	vm.Annotations = maps.Clone(vm.Spec.Template.ObjectMeta.Annotations)
+	vm.Spec.Template.ObjectMeta.Labels = maps.Clone(vm.Labels)
+	instance := &vm.Spec.Template.Spec
+	instance.Hostname = m.Name
+	instance.Domain.Firmware = cmp.Or(instance.Domain.Firmware, &kubevirtv1.Firmware{})
+	instance.Domain.Firmware.UUID = naming.FirmwareUUID(m.Namespace, m.Name)
+
+	for i := range vm.Spec.DataVolumeTemplates {
+		template := &vm.Spec.DataVolumeTemplates[i]
+		template.Name, template.Labels = naming.Name(m.Name, template.Name), maps.Clone(diskLabels)
+	}
+	for _, volume := range instance.Volumes {
+		if volume.DataVolume != nil {
+			volume.DataVolume.Name = naming.Name(m.Name, volume.DataVolume.Name)
+		}
+	}
+	m.addBootData(vm.Spec.Template)
+
+	for _, nic := range m.nics() {
+		instance.Domain.Devices.Interfaces = append(instance.Domain.Devices.Interfaces, nic.device())
+		instance.Networks = append(instance.Networks, nic.source())
+	}
+	return vm
+}
+
+// AddressClaim returns the object that reserves an address for this VM. Its name comes from the address alone, so the
+// API server lets only one exist in a namespace: two networks may well be one segment under different names.
+func (m Machine) AddressClaim(network string, address netip.Addr) *coordinationv1.Lease {
+	claim := &coordinationv1.Lease{
+		TypeMeta:   naming.TypeMeta(coordinationv1.SchemeGroupVersion, "Lease"),
+		ObjectMeta: m.ObjectMeta("address-" + naming.AddressName(address)),
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: &m.Name},
+	}
+	for _, candidate := range m.Class.Networks {
+		if candidate.Name == network {
+			claim.Namespace = cmp.Or(candidate.ClaimNamespace, m.Namespace)
+		}
+	}
+	claim.Labels[naming.LabelAddress] = "true"
+	claim.Annotations = map[string]string{naming.AnnotationAddress: address.String(), naming.AnnotationNetwork: network}
+	return claim
+}

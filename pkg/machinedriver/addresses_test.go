@@ -1,0 +1,96 @@
+package machinedriver_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"sync/atomic"
+	"testing"
+
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
+)
+
+// staticNetwork has the addresses from 10.9.0.1 to end.
+func staticNetwork(end string) string {
+	return `tenantNetworks: [{name: a, config: '{"type": "bridge"}',
+		addressing: {type: Static, subnet: 10.9.0.0/24, ranges: [{start: 10.9.0.1, end: ` + end + `}]}}]`
+}
+
+func TestShootsInOneNamespaceShareAddresses(t *testing.T) {
+	const size = 24
+	r := newRig(t, fixture.Case{Networks: staticNetwork("10.9.0.24")})
+	shoots := []*rig{
+		r, r.asOwner(v1alpha1.Owner{TechnicalID: "b", ShootUID: "b"}), r.asOwner(v1alpha1.Owner{TechnicalID: "c", ShootUID: "c"}),
+	}
+	var group errgroup.Group
+	for i := range size {
+		group.Go(func() error { return shoots[i%len(shoots)].create(fmt.Sprint("vm-", i)) })
+	}
+	require.NoError(t, group.Wait())
+
+	addresses := sets.New[string]()
+	for i := range size {
+		secret := &corev1.Secret{}
+		require.NoError(t, cluster.Get(t.Context(), r.key(fmt.Sprintf("vm-%d-cloud-init", i)), secret))
+		addresses.Insert(regexp.MustCompile(`10\.9\.0\.\d+/24`).FindString(string(secret.Data[desiredmachine.NetworkDataKey])))
+	}
+	require.Len(t, addresses, size)
+	require.Len(t, r.objects("Lease"), size)
+
+	r.requireCode(r.create("more"), codes.ResourceExhausted, "all 24 static addresses")
+	require.Len(t, r.objects("Secret"), size)
+
+	t.Log("what another shoot releases is found at a fixed cost, however full the pool")
+	require.NoError(t, shoots[1].delete("vm-1"))
+	var requests atomic.Int32
+	r.proxy.Set(func(*http.Request) faults.Fault { requests.Add(1); return faults.None })
+	r.requireCode(r.status("more"), codes.NotFound, "")
+	require.NoError(t, r.create("more"))
+	require.EqualValues(t, 3+3, requests.Load())
+}
+
+func TestADeletedClaimGivesNoAddressTwice(t *testing.T) {
+	r := newRig(t, fixture.Case{Networks: staticNetwork("10.9.0.2"), Pool: "maximum: 1"})
+	require.NoError(t, r.create("first"))
+	require.NoError(t, cluster.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(r.tenant.Namespace)))
+
+	other := r.asOwner(v1alpha1.Owner{TechnicalID: "b", ShootUID: "b"})
+	require.NoError(t, other.create("second"))
+	require.Equal(t, []string{"Lease address-10-9-0-2"}, r.objects("Lease"))
+	r.requireCode(other.create("third"), codes.ResourceExhausted, "all 2 static addresses")
+}
+
+func TestClaimsAreRestoredFromVMs(t *testing.T) {
+	r := supervise(t, fixture.Case{Networks: staticNetwork("10.9.0.2"), Pool: "maximum: 1"})
+	r.addMachine("labelled")
+	r.addMachine("older")
+	r.awaitRunning("older")
+	// The first release wrote no address into a VM's labels.
+	require.NoError(t, cluster.Patch(t.Context(),
+		&kubevirtv1.VirtualMachine{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "older"}},
+		client.RawPatch(types.MergePatchType,
+			[]byte(`{"metadata": {"labels": {"address.kubevirt.provider.extensions.gardener.cloud/10-9-0-2": null}}}`))))
+	require.NoError(t, cluster.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(r.tenant.Namespace)))
+	r.eventually(func(t require.TestingT) {
+		for name, holder := range map[string]string{"address-10-9-0-1": "labelled", "address-10-9-0-2": "older"} {
+			claim := &coordinationv1.Lease{}
+			require.NoError(t, cluster.Get(r.Context(), r.key(name), claim))
+			require.Equal(t, holder, claim.Labels[naming.LabelMachine])
+		}
+	})
+}

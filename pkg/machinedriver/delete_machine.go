@@ -1,0 +1,70 @@
+package machinedriver
+
+import (
+	"context"
+	"time"
+
+	mcmdriver "github.com/gardener/machine-controller-manager/pkg/util/provider/driver"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
+)
+
+// shutdownWait covers a guest's grace period, and the time until its host counts as lost. Waiting beats an error here:
+// MCM counts any error as a failed operation, and that aborts the Worker's reconcile.
+func (d *Driver) shutdownWait(
+	ctx context.Context, spec *v1alpha1.MachineProviderSpec, scope *providercluster.Scope, name string,
+) time.Duration {
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	if spec.VM != nil && spec.VM.Template != nil {
+		instance.Spec.TerminationGracePeriodSeconds = spec.VM.Template.Spec.TerminationGracePeriodSeconds
+	}
+	if cache := d.cacheOf(scope); cache != nil && cache.IsCurrent() {
+		_, _ = cache.Get(ctx, name, instance) // its own period may be from before an edit of the profile
+	}
+	return vmstatus.GracePeriod(instance) + vmstatus.ShutdownMargin + 30*time.Second
+}
+
+// DeleteMachine returns once the guest has stopped, or its host is lost. Of the Machine it uses only the name, as MCM's
+// collector of orphans gives no more.
+func (d *Driver) DeleteMachine(
+	ctx context.Context, request *mcmdriver.DeleteMachineRequest,
+) (*mcmdriver.DeleteMachineResponse, error) {
+
+	spec, scope, err := d.open(ctx, request.MachineClass, request.Secret)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(providercluster.WithReason(ctx, "Machine "+request.Machine.Name+" is deleted"),
+			d.shutdownWait(ctx, spec, scope, request.Machine.Name))
+		defer cancel()
+		err = d.remove(ctx, scope, request.Machine.Name)
+	}
+	if errorclass.Of(err) == errorclass.NameClash {
+		// This code lets the Machine go; a stranger's VM must not hold up the shoot's deletion.
+		return nil, machineError(codes.NotFound, err.Error())
+	}
+	// MCM replaces no other machine of the pool while this one is there. What the VM has is removed once it has stopped.
+	if errorclass.Of(err) == errorclass.HostLost {
+		logf.FromContext(ctx).Info("Letting a Machine go before its VM",
+			"object", "Machine "+request.Machine.Name, "reason", err.Error())
+	} else if err != nil {
+		return nil, translate(err)
+	}
+	return &mcmdriver.DeleteMachineResponse{}, nil
+}
+
+// remove polls only for a machine that the controllers' cache does not know, such as one that never got its VM.
+func (d *Driver) remove(ctx context.Context, scope *providercluster.Scope, name string) error {
+	if cache := d.cacheOf(scope); cache != nil && cache.HasMachine(ctx, name) {
+		return cache.RemoveMachine(ctx, name)
+	}
+	if err := scope.RemoveMachine(ctx, name); err != nil {
+		return err
+	}
+	_, err := scope.Get(ctx, name, &kubevirtv1.VirtualMachine{})
+	return err
+}

@@ -1,0 +1,46 @@
+// Package grants holds the RBAC rules that a shoot's credentials get in the provider cluster. `make generate` copies
+// them to example/provider-cluster, for those who apply them by hand.
+package grants
+
+import (
+	"bytes"
+	"embed"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/yaml"
+)
+
+//go:embed *.yaml
+var files embed.FS
+
+// File is a manifest with placeholders for namespaces.
+type File string
+
+// The manifests.
+const (
+	Role     File = "role.yaml"
+	Optional File = "optional-grants.yaml"
+	// Claims has the placeholder CLAIMS, and Images has IMAGES.
+	Claims File = "claims-grant.yaml"
+	Images File = "images-grant.yaml"
+)
+
+// Objects returns the file's objects, with each placeholder replaced by the DNS label that follows it. That is done in
+// JSON, where a name such as 123 or no stays a string. The files are embedded, so nothing here can fail.
+func (f File) Objects(placeholdersAndNames ...string) (objects []*unstructured.Unstructured) {
+	content, err := files.ReadFile(string(f))
+	utilruntime.Must(err)
+	fill := strings.NewReplacer(placeholdersAndNames...)
+	for document := range bytes.SplitSeq(content, []byte("\n---\n")) {
+		asJSON, err := yaml.YAMLToJSON(document)
+		utilruntime.Must(err)
+		if string(asJSON) != "null" { // a comment alone
+			object := &unstructured.Unstructured{}
+			utilruntime.Must(object.UnmarshalJSON([]byte(fill.Replace(string(asJSON)))))
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}

@@ -1,0 +1,71 @@
+# Grants beyond role.yaml. Each is optional: keep the ones that you want.
+#   sed 's/NAMESPACE/tenant/g' optional-grants.yaml | kubectl apply -f -
+---
+# Expanding persistent volumes. The CSI driver needs both parts; with only the first, a volume grows unseen.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: gardener-volume-expansion, namespace: NAMESPACE}
+rules:
+- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: gardener-volume-expansion, namespace: NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener-volume-expansion}
+subjects: [{kind: ServiceAccount, name: gardener}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: gardener-volume-expansion}
+rules:
+- {apiGroups: [""], resources: [persistentvolumes], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: gardener-volume-expansion-NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-volume-expansion}
+subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
+---
+# Looking at hosts, for `gardener-kubevirt check`. Without this, it reports those checks as unchecked.
+# It shows the pods and VMs of all namespaces, so give it only to whom you trust with that.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: gardener-check}
+rules:
+- {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
+- {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list]}
+- {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list]}
+- {apiGroups: [networking.k8s.io], resources: [servicecidrs], verbs: [list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: gardener-check-NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-check}
+subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
+---
+# Reading the shared networks and DataSources in other namespaces, so that they are verified before they are used.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: gardener-shared}
+rules:
+- {apiGroups: [k8s.cni.cncf.io], resources: [network-attachment-definitions], verbs: [get]}
+- {apiGroups: [cdi.kubevirt.io], resources: [datasources], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: gardener-shared-NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-shared}
+subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
+---
+# Live migration, for pools with hostMaintenance: Migrate. Without this, their VMs are replaced.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: gardener-migration, namespace: NAMESPACE}
+rules:
+- {apiGroups: [kubevirt.io], resources: [virtualmachineinstancemigrations], verbs: [get, list, watch, create, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: gardener-migration, namespace: NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener-migration}
+subjects: [{kind: ServiceAccount, name: gardener}]

@@ -1,0 +1,145 @@
+package providercluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+)
+
+// pageSize keeps one answer at a few megabytes.
+const pageSize = 500
+
+// NewOperatorClient returns a client with a person's own kubeconfig, which may run an exec plugin or use a proxy.
+func NewOperatorClient(program string, config *rest.Config, namespace string) (*Client, error) {
+	clients := NewClusterWideClients(program)
+	clients.isOperator = true
+	return clients.connect(credentials.Credentials{Server: config.Host, Namespace: namespace}, config)
+}
+
+// VMMetadataList returns an empty list for Each, with which it reads no more of each VM than its metadata.
+func VMMetadataList() client.ObjectList {
+	return virtualMachines.metadataList()
+}
+
+// ScopeIn returns the view that a shoot has of a namespace, with this client's rights.
+func (c *Client) ScopeIn(namespace string, owner v1alpha1.Owner) (*Scope, error) {
+	creds := c.Credentials
+	creds.Namespace = namespace
+	return &Scope{
+		Client: &Client{Credentials: creds, api: c.api, config: c.config, isOperator: c.isOperator}, Owner: owner,
+	}, naming.CheckOwner(owner)
+}
+
+// Each is Browse in pages, so that memory does not grow with the cluster. T is the type of the list's items.
+func Each[T any](ctx context.Context, c *Client, empty client.ObjectList, options client.ListOptions, visit func(*T)) error {
+	for options.Limit = pageSize; ; {
+		page := empty.DeepCopyObject().(client.ObjectList)
+		if found, err := c.Browse(ctx, page, options); !found {
+			return err
+		}
+		err := meta.EachListItem(page, func(item runtime.Object) error {
+			visit(any(item).(*T))
+			return nil
+		})
+		if options.Raw, options.Continue = nil, page.GetContinue(); err != nil || options.Continue == "" {
+			return err
+		}
+	}
+}
+
+// Owned selects what any shoot has in a namespace, or with "" in all, narrowed to the objects that have further labels.
+func Owned(namespace string, withLabels ...string) client.ListOptions {
+	options := client.ListOptions{Namespace: namespace}
+	client.HasLabels(append(withLabels, naming.LabelCluster, naming.LabelShootUID)).ApplyToList(&options)
+	return options
+}
+
+// Recent lets the API server answer from its cache, which may be a moment behind, and spares etcd a read of every object.
+// With the usual version 0, it would not page.
+func Recent(options client.ListOptions) client.ListOptions {
+	options.Raw = &metav1.ListOptions{ResourceVersion: "1", ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan}
+	return options
+}
+
+// Belonging is one object of a shoot.
+type Belonging struct {
+	v1alpha1.Owner
+	Kind, Namespace, Name string
+	// IsClaim is set for the claim of an address, which alone may lie outside its shoot's provider namespace.
+	IsClaim bool
+}
+
+// Belongings lists the selected objects of every kind that RemoveAll deletes.
+func (c *Client) Belongings(ctx context.Context, options client.ListOptions) ([]Belonging, error) {
+	return c.belongings(ctx, slices.Concat(guestKinds, shootKinds), options)
+}
+
+// ClaimBelongings is Belongings for a namespace that only holds claims.
+func (c *Client) ClaimBelongings(ctx context.Context, options client.ListOptions) ([]Belonging, error) {
+	return c.belongings(ctx, []kind{addressClaims}, options)
+}
+
+func (c *Client) belongings(ctx context.Context, kinds []kind, options client.ListOptions) (found []Belonging, _ error) {
+	for _, kind := range kinds {
+		if err := Each(ctx, c, kind.metadataList(), options, func(object *metav1.PartialObjectMetadata) {
+			found = append(found, Belonging{
+				naming.OwnerOfObject(object), kind.Kind, object.Namespace, object.Name, object.Labels[naming.LabelAddress] != "",
+			})
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// KubernetesVersion returns the version of the provider cluster's API server.
+func (c *Client) KubernetesVersion() (string, error) {
+	config := rest.CopyConfig(c.config)
+	config.Timeout = requestTimeout
+	server, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return "", err
+	}
+	version, err := server.ServerVersion()
+	if err != nil {
+		return "", c.classify(err, "get", kind{resource: "the version"}, client.ObjectKey{})
+	}
+	return version.GitVersion, nil
+}
+
+// IssueToken creates a Secret, and a token of a service account that works only as long as that Secret exists.
+func (c *Client) IssueToken(
+	ctx context.Context, account string, anchor *corev1.Secret, validity time.Duration,
+) (authenticationv1.TokenRequestStatus, error) {
+	request := &authenticationv1.TokenRequest{}
+	if err := c.api.Create(ctx, anchor); err != nil {
+		return request.Status, c.classify(err, "create", secrets, client.ObjectKey{Namespace: anchor.Namespace})
+	}
+	request.Spec = authenticationv1.TokenRequestSpec{
+		ExpirationSeconds: new(int64(validity.Seconds())),
+		BoundObjectRef: &authenticationv1.BoundObjectReference{
+			APIVersion: "v1", Kind: "Secret", Name: anchor.Name, UID: anchor.UID,
+		},
+	}
+	serviceAccount := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: anchor.Namespace, Name: account}}
+	if err := c.api.SubResource("token").Create(ctx, serviceAccount, request); err != nil {
+		tokens := builtin(corev1.SchemeGroupVersion, "a token of ServiceAccount", "serviceaccounts/token")
+		return request.Status, errors.Join(c.classify(err, "create", tokens, client.ObjectKeyFromObject(serviceAccount)),
+			c.api.Delete(ctx, anchor))
+	}
+	return request.Status, nil
+}

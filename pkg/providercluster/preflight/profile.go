@@ -1,0 +1,125 @@
+package preflight
+
+import (
+	"context"
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/capacity"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+)
+
+// CheckProfile asks whether all that a valid profile offers is there. Its findings have the profile's paths.
+func CheckProfile(ctx context.Context, api *providercluster.Client, profile shootpkg.Profile) ([]Finding, error) {
+	s := newSurvey(api, Subject{Shoot: &gardencorev1beta1.Shoot{}, Profile: profile, Resolved: &shootpkg.Shoot{
+		Namespace: api.Namespace(), Infrastructure: &v1alpha1.InfrastructureConfig{},
+		ControlPlane: &v1alpha1.ControlPlaneConfig{},
+	}})
+	s.Resolved.WithPodNetworkOf(profile)
+	spec := field.NewPath("spec")
+	var isInstalled bool
+	s.at(spec, func() {
+		s.checkExpiry(spec)
+		if isInstalled = s.checkReferences(ctx); isInstalled {
+			s.checkKubeVirtConfig(ctx)
+		}
+	})
+	if !isInstalled {
+		return s.findings, s.err
+	}
+	s.at(spec.Child("volumeTypes"), func() { s.checkVolumeTypes(ctx) })
+	for i, volumeType := range profile.Spec.VolumeTypes {
+		if !slices.ContainsFunc(profile.PersistentVolumeTypes(), func(checked gardencorev1beta1.VolumeType) bool {
+			return checked.Class == volumeType.Class
+		}) && ptr.Deref(volumeType.Usable, true) {
+			s.checkStorageProfile(ctx, Warning, volumeType.Class, spec.Child("volumeTypes").Index(i))
+		}
+	}
+	s.checkOfferedImages(ctx, spec.Child("machineImages"))
+	for i, network := range profile.Config.Networks {
+		s.Resolved.Networks = []v1alpha1.NetworkStatus{
+			shootnetworks.Pick(v1alpha1.ProfileNetworkReference{Name: network.Name}, profile.Config.Networks, api.Namespace()),
+		}
+		s.at(spec.Child("providerConfig", "networks").Index(i), func() {
+			s.checkSharedNetworks(ctx)
+			if s.installed != nil && network.BindingPlugin != "" {
+				s.checkBindingPlugins(s.installed.network().Binding)
+			}
+		})
+	}
+	s.Resolved.Networks = nil
+	s.checkOfferedMachines(ctx, spec)
+	return s.findings, s.err
+}
+
+// at gives the findings of checks that are written for a Shoot a place in the profile.
+func (s *survey) at(path *field.Path, check func()) {
+	before := len(s.findings)
+	check()
+	for i := before; i < len(s.findings); i++ {
+		s.findings[i].Field = path
+	}
+}
+
+func (s *survey) checkOfferedImages(ctx context.Context, path *field.Path) {
+	for i, image := range s.Profile.Spec.MachineImages {
+		for j, version := range image.Versions {
+			for _, flavor := range s.Profile.Flavors(image.Name, version.Version) {
+				path := path.Index(i).Child("versions").Index(j)
+				s.checkImage(ctx, &shootpkg.Pool{Image: flavor}, path)
+				if s.installed != nil && flavor.UserDataFormat == v1alpha1.IgnitionQEMU && !s.installed.has(ignitionGate) {
+					s.report(Error, "feature-gate", path, enableGate,
+						"this is an IgnitionQEMU image, but the feature gate %s is off", ignitionGate)
+				}
+			}
+		}
+	}
+}
+
+// checkOfferedMachines tries each machine type as a pool without settings of its own, in each zone that offers it.
+func (s *survey) checkOfferedMachines(ctx context.Context, spec *field.Path) {
+	var nodes corev1.NodeList
+	s.browse(ctx, "hosts", spec.Child("regions"),
+		"the hosts: their zones, architectures and devices", &nodes, client.ListOptions{})
+	hosts := capacity.NewHosts(nodes.Items)
+	for i, machineType := range s.Profile.Spec.MachineTypes {
+		path := spec.Child("machineTypes").Index(i)
+		pool := s.Profile.BarePool(machineType.Name)
+		if pool == nil || !ptr.Deref(machineType.Usable, true) {
+			continue
+		}
+		s.checkInstancetype(ctx, pool, path)
+		s.checkPreference(ctx, pool, path)
+		if s.installed != nil {
+			s.checkGates(*s.installed, pool, path)
+			s.checkPermittedDevices(s.installed.Spec.Configuration.PermittedHostDevices, pool, path)
+		}
+		if len(hosts) > 0 {
+			s.checkZonesOf(pool, hosts, path)
+		}
+	}
+}
+
+func (s *survey) checkZonesOf(pool *shootpkg.Pool, hosts []*capacity.Host, path *field.Path) {
+	for _, region := range s.Profile.Spec.Regions {
+		s.Resolved.Region = region.Name
+		for _, zone := range region.Zones {
+			if slices.Contains(zone.UnavailableMachineTypes, pool.MachineType) {
+				continue
+			}
+			if unmet := capacity.Obstacle(hosts, s.instanceSpec(pool, zone.Name)); unmet != "" {
+				s.report(Warning, "hosts", path, "add such a host, or list the type among the zone's unavailableMachineTypes",
+					"for machine type %s in zone %s of region %s, no host is left that %s",
+					pool.MachineType, zone.Name, region.Name, unmet)
+			}
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package providercluster
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
+)
+
+// Removal goes in stages, each gone before the next starts: while a guest runs, its disks, networks and addresses stay.
+var (
+	guestKinds = []kind{virtualMachines, instances}
+	// machinePartKinds are what a machine has beside its guest.
+	machinePartKinds = []kind{dataVolumes, secrets, addressClaims}
+	// shootKinds are all that a shoot can have beside its guests, with what its cloud controller and CSI driver make.
+	shootKinds = []kind{
+		services, endpointSlices, snapshots, dataVolumes, volumeClaims, secrets, addressClaims, networkPolicies, networks,
+	}
+)
+
+// RemoveMachine deletes a VM and all that was made for it, and returns once the guest has stopped or ctx ends.
+// If the guest's host is lost, it returns an error of that class, and leaves the VM's parts.
+func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
+	ofMachine := map[string]string{naming.LabelMachine: name}
+	if err := s.removeAndWait(ctx, guestKinds, ofMachine); err != nil {
+		return err
+	}
+	return s.removeMachineParts(ctx, name, machinePartKinds...)
+}
+
+func (s *Scope) removeMachineParts(ctx context.Context, name string, kinds ...kind) error {
+	for _, kind := range kinds {
+		if _, err := s.deleteAll(ctx, kind, map[string]string{naming.LabelMachine: name}); err != nil {
+			return err
+		}
+	}
+	for _, book := range s.addressBooks.Range {
+		book.(*addressBook).forget(s.Owner, name)
+	}
+	return nil
+}
+
+// HasMachine reports whether RemoveMachine can go by the cache: it works, and holds the VM or has seen to its deletion.
+func (c *Cache) HasMachine(ctx context.Context, name string) bool {
+	if !c.IsCurrent() {
+		return false
+	}
+	_, deleted := c.deletedVMs.Load(name)
+	found, err := c.Get(ctx, name, &kubevirtv1.VirtualMachine{})
+	return err == nil && (found || deleted)
+}
+
+// RemoveMachine is the Scope's, but waits for the guest by watch, which costs no request however long that takes.
+func (c *Cache) RemoveMachine(ctx context.Context, name string) error {
+	vm, instance := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
+	sawInstance, err := c.Get(ctx, name, instance)
+	if err != nil {
+		return err
+	}
+	found, err := c.Get(ctx, name, vm)
+	if found {
+		err = c.scope.Delete(ctx, vm)
+	}
+	if err != nil {
+		return err
+	}
+	c.deletedVMs.Store(name, true)
+	remaining := virtualMachines
+	if err := c.await(ctx, func() (bool, error) {
+		found, err := c.Get(ctx, name, instance)
+		if found {
+			remaining = instances
+			return false, vmstatus.LostHost(instance, time.Now())
+		} else if err == nil {
+			remaining = virtualMachines
+			found, err = c.Get(ctx, name, vm)
+		}
+		return !found, err
+	}); err != nil && ctx.Err() != nil {
+		return c.scope.stillDeleting([]string{remaining.Kind + " " + name})
+	} else if err != nil {
+		return err
+	}
+	if !sawInstance { // it may be too new for the cache
+		err = c.scope.removeAndWait(ctx, []kind{instances}, map[string]string{naming.LabelMachine: name})
+	}
+	if err == nil { // the disks belong to the VM, and go with it
+		err = c.scope.removeMachineParts(ctx, name, secrets, addressClaims)
+	}
+	if err == nil {
+		c.deletedVMs.Delete(name)
+	}
+	return err
+}
+
+// RemoveBastion is RemoveMachine for a bastion. Its policy goes last, so that it is never open.
+func (s *Scope) RemoveBastion(ctx context.Context, name string) error {
+	if err := s.RemoveMachine(ctx, name); err != nil {
+		return err
+	}
+	return s.removeAndWait(ctx, []kind{services, dataVolumes, networkPolicies}, map[string]string{naming.LabelBastion: name})
+}
+
+// RemoveAll deletes everything that the shoot has, and returns once it is gone or ctx ends.
+func (s *Scope) RemoveAll(ctx context.Context) error {
+	if err := s.removeAndWait(ctx, guestKinds, nil); err != nil {
+		return err
+	}
+	return s.removeAndWait(ctx, shootKinds, nil)
+}
+
+// MachineNames returns the nodes that the shoot has a VM for, or a part of one.
+func (s *Scope) MachineNames(ctx context.Context) (sets.Set[string], error) {
+	names := sets.New[string]()
+	for _, kind := range slices.Concat(guestKinds, machinePartKinds) {
+		objects, err := s.listMetadata(ctx, kind, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, object := range objects {
+			if object.Labels[naming.LabelPool] != "" && object.Labels[naming.LabelMachine] != "" {
+				names.Insert(object.Labels[naming.LabelMachine])
+			}
+		}
+	}
+	return names, nil
+}
+
+func (s *Scope) removeAndWait(ctx context.Context, kinds []kind, with map[string]string) error {
+	var remaining []string
+	err := Poll(ctx, func() (bool, error) {
+		var found []metav1.PartialObjectMetadata
+		for _, kind := range kinds {
+			objects, err := s.deleteAll(ctx, kind, with)
+			if err != nil {
+				return false, err
+			}
+			found = append(found, objects...)
+		}
+		remaining = nil
+		for _, object := range found {
+			remaining = append(remaining, object.Kind+" "+object.Name)
+		}
+		return len(found) == 0, s.findLostHost(ctx, found)
+	})
+	if err != nil && ctx.Err() != nil && len(remaining) > 0 {
+		return s.stillDeleting(remaining)
+	}
+	return err
+}
+
+// findLostHost looks at the instance that has been stopping for longest, if that is overdue.
+func (s *Scope) findLostHost(ctx context.Context, objects []metav1.PartialObjectMetadata) error {
+	overdue := slices.DeleteFunc(slices.Clone(objects), func(object metav1.PartialObjectMetadata) bool {
+		return object.Kind != instances.Kind || object.DeletionTimestamp == nil ||
+			time.Since(object.DeletionTimestamp.Time) < vmstatus.ShutdownMargin
+	})
+	if len(overdue) == 0 {
+		return nil
+	}
+	oldest := slices.MinFunc(overdue, func(a, b metav1.PartialObjectMetadata) int {
+		return a.DeletionTimestamp.Compare(b.DeletionTimestamp.Time)
+	})
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	if found, err := s.Get(ctx, oldest.Name, instance); !found {
+		return err
+	}
+	return vmstatus.LostHost(instance, time.Now())
+}
+
+func (s *Scope) stillDeleting(objects []string) error {
+	return errorclass.Errorf(errorclass.Transient, "%d objects in provider namespace %s are still being deleted, among them %s; "+
+		"if that lasts, look at their finalizers and their hosts", len(objects),
+		s.Namespace(), strings.Join(objects[:min(len(objects), 5)], ", "))
+}
+
+// Poll calls done until it returns true, fails, or ctx ends. It starts fast, as most waits are short, and then spares the server.
+func Poll(ctx context.Context, done func() (bool, error)) error {
+	delay := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Cap: 3 * time.Second, Steps: math.MaxInt32}.DelayFunc()
+	return delay.Until(ctx, true, true, func(context.Context) (bool, error) { return done() })
+}

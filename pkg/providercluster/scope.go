@@ -1,0 +1,152 @@
+package providercluster
+
+import (
+	"context"
+
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+)
+
+// Scope is one shoot's view of the provider namespace. It lists, changes and deletes only what the shoot owns.
+type Scope struct {
+	*Client
+	Owner v1alpha1.Owner
+	// claimNamespaces are those beside its own in which the shoot may have claims. It is a pointer to keep Scopes comparable.
+	claimNamespaces *[]string
+}
+
+// ClaimingIn returns a Scope that also finds and removes the shoot's claims in these namespaces.
+func (s *Scope) ClaimingIn(namespaces ...string) *Scope {
+	others := sets.List(sets.New(namespaces...).Delete(s.Namespace(), ""))
+	return &Scope{Client: s.Client, Owner: s.Owner, claimNamespaces: &others}
+}
+
+// ClaimNamespaces returns the namespaces beside its own in which the Scope looks for claims, sorted.
+func (s *Scope) ClaimNamespaces() []string {
+	return ptr.Deref(s.claimNamespaces, nil)
+}
+
+// Get reads one of the shoot's objects, and reports whether it exists. Another's object of that name is a NameClash.
+func (s *Scope) Get(ctx context.Context, name string, into client.Object) (bool, error) {
+	found, err := s.Read(ctx, client.ObjectKey{Namespace: s.Namespace(), Name: name}, into)
+	if found && !naming.Owns(s.Owner, into) {
+		return false, s.clash(into)
+	}
+	return found, err
+}
+
+// List reads the shoot's objects that have the given labels. A kind that is not installed has none.
+func (s *Scope) List(ctx context.Context, into client.ObjectList, with map[string]string) error {
+	return s.listIn(ctx, s.Namespace(), into, with)
+}
+
+func (s *Scope) listIn(ctx context.Context, namespace string, into client.ObjectList, with map[string]string) error {
+	err := s.api.List(ctx, into, client.InNamespace(namespace), client.MatchingLabels(naming.OwnerLabels(s.Owner, with)))
+	return s.classify(client.IgnoreNotFound(err), "list", kindOf(into), client.ObjectKey{Namespace: namespace})
+}
+
+func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
+	namespaces := []string{s.Namespace()}
+	if kind == addressClaims {
+		namespaces = append(namespaces, s.ClaimNamespaces()...)
+	}
+	var objects []metav1.PartialObjectMetadata
+	for _, namespace := range namespaces {
+		list := kind.metadataList()
+		if err := s.listIn(ctx, namespace, list, with); err != nil {
+			return nil, err
+		}
+		objects = append(objects, list.Items...)
+	}
+	for i := range objects {
+		objects[i].SetGroupVersionKind(kind.GroupVersionKind)
+	}
+	return objects, nil
+}
+
+// Create creates an object, with one request. apierrors.IsAlreadyExists recognises its error.
+func (s *Scope) Create(ctx context.Context, object client.Object) error {
+	err := s.api.Create(ctx, object)
+	if err == nil {
+		s.logChange(ctx, "Created", object)
+	}
+	return s.classify(err, "create", kindOf(object), client.ObjectKeyFromObject(object))
+}
+
+// Update writes an object that was read through this Scope.
+func (s *Scope) Update(ctx context.Context, object client.Object) error {
+	err := s.api.Update(ctx, object)
+	if err == nil {
+		s.logChange(ctx, "Updated", object)
+	}
+	return s.classify(err, "update", kindOf(object), client.ObjectKeyFromObject(object))
+}
+
+// Delete deletes an object that was read through this Scope, and no successor of the same name.
+func (s *Scope) Delete(ctx context.Context, object client.Object) error {
+	if object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	err := s.api.Delete(ctx, object, client.Preconditions{UID: new(object.GetUID())},
+		client.PropagationPolicy(metav1.DeletePropagationBackground))
+	if err == nil {
+		s.logChange(ctx, "Deleted", object)
+	}
+	return s.classify(client.IgnoreNotFound(err), "delete", kindOf(object), client.ObjectKeyFromObject(object))
+}
+
+// deleteAll deletes the shoot's objects of a kind that have the given labels, and returns those that were still there.
+func (s *Scope) deleteAll(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
+	objects, err := s.listMetadata(ctx, kind, with)
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range objects {
+		if err := s.Delete(ctx, &object); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+// Ensure creates the wanted object, or lets adjust bring the existing one in line, and returns the live object.
+// It writes nothing if adjust changes nothing, or is nil.
+func Ensure[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, scope *Scope, wanted P, adjust func(existing P)) (P, error) {
+	existing := P(new(T))
+	found, err := scope.Get(ctx, wanted.GetName(), existing)
+	switch {
+	case err != nil:
+		return nil, err
+	case !found:
+		return wanted, scope.Create(ctx, wanted)
+	case existing.GetDeletionTimestamp() != nil:
+		return nil, errorclass.Errorf(errorclass.Transient, "%s %s is being deleted, and is made anew once it is gone",
+			kindOf(existing).Kind, client.ObjectKeyFromObject(existing))
+	case adjust == nil:
+		return existing, nil
+	}
+	before := existing.DeepCopyObject()
+	if adjust(existing); equality.Semantic.DeepEqual(before, existing) {
+		return existing, nil
+	}
+	return existing, scope.Update(ctx, existing)
+}
+
+// EnsureEndpoints creates or updates an EndpointSlice.
+func (s *Scope) EnsureEndpoints(ctx context.Context, wanted *discoveryv1.EndpointSlice) error {
+	_, err := Ensure(ctx, s, wanted, func(existing *discoveryv1.EndpointSlice) {
+		existing.Endpoints, existing.Ports, existing.OwnerReferences = wanted.Endpoints, wanted.Ports, wanted.OwnerReferences
+	})
+	return err
+}

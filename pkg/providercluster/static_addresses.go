@@ -1,0 +1,42 @@
+package providercluster
+
+import (
+	"context"
+	"net/netip"
+
+	kubevirtv1 "kubevirt.io/api/core/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
+)
+
+// StaticAddresses are the addresses that a shoot has claimed.
+type StaticAddresses map[machineOnNetwork]netip.Addr
+
+type machineOnNetwork struct{ machine, network string }
+
+// StaticAddresses lists the shoot's claims. They are made before their VM, so each VM seen before this call has its own.
+func (s *Scope) StaticAddresses(ctx context.Context) (StaticAddresses, error) {
+	claims, err := s.listMetadata(ctx, addressClaims, map[string]string{naming.LabelAddress: "true"})
+	addresses := StaticAddresses{}
+	for _, claim := range claims {
+		if address, err := netip.ParseAddr(claim.Annotations[naming.AnnotationAddress]); err == nil {
+			addresses[machineOnNetwork{claim.Labels[naming.LabelMachine], claim.Annotations[naming.AnnotationNetwork]}] = address
+		}
+	}
+	return addresses, err
+}
+
+// On returns a machine's address on a network, which is not valid if it has no claim there.
+func (a StaticAddresses) On(machine, network string) netip.Addr {
+	return a[machineOnNetwork{machine, network}]
+}
+
+// OnNodeNetwork returns an instance's static address or, without one, what KubeVirt reports. Only a guest agent would
+// tell KubeVirt of a static address.
+func (a StaticAddresses) OnNodeNetwork(instance *kubevirtv1.VirtualMachineInstance) []netip.Addr {
+	if address := a.On(instance.Name, vmstatus.NodeNetworkName(instance)); address.IsValid() {
+		return []netip.Addr{address}
+	}
+	return vmstatus.NodeAddresses(instance)
+}

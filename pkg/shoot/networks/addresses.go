@@ -1,0 +1,106 @@
+package networks
+
+import (
+	"math"
+	"math/big"
+	"net/netip"
+
+	"go4.org/netipx"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+)
+
+// AddressPool is the addresses that a static network hands out. It holds ranges, so its size does not matter.
+type AddressPool struct {
+	// Network is the network's name.
+	Network string
+	// ClaimNamespace is where its addresses are claimed; empty for the provider namespace.
+	ClaimNamespace string
+	addresses      *netipx.IPSet
+}
+
+// AddressPools returns the pool of each static network.
+func AddressPools(networks []v1alpha1.NetworkStatus) []AddressPool {
+	var pools []AddressPool
+	for _, network := range networks {
+		if addressing := AddressingOf(network.Attachment); addressing.Type == v1alpha1.AddressingStatic {
+			pool := NewAddressPool(network.Name, addressing)
+			pool.ClaimNamespace = network.ClaimNamespace
+			pools = append(pools, pool)
+		}
+	}
+	return pools
+}
+
+// NewAddressPool returns the ranges without the addresses that no VM can have. What does not parse is left out.
+func NewAddressPool(network string, addressing v1alpha1.Addressing) AddressPool {
+	var set netipx.IPSetBuilder
+	for _, addresses := range addressing.Ranges {
+		set.AddRange(ParseRange(addresses))
+	}
+	// Point-to-point subnets have no addresses of their own.
+	if subnet, err := netip.ParsePrefix(addressing.Subnet); err == nil && subnet.Bits() < subnet.Addr().BitLen()-1 {
+		set.Remove(subnet.Masked().Addr())
+		if subnet.Addr().Is4() {
+			set.Remove(netipx.PrefixLastIP(subnet))
+		}
+	}
+	reserved := append([]string{addressing.Gateway}, addressing.Nameservers...)
+	for _, route := range addressing.Routes {
+		reserved = append(reserved, route.Via)
+	}
+	for _, text := range reserved {
+		if address, err := netip.ParseAddr(text); err == nil {
+			set.Remove(address)
+		}
+	}
+	addresses, _ := set.IPSet() // the set holds all that was valid
+	return AddressPool{Network: network, addresses: addresses}
+}
+
+// ParseRange returns an invalid range unless both ends are addresses of one family, in order.
+func ParseRange(addresses v1alpha1.AddressRange) netipx.IPRange {
+	parsed, _ := netipx.ParseIPRange(addresses.Start + "-" + addresses.End)
+	return parsed
+}
+
+// Size returns the number of addresses, or MaxInt64 if that is less.
+func (p AddressPool) Size() int64 {
+	size := new(big.Int)
+	for _, addresses := range p.addresses.Ranges() {
+		size.Add(size, new(big.Int).SetBytes(addresses.To().AsSlice()))
+		size.Sub(size, new(big.Int).SetBytes(addresses.From().AsSlice()))
+		size.Add(size, big.NewInt(1))
+	}
+	if !size.IsInt64() {
+		return math.MaxInt64
+	}
+	return size.Int64()
+}
+
+// Contains reports whether the pool hands out the address.
+func (p AddressPool) Contains(address netip.Addr) bool {
+	return p.addresses.Contains(address)
+}
+
+// FirstFree returns the lowest address that is not taken, or the zero address. It takes a step per taken address.
+func (p AddressPool) FirstFree(taken func(netip.Addr) bool) netip.Addr {
+	for _, addresses := range p.addresses.Ranges() {
+		for address := addresses.From(); addresses.Contains(address); address = address.Next() {
+			if !taken(address) {
+				return address
+			}
+		}
+	}
+	return netip.Addr{}
+}
+
+// TakeFirst returns the lowest address, or the zero address, and the pool without it.
+func (p AddressPool) TakeFirst() (netip.Addr, AddressPool) {
+	first := p.FirstFree(func(netip.Addr) bool { return false })
+	var rest netipx.IPSetBuilder
+	rest.AddSet(p.addresses)
+	rest.Remove(first)
+	p.addresses, _ = rest.IPSet() // removing the zero address is the only error
+	return first, p
+}

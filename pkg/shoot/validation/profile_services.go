@@ -1,0 +1,76 @@
+package validation
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/util/sets"
+	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+)
+
+// maxVolumeTypes bounds the volume types of a provider config, as each is looked up for every pool.
+const maxVolumeTypes = 200
+
+// volumeTypes validates what own adds to the volume types of whole.
+func (f *findings) volumeTypes(own, whole shootpkg.Profile) {
+	path, seen := profileConfigPath.Child("volumeTypes"), sets.New[string]()
+	if f.tooMany(path, len(own.Config.VolumeTypes), maxVolumeTypes) {
+		return
+	}
+	bound := whole.BoundClasses()
+	for i, extension := range own.Config.VolumeTypes {
+		at := path.Index(i)
+		f.unique(seen, at.Child("name"), extension.Name)
+		class, found := whole.StorageClass(extension.Name)
+		f.invalidIf(!found, at.Child("name"), extension.Name, "is not in spec.volumeTypes")
+		oneOf(f, at.Child("scope"), extension.Scope,
+			v1alpha1.VolumeScopeCluster, v1alpha1.VolumeScopeZone, v1alpha1.VolumeScopeHost)
+		if scope, isBound := bound[class]; isBound && extension.Scope != "" {
+			f.invalidIf(extension.Scope != scope, at.Child("scope"), extension.Scope,
+				fmt.Sprintf("another volume type gives the class %s the scope %s", class, scope))
+		}
+		f.optionalSyntax(at.Child("snapshotClass"), extension.SnapshotClass, k8svalidation.IsDNS1123Subdomain)
+		f.forbiddenIf(extension.SnapshotClass != "" && !ptr.Deref(extension.PersistentVolumes, true), at.Child("snapshotClass"),
+			"has no effect with persistentVolumes: false")
+	}
+}
+
+func (f *findings) loadBalancers(settings *v1alpha1.LoadBalancers) {
+	if settings == nil {
+		return
+	}
+	path := profileConfigPath.Child("loadBalancers")
+	f.optionalSyntax(path.Child("className"), settings.ClassName, k8svalidation.IsQualifiedName)
+	f.annotations(path.Child("annotations"), settings.Annotations)
+	if f.tooMany(path.Child("allowedAnnotations"), len(settings.AllowedAnnotations), MaxListEntries) {
+		return
+	}
+	for i, pattern := range settings.AllowedAnnotations {
+		key := pattern
+		if start, isPrefix := strings.CutSuffix(pattern, "*"); isPrefix {
+			key = start + "x"
+		}
+		f.invalidIf(len(k8svalidation.IsQualifiedName(strings.ToLower(key))) > 0, path.Child("allowedAnnotations").Index(i),
+			pattern, "must be an annotation's key, or the start of one followed by *, such as metallb.io/*")
+	}
+}
+
+// annotations validates an operator's annotations for objects in the provider cluster.
+func (f *findings) annotations(path *field.Path, annotations map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		f.syntax(path, strings.ToLower(key), k8svalidation.IsQualifiedName)
+		f.forbiddenIf(naming.IsOurKey(key), path.Key(key), "is set by this extension")
+	}
+	if err := apivalidation.ValidateAnnotationsSize(annotations); err != nil {
+		f.add(field.TooLong(path, "", apivalidation.TotalAnnotationSizeLimitB))
+	}
+}
