@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli"
-	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -104,5 +104,5 @@ func TestRenderGivesEachZoneAVM(t *testing.T) {
 		Pool: "minimum: 3, zones: [north-a, north-b]", MorePools: []string{"name: spare, minimum: 0"},
 	}), "render", "-f", "-")
 	require.Equal(t, 4, strings.Count(rendered.stdout, "kind: VirtualMachine\n"), rendered.stderr)
-	require.NotContains(t, rendered.stdout, desiredmachine.UserDataKey)
+	require.NotContains(t, rendered.stdout, bootdata.UserDataKey)
 }

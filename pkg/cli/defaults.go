@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
@@ -12,6 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // applyDefaults fills in what gardener-apiserver, its admission plugins and gardenlet would, as far as it bears on
@@ -33,7 +34,7 @@ func applyDefaults(stored, old *gardencorev1beta1.Shoot, profile *gardencorev1be
 			pool.Machine.Architecture = new(cmp.Or(machineType.GetArchitecture(profile.MachineCapabilities),
 				v1beta1constants.ArchitectureAMD64))
 		}
-		before := findPool(&previous, pool.Name).Machine
+		before := shootpkg.FindWorker(&previous, pool.Name).Machine
 		pool.Machine.Architecture = cmp.Or(pool.Machine.Architecture, before.Architecture) // the profile may have lost the type
 		defaultImage(&pool.Machine, before.Image, profile)
 		if own := pool.Kubernetes; own != nil && own.Version != nil {
@@ -51,15 +52,6 @@ func applyDefaults(stored, old *gardencorev1beta1.Shoot, profile *gardencorev1be
 	reserved.Memory = cmp.Or(reserved.Memory, new(resource.MustParse("1Gi")))
 	reserved.PID = cmp.Or(reserved.PID, new(resource.MustParse("20k")))
 	kubernetes.Kubelet.KubeReserved = reserved
-}
-
-// findPool returns a zero pool if the Shoot has none of that name.
-func findPool(stored *gardencorev1beta1.Shoot, name string) gardencorev1beta1.Worker {
-	pools := stored.Spec.Provider.Workers
-	if index := slices.IndexFunc(pools, func(pool gardencorev1beta1.Worker) bool { return pool.Name == name }); index >= 0 {
-		return pools[index]
-	}
-	return gardencorev1beta1.Worker{}
 }
 
 // defaultImage keeps the image that the pool has, or else picks the latest that suits the machine.

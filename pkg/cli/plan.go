@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/plan"
 )
 
 // What --fail-on takes.
@@ -50,7 +51,7 @@ or if it does what --fail-on names.`,
 		if err != nil {
 			return err
 		}
-		plans, err := plan(from, to, providerNamespace.String())
+		plans, err := planChange(from, to, providerNamespace.String())
 		onBothSides := sets.New(from.findings...) // in a file of -f
 		if err := cmp.Or(append(from.findings, slices.DeleteFunc(to.findings, onBothSides.Has)...).refuse(command),
 			err); err != nil {
@@ -58,14 +59,14 @@ or if it does what --fail-on names.`,
 		}
 		if output.isJSON() {
 			err = printJSON(command.OutOrStdout(), struct {
-				Pools []poolPlan `json:"pools"`
+				Pools []plan.Pool `json:"pools"`
 			}{plans})
 		} else {
 			err = printTable(command.OutOrStdout(), "SHOOT\tPOOL\tACTION\tWHY", plans,
-				func(p poolPlan) []any { return []any{p.Shoot, p.Name, p.Action, p.why()} })
+				func(p plan.Pool) []any { return []any{p.Shoot, p.Name, p.Action, p.Why()} })
 		}
-		if err == nil && slices.ContainsFunc(plans, func(p poolPlan) bool {
-			return p.Action == actionBroken || slices.Contains(*failOn, strings.ToLower(p.Action)) ||
+		if err == nil && slices.ContainsFunc(plans, func(p plan.Pool) bool {
+			return p.Action == plan.ActionBroken || slices.Contains(*failOn, strings.ToLower(p.Action)) ||
 				len(p.LostDataVolumes) > 0 && slices.Contains(*failOn, failOnDataLoss)
 		}) {
 			return errFindings
@@ -113,8 +114,8 @@ func profilesOnlyIn(side, other []*manifest.Object) []*manifest.Object {
 	})
 }
 
-// plan leaves in the inputs' findings only what stands in the change's way.
-func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
+// planChange leaves in the inputs' findings only what stands in the change's way.
+func planChange(from, to *input, providerNamespace string) ([]plan.Pool, error) {
 	if len(from.shoots)+len(to.shoots) == 0 {
 		return nil, errNoShoot
 	}
@@ -133,7 +134,7 @@ func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
 	for _, object := range from.shoots {
 		unmatched[object.String()] = object
 	}
-	plans := []poolPlan{}
+	plans := []plan.Pool{}
 	var err error
 	compare := func(before, after *manifest.Object) {
 		var old, updated *shoot
@@ -145,13 +146,13 @@ func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
 			updated = to.admit(after, providerNamespace, old)
 		}
 		if old != nil && updated != nil && v1beta1helper.IsWorkerless(updated.stored) { // it has no pool to call broken
-			for _, fault := range droppedVersions(old, updated, gardencorev1beta1.Worker{}) {
+			for _, fault := range plan.DroppedVersions(old.side(), updated.side(), gardencorev1beta1.Worker{}) {
 				to.findings.add(after, field.Forbidden(field.NewPath("spec", "kubernetes", "version"), fault))
 			}
 		}
 		if len(from.findings)+len(to.findings) == 0 && err == nil {
-			var pools []poolPlan
-			pools, err = planShoot(old, updated)
+			var pools []plan.Pool
+			pools, err = plan.Pools(old.side(), updated.side())
 			plans = append(plans, pools...)
 		}
 	}
@@ -170,6 +171,14 @@ func plan(from, to *input, providerNamespace string) ([]poolPlan, error) {
 		}
 	}
 	return plans, err
+}
+
+// side returns nil for a Shoot that does not exist.
+func (s *shoot) side() *plan.Shoot {
+	if s == nil {
+		return nil
+	}
+	return &plan.Shoot{File: s.object.File(), Stored: s.stored, Profile: s.profile, Resolved: s.resolved, Errs: s.errs}
 }
 
 func fillIn[K comparable, V any](into, from map[K]V) {

@@ -8,10 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 )
 
 // maxRenderedVMs is twice the number of nodes that Kubernetes supports.
@@ -74,7 +75,7 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	for _, object := range desiredpool.SharedObjects(s.resolved) {
 		err = errors.Join(err, emit(object))
 	}
-	free := shootnetworks.AddressPools(s.resolved.Networks)
+	free := ipam.Pools(s.resolved.Networks)
 	for _, zone := range zones {
 		for i := int32(0); i < max(zone.Deployment.Minimum, 1) && err == nil; i++ {
 			machine := desiredmachine.Machine{
@@ -87,7 +88,7 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 }
 
 // renderMachine takes the machine's static addresses out of free.
-func renderMachine(machine desiredmachine.Machine, free []shootnetworks.AddressPool, emit func(runtime.Object) error) error {
+func renderMachine(machine desiredmachine.Machine, free []ipam.Pool, emit func(runtime.Object) error) error {
 	addresses := map[string]netip.Addr{}
 	for i, pool := range free {
 		if addresses[pool.Network], free[i] = pool.TakeFirst(); !addresses[pool.Network].IsValid() {
@@ -103,7 +104,7 @@ func renderMachine(machine desiredmachine.Machine, free []shootnetworks.AddressP
 	}
 	secret.StringData = map[string]string{}
 	for key, content := range secret.Data {
-		if key != desiredmachine.UserDataKey {
+		if key != bootdata.UserDataKey {
 			secret.StringData[key] = string(content)
 		}
 	}

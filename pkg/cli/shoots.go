@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/Masterminds/semver/v3"
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -122,7 +121,7 @@ var errNoShoot = errors.New("the manifests hold no Shoot of provider type " + na
 func setNodeAgentNames(resolved *shootpkg.Shoot, stored *gardencorev1beta1.Shoot) (errs field.ErrorList) {
 	names := map[string]*string{}
 	for i, pool := range stored.Spec.Provider.Workers {
-		version, err := poolVersion(stored, pool)
+		version, err := shootpkg.WorkerVersion(stored, pool)
 		if err != nil {
 			return field.ErrorList{field.Invalid(field.NewPath("spec", "kubernetes", "version"), stored.Spec.Kubernetes.Version,
 				fmt.Sprintf("this, or the version of pool %q, is no version of the CloudProfile", pool.Name))}
@@ -133,24 +132,12 @@ func setNodeAgentNames(resolved *shootpkg.Shoot, stored *gardencorev1beta1.Shoot
 		names[pool.Name] = new(operatingsystemconfig.Key(version,
 			ptr.Deref(stored.Status.Credentials, gardencorev1beta1.ShootCredentials{}).Rotation, &pool,
 			v1beta1helper.IsNodeLocalDNSEnabled(stored.Spec.SystemComponents),
-			poolKubelet(stored, pool), stored.Spec.Kubernetes.KubeProxy))
+			shootpkg.WorkerKubelet(stored, pool), stored.Spec.Kubernetes.KubeProxy))
 	}
 	for _, pool := range resolved.Pools {
 		pool.NodeAgentSecretName = names[pool.Name]
 	}
 	return errs
-}
-
-func poolVersion(stored *gardencorev1beta1.Shoot, pool gardencorev1beta1.Worker) (*semver.Version, error) {
-	version, err := semver.NewVersion(stored.Spec.Kubernetes.Version)
-	if err != nil {
-		return nil, err
-	}
-	return v1beta1helper.CalculateEffectiveKubernetesVersion(version, pool.Kubernetes)
-}
-
-func poolKubelet(stored *gardencorev1beta1.Shoot, pool gardencorev1beta1.Worker) *gardencorev1beta1.KubeletConfig {
-	return v1beta1helper.CalculateEffectiveKubeletConfiguration(stored.Spec.Kubernetes.Kubelet, pool.Kubernetes)
 }
 
 // refusals returns what admission would say to the Shoot as an update of old, or with old nil, as a new one.

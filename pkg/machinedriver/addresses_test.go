@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
@@ -47,7 +47,7 @@ func TestShootsInOneNamespaceShareAddresses(t *testing.T) {
 	for i := range size {
 		secret := &corev1.Secret{}
 		require.NoError(t, cluster.Get(t.Context(), r.key(fmt.Sprintf("vm-%d-cloud-init", i)), secret))
-		addresses.Insert(regexp.MustCompile(`10\.9\.0\.\d+/24`).FindString(string(secret.Data[desiredmachine.NetworkDataKey])))
+		addresses.Insert(regexp.MustCompile(`10\.9\.0\.\d+/24`).FindString(string(secret.Data[bootdata.NetworkDataKey])))
 	}
 	require.Len(t, addresses, size)
 	require.Len(t, r.objects("Lease"), size)

@@ -15,7 +15,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
@@ -87,7 +87,7 @@ func TestCreationLeavesAnExistingMachineAlone(t *testing.T) {
 	require.NoError(t,
 		errors.Join(cluster.Get(t.Context(), r.key("vm"), vm), cluster.Get(t.Context(), r.key("vm-cloud-init"), secret)))
 	require.EqualValues(t, 1, vm.Generation)
-	require.Equal(t, first, secret.Data[desiredmachine.UserDataKey])
+	require.Equal(t, first, secret.Data[bootdata.UserDataKey])
 }
 
 func TestUserDataArrivesUnchanged(t *testing.T) {
@@ -103,7 +103,7 @@ func TestUserDataArrivesUnchanged(t *testing.T) {
 		require.NoError(t, r.create(name))
 		secret := &corev1.Secret{}
 		require.NoError(t, cluster.Get(t.Context(), r.key(name+"-cloud-init"), secret))
-		require.Equal(t, userData, string(secret.Data[desiredmachine.UserDataKey]), name)
+		require.Equal(t, userData, string(secret.Data[bootdata.UserDataKey]), name)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
@@ -45,7 +46,7 @@ func (s *Scope) removeMachineParts(ctx context.Context, name string, kinds ...ki
 		}
 	}
 	for _, book := range s.addressBooks.Range {
-		book.(*addressBook).forget(s.Owner, name)
+		book.(*ipam.Book).Forget(s.Owner, name)
 	}
 	return nil
 }

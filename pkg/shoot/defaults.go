@@ -41,7 +41,7 @@ func DefaultShoot(shoot, old *gardencorev1beta1.Shoot, profile Profile) {
 func nodeRange(nodeNetwork *v1alpha1.Attachment, profile Profile) *string {
 	known := ptr.Deref(profile.Config.PodNetwork, v1alpha1.PodNetwork{}).CIDR
 	if nodeNetwork != nil {
-		known = shootnetworks.AddressingOf(*nodeNetwork).Subnet
+		known = nodeNetwork.EffectiveAddressing().Subnet
 	}
 	if prefix, err := netip.ParsePrefix(known); err == nil {
 		return new(prefix.Masked().String())

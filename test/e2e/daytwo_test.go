@@ -21,7 +21,7 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	desiredbastion "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bastion"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
@@ -159,7 +159,7 @@ func TestBastions(t *testing.T) {
 	inventory := s.inventory()
 	bastion := s.bastion("198.51.100.0/24")
 	require.Nil(t, bastion.Status.LastError)
-	name := desiredpool.BastionName(naming.OwnerOf(s.shoot), bastion.Name)
+	name := desiredbastion.Name(naming.OwnerOf(s.shoot), bastion.Name)
 	service, policy := get[corev1.Service](t, land.Provider, s.name, name),
 		get[networkingv1.NetworkPolicy](t, land.Provider, s.name, name)
 	require.Equal(t, service.Status.LoadBalancer.Ingress[0].IP, bastion.Status.Ingress.IP)

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -55,7 +55,7 @@ func withoutGenerated(t *testing.T, listJSON string) []string {
 		}
 		if object.Data != nil {
 			object.Data, object.StringData = nil, map[string]string{
-				desiredmachine.NetworkDataKey: string(object.Data[desiredmachine.NetworkDataKey]),
+				bootdata.NetworkDataKey: string(object.Data[bootdata.NetworkDataKey]),
 			}
 		}
 		texts = append(texts, generated.ReplaceAllString(fixture.YAML(t, object), "$1"))

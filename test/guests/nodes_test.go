@@ -16,7 +16,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -141,7 +141,7 @@ func TestIgnitionQEMUNode(t *testing.T) {
 	require.NoError(t, land.Provider.Get(t.Context(),
 		client.ObjectKey{Namespace: tenant.Namespace, Name: naming.BootSecretName(n.instance.Name)}, secret))
 	require.NoError(t, land.Provider.Get(t.Context(), client.ObjectKeyFromObject(n.instance), vm))
-	token := regexp.MustCompile(`(?m)^[a-z0-9]{6}\.[a-z0-9]{16}$`).Find(secret.Data[desiredmachine.UserDataKey])
+	token := regexp.MustCompile(`(?m)^[a-z0-9]{6}\.[a-z0-9]{16}$`).Find(secret.Data[bootdata.UserDataKey])
 	require.NotEmpty(t, token)
 	require.NotContains(t, fixture.YAML(t, vm, n.instance), string(token))
 

@@ -24,8 +24,8 @@ import (
 	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -160,7 +160,7 @@ func store(
 
 	zones, err := desiredpool.Zones(resolved)
 	require.NoError(t, err)
-	free := shootnetworks.AddressPools(resolved.Networks)
+	free := ipam.Pools(resolved.Networks)
 	for _, zone := range zones {
 		machine := desiredmachine.Machine{Class: zone.Spec, Namespace: resolved.Namespace, Name: zone.Deployment.ClassName + "-abcde"}
 		result.VMs = append(result.VMs, machine.VM())

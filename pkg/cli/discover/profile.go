@@ -24,7 +24,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/capacity"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 )
 
 // draft is a profile in the making.
@@ -121,14 +121,14 @@ func (d *draft) addNetworks() {
 		if counts[key.Name] > 1 || len(k8svalidation.IsDNS1123Label(key.Name)) > 0 {
 			network.Name = naming.Name(key.Namespace, strings.ReplaceAll(key.Name, ".", "-"))
 		}
-		cni, _ := shootnetworks.ParseCNIConfig(definition.Spec.Config)
-		var verdicts []shootnetworks.Verdict
+		cniConfig, _ := cni.Parse(definition.Spec.Config)
+		var verdicts []cni.Verdict
 		// Which binding a config needs is known to its review alone.
 		for _, network.Binding = range []v1alpha1.Binding{"", v1alpha1.BindingSRIOV} {
 			refusals := slices.DeleteFunc(
-				cni.Review(shootnetworks.Use{Attachment: v1alpha1.Attachment{Binding: network.Binding}, Definition: key}),
-				func(verdict shootnetworks.Verdict) bool { return verdict.IsWarning })
-			if len(refusals) == 0 && (network.Binding == "" || definition.Annotations[shootnetworks.AnnotationResourceName] != "") {
+				cniConfig.Review(cni.Use{Attachment: v1alpha1.Attachment{Binding: network.Binding}, Definition: key}),
+				func(verdict cni.Verdict) bool { return verdict.IsWarning })
+			if len(refusals) == 0 && (network.Binding == "" || definition.Annotations[cni.AnnotationResourceName] != "") {
 				d.config.Networks, verdicts = append(d.config.Networks, network), nil
 				break
 			}

@@ -10,6 +10,7 @@ import (
 
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -80,7 +81,7 @@ func (t *trial) fillDisks(ctx context.Context) bool {
 	}
 
 	template := &kubevirtv1.VirtualMachineInstance{Spec: t.machine.VM().Spec.Template.Spec}
-	userData := desiredmachine.ScriptUserData(t.machine.Class.UserDataFormat,
+	userData := bootdata.ScriptUserData(t.machine.Class.UserDataFormat,
 		script(t.URL, len(addressedLinks(template, t.shoot.Networks))))
 	if err := t.scope.CreateMachine(context.WithoutCancel(ctx), t.machine, t.shoot.Networks, userData); err != nil {
 		return t.conclude(ctx, Scheduling, "", err)

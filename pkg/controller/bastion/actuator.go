@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
-	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	desiredbastion "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bastion"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
@@ -52,7 +52,7 @@ func (a *actuator) reconcile(
 	if err != nil {
 		return err
 	}
-	wanted, err := desiredpool.NewBastion(shoot, pool, bastion)
+	wanted, err := desiredbastion.New(shoot, pool, bastion)
 	if err != nil {
 		// If its ranges were narrowed to ones that cannot be enforced, it must not stay open.
 		return errors.Join(err, scope.RemoveBastion(providercluster.WithReason(ctx, "the Bastion is refused"), wanted.Name))
@@ -86,7 +86,7 @@ func (a *actuator) reconcile(
 	return a.SeedClient.Status().Patch(ctx, bastion, patch)
 }
 
-func awaitAddress(ctx context.Context, scope *providercluster.Scope, bastion desiredpool.Bastion) (*corev1.LoadBalancerIngress, error) {
+func awaitAddress(ctx context.Context, scope *providercluster.Scope, bastion desiredbastion.Bastion) (*corev1.LoadBalancerIngress, error) {
 	ctx, cancel := context.WithTimeout(ctx, attemptTime)
 	defer cancel()
 	var ingress *corev1.LoadBalancerIngress
@@ -150,5 +150,5 @@ func (a *actuator) remove(
 		return err
 	}
 	return scope.RemoveBastion(providercluster.WithReason(ctx, "Bastion "+bastion.Name+" is deleted"),
-		desiredpool.BastionName(scope.Owner, bastion.Name))
+		desiredbastion.Name(scope.Owner, bastion.Name))
 }

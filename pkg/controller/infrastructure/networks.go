@@ -16,6 +16,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
@@ -33,10 +34,10 @@ func applyTenantNetworks(ctx context.Context, scope *providercluster.Scope, conf
 	for _, network := range wanted {
 		if _, err := providercluster.Ensure(ctx, scope, network, func(existing *multusv1.NetworkAttachmentDefinition) {
 			existing.Spec = network.Spec
-			if resource, found := network.Annotations[shootnetworks.AnnotationResourceName]; found {
-				metav1.SetMetaDataAnnotation(&existing.ObjectMeta, shootnetworks.AnnotationResourceName, resource)
+			if resource, found := network.Annotations[cni.AnnotationResourceName]; found {
+				metav1.SetMetaDataAnnotation(&existing.ObjectMeta, cni.AnnotationResourceName, resource)
 			} else {
-				delete(existing.Annotations, shootnetworks.AnnotationResourceName)
+				delete(existing.Annotations, cni.AnnotationResourceName)
 			}
 			delete(existing.Labels, naming.LabelRetired)
 		}); err != nil {
@@ -86,9 +87,9 @@ func inspectSharedNetworks(ctx context.Context, scope *providercluster.Scope, ne
 			errorclass.Of(err) != errorclass.Unauthorized {
 			return err
 		}
-		cni, _ := shootnetworks.ParseCNIConfig(definition.Spec.Config) // what cannot be read is not known to do anything
-		networks[i].AddressesMove, networks[i].GivesAddresses = shootnetworks.AddressesMove(definition.Spec.Config),
-			cni.GivesAddresses()
+		cniConfig, _ := cni.Parse(definition.Spec.Config) // what cannot be read is not known to do anything
+		networks[i].AddressesMove, networks[i].GivesAddresses = cni.AddressesMove(definition.Spec.Config),
+			cniConfig.GivesAddresses()
 	}
 	return nil
 }

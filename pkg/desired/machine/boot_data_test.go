@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
@@ -29,7 +29,7 @@ func TestBootData(t *testing.T) {
 			machine := machineOf(t, c)
 			secret, err := machine.BootSecret([]byte(script), firstAddresses(machine))
 			require.NoError(t, err)
-			require.Equal(t, script, string(secret.Data[desiredmachine.UserDataKey]))
+			require.Equal(t, script, string(secret.Data[bootdata.UserDataKey]))
 			require.NotContains(t, fixture.YAML(t, machine.VM()), "0123456789abcdef")
 
 			files := map[string]string{}

@@ -7,11 +7,13 @@ import (
 	"net/netip"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
@@ -58,13 +60,25 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 			volume.DataVolume.Name = naming.Name(m.Name, volume.DataVolume.Name)
 		}
 	}
-	m.addBootData(vm.Spec.Template)
-
-	for _, nic := range m.nics() {
-		instance.Domain.Devices.Interfaces = append(instance.Domain.Devices.Interfaces, nic.device())
-		instance.Networks = append(instance.Networks, nic.source())
-	}
+	guest := bootdata.Guest(m)
+	guest.AddDisk(vm.Spec.Template)
+	guest.AddInterfaces(instance)
 	return vm
+}
+
+// BootSecret returns the Secret through which the guest gets its user data and its network data. addresses holds its
+// address on each static network, by the network's name.
+func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error) {
+	data, err := bootdata.Guest(m).SecretData(userData, addresses)
+	if err != nil {
+		return nil, err
+	}
+	return &corev1.Secret{
+		TypeMeta:   naming.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
+		ObjectMeta: m.ObjectMeta(naming.BootSecretName(m.Name)),
+		Type:       corev1.SecretTypeOpaque,
+		Data:       data,
+	}, nil
 }
 
 // AddressClaim returns the object that reserves an address for this VM. Its name comes from the address alone, so the

@@ -6,8 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -17,7 +18,7 @@ func machineOf(t require.TestingT, c fixture.Case) desiredmachine.Machine {
 
 func firstAddresses(machine desiredmachine.Machine) map[string]netip.Addr {
 	addresses := map[string]netip.Addr{}
-	for _, pool := range shootnetworks.AddressPools(machine.Class.Networks) {
+	for _, pool := range ipam.Pools(machine.Class.Networks) {
 		addresses[pool.Network], _ = pool.TakeFirst()
 	}
 	return addresses
@@ -30,7 +31,7 @@ func TestMachines(t *testing.T) {
 			secret, err := machine.BootSecret([]byte("user data"), firstAddresses(machine))
 			require.NoError(t, err)
 			fixture.Golden(t, "machine-"+name, machine.VM(),
-				string(secret.Data[desiredmachine.NetworkDataKey]), c.Zone(t).NodeTemplate)
+				string(secret.Data[bootdata.NetworkDataKey]), c.Zone(t).NodeTemplate)
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -49,7 +49,7 @@ func TestNetplanAcceptsNetworkData(t *testing.T) {
 			secret, err := machine.BootSecret(nil, firstAddresses(machine))
 			require.NoError(t, err)
 			// cloud-init puts it under this key.
-			config := "network:\n  " + strings.ReplaceAll(string(secret.Data[desiredmachine.NetworkDataKey]), "\n", "\n  ")
+			config := "network:\n  " + strings.ReplaceAll(string(secret.Data[bootdata.NetworkDataKey]), "\n", "\n  ")
 			require.NoError(t, os.MkdirAll(filepath.Join(root, "etc", "netplan"), 0o700))
 			require.NoError(t, os.WriteFile(filepath.Join(root, "etc", "netplan", "50-cloud-init.yaml"), []byte(config), 0o600))
 			output, err := exec.CommandContext(t.Context(), "netplan", "generate", "--root-dir", root).CombinedOutput()
@@ -75,5 +75,5 @@ func TestASearchDomainStaysText(t *testing.T) {
 	machine := machineOf(t, fixture.Case{Worker: `dnsConfig: {searches: ["2001-13-45", example.com]}`})
 	secret, err := machine.BootSecret(nil, nil)
 	require.NoError(t, err)
-	require.Contains(t, string(secret.Data[desiredmachine.NetworkDataKey]), "- \"2001-13-45\"\n      - example.com\n")
+	require.Contains(t, string(secret.Data[bootdata.NetworkDataKey]), "- \"2001-13-45\"\n      - example.com\n")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
@@ -26,9 +27,9 @@ func TenantNetworks(
 			TypeMeta:   naming.TypeMeta(multusv1.SchemeGroupVersion, "NetworkAttachmentDefinition"),
 			ObjectMeta: naming.ObjectMeta(naming.TenantNetworkName(owner, network.Name), namespace, owner),
 		}
-		definition.Spec.Config = shootnetworks.CompleteCNIConfig(network.Config, client.ObjectKeyFromObject(definition))
-		if cni, err := shootnetworks.ParseCNIConfig(network.Config); err == nil && cni.DeviceResource() != "" {
-			definition.Annotations = map[string]string{shootnetworks.AnnotationResourceName: cni.DeviceResource()}
+		definition.Spec.Config = cni.Complete(network.Config, client.ObjectKeyFromObject(definition))
+		if cniConfig, err := cni.Parse(network.Config); err == nil && cniConfig.DeviceResource() != "" {
+			definition.Annotations = map[string]string{cni.AnnotationResourceName: cniConfig.DeviceResource()}
 		}
 		definitions = append(definitions, definition)
 	}

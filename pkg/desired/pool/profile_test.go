@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
@@ -27,5 +28,5 @@ func TestWhatTheProfileGivesAVM(t *testing.T) {
 	secret, err := machine.BootSecret(nil, map[string]netip.Addr{"infra/other": address})
 	require.NoError(t, err)
 	fixture.Golden(t, "from-the-profile", machine.VM(), machine.AddressClaim("infra/other", address),
-		string(secret.Data[desiredmachine.NetworkDataKey]), zone.NodeTemplate)
+		string(secret.Data[bootdata.NetworkDataKey]), zone.NodeTemplate)
 }

@@ -34,7 +34,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 )
 
 // batchTime gathers a burst of events into one reconcile.
@@ -149,7 +149,7 @@ func (m *Manager) ClassSpecs(ctx context.Context) ([]*v1alpha1.MachineProviderSp
 }
 
 // AddressPools returns the static networks of all classes, each once.
-func (m *Manager) AddressPools(ctx context.Context) ([]shootnetworks.AddressPool, error) {
+func (m *Manager) AddressPools(ctx context.Context) ([]ipam.Pool, error) {
 	specs, err := m.ClassSpecs(ctx)
 	var networks []v1alpha1.NetworkStatus
 	for _, spec := range specs {
@@ -159,7 +159,7 @@ func (m *Manager) AddressPools(ctx context.Context) ([]shootnetworks.AddressPool
 			}
 		}
 	}
-	return shootnetworks.AddressPools(networks), err
+	return ipam.Pools(networks), err
 }
 
 // Machine returns the Machine of a VM from the cache, or nil if there is none.

@@ -11,6 +11,8 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
@@ -28,23 +30,23 @@ func (s *survey) checkSharedNetworks(ctx context.Context) {
 		if !s.need(ctx, Error, check, path, "NetworkAttachmentDefinition", key, definition) {
 			continue
 		}
-		if !shootnetworks.AddressesMove(definition.Spec.Config) {
+		if !cni.AddressesMove(definition.Spec.Config) {
 			s.addressing = append(s.addressing, key.String())
 		}
-		if network.Binding == v1alpha1.BindingSRIOV && definition.Annotations[shootnetworks.AnnotationResourceName] == "" {
+		if network.Binding == v1alpha1.BindingSRIOV && definition.Annotations[cni.AnnotationResourceName] == "" {
 			s.report(Error, check, path.Child("binding"), "use Bridge, or a network that is made for SR-IOV",
-				"%s lacks the annotation %s, which SRIOV needs", key, shootnetworks.AnnotationResourceName)
+				"%s lacks the annotation %s, which SRIOV needs", key, cni.AnnotationResourceName)
 		}
-		cni, _ := shootnetworks.ParseCNIConfig(definition.Spec.Config)
-		if cni.AsksForAddresses() && shootnetworks.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic {
+		cniConfig, _ := cni.Parse(definition.Spec.Config)
+		if cniConfig.ConflictsWithStatic(network.Attachment) {
 			s.report(Error, check, path.Child("addressing"), "use DHCP, or a network without ipam",
-				"%s hands out addresses itself, and KubeVirt would report those in place of the static ones", key)
+				"%s %s", key, cni.StaticConflict)
 			continue
 		}
 		if s.isRunning || len(definition.Spec.Config) > validation.MaxCNIConfigBytes {
 			continue
 		}
-		for _, verdict := range cni.Review(validation.NetworkUse(s.Shoot, s.Resolved, network.Attachment, key)) {
+		for _, verdict := range cniConfig.Review(validation.NetworkUse(s.Shoot, s.Resolved, network.Attachment, key)) {
 			s.report(map[bool]Severity{false: Error, true: Warning}[verdict.IsWarning], "cni", path, verdict.Remedy,
 				"in the definition %s, %s", key, verdict.Problem)
 		}
@@ -82,7 +84,7 @@ func (s *survey) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceB
 // checkFreeAddresses counts the claims of other shoots, which validation cannot know.
 func (s *survey) checkFreeAddresses(ctx context.Context) {
 	const check = "addresses"
-	pools := shootnetworks.AddressPools(s.Resolved.Networks)
+	pools := ipam.Pools(s.Resolved.Networks)
 	if len(pools) == 0 || s.err != nil {
 		return
 	}

@@ -1,4 +1,4 @@
-// Package networks reads a shoot's networks: their CNI configs and their pools of static addresses.
+// Package networks reads a shoot's networks from its InfrastructureConfig and its CloudProfile.
 package networks
 
 import (
@@ -9,10 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 )
 
 // SharedNetworkRef returns a shared network as namespace/name. Multus looks for a bare name in the wrong namespace.
@@ -35,9 +35,9 @@ func Networks(
 	}
 	for _, network := range config.Networks.TenantNetworks {
 		networks = append(networks, v1alpha1.NetworkStatus{
-			AddressesMove: AddressesMove(network.Config),
+			AddressesMove: cni.AddressesMove(network.Config),
 			Name:          providerNamespace + "/" + naming.TenantNetworkName(owner, network.Name),
-			SHA:           cniDigest(network.Config),
+			SHA:           cni.Digest(network.Config),
 			Attachment:    network.Attachment,
 		})
 	}
@@ -76,7 +76,7 @@ func Choice(network v1alpha1.NetworkStatus) v1alpha1.NetworkStatus {
 
 // GuestAddressing returns what a guest sets on a network. An offered network's gateway and DNS are for its use as node network.
 func GuestAddressing(network v1alpha1.NetworkStatus) v1alpha1.Addressing {
-	addressing := AddressingOf(network.Attachment)
+	addressing := network.EffectiveAddressing()
 	if network.ProfileNetwork != "" && !network.Default {
 		addressing.Gateway, addressing.Nameservers, addressing.SearchDomains = "", nil, nil
 		addressing.Routes = slices.DeleteFunc(slices.Clone(addressing.Routes), func(route v1alpha1.Route) bool {
@@ -97,16 +97,9 @@ func IsTenantNetwork(network v1alpha1.NetworkStatus) bool {
 	return network.SHA != ""
 }
 
-// AddressingOf returns a network's addressing, with its type filled in.
-func AddressingOf(attachment v1alpha1.Attachment) v1alpha1.Addressing {
-	addressing := ptr.Deref(attachment.Addressing, v1alpha1.Addressing{})
-	addressing.Type = cmp.Or(addressing.Type, v1alpha1.AddressingDHCP)
-	return addressing
-}
-
 // IsSecondaryDHCP reports whether a guest asks for an address on a network whose routes and name servers it must ignore.
 func IsSecondaryDHCP(network v1alpha1.NetworkStatus) bool {
-	return !network.Default && AddressingOf(network.Attachment).Type == v1alpha1.AddressingDHCP
+	return !network.Default && network.EffectiveAddressing().Type == v1alpha1.AddressingDHCP
 }
 
 // Attached is a network of an InfrastructureConfig, of any kind, with its place in the Shoot.

@@ -54,11 +54,3 @@ func PodRoutingOf(networking *gardencorev1beta1.Networking) PodRouting {
 	}
 	return OwnRoutes
 }
-
-// FiltersSourceAddresses reports whether the CNI is known to drop packets from addresses that it has not handed out.
-// OVN-Kubernetes does so on every network for which it manages addresses.
-func (c CNIConfig) FiltersSourceAddresses() bool {
-	return slices.ContainsFunc(c.settings, func(plugin pluginSettings) bool {
-		return plugin.Type == ovnKubernetes && plugin.Subnets != ""
-	})
-}

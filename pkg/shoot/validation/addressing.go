@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
@@ -22,7 +23,7 @@ import (
 func (f *findings) addressing(
 	network shootnetworks.Attached, networking gardencorev1beta1.Networking, seen []netipx.IPRange,
 ) []netipx.IPRange {
-	addressing, path := shootnetworks.AddressingOf(network.Attachment), network.Path.Child("addressing")
+	addressing, path := network.EffectiveAddressing(), network.Path.Child("addressing")
 	if f.tooMany(path.Child("ranges"), len(addressing.Ranges), MaxListEntries) ||
 		f.tooMany(path.Child("routes"), len(addressing.Routes), MaxListEntries) ||
 		f.tooMany(path.Child("nameservers"), len(addressing.Nameservers), MaxListEntries) ||
@@ -134,7 +135,7 @@ func (f *findings) ranges(
 	for i, given := range network.Addressing.Ranges {
 		at := path.Index(i)
 		start, end := f.address(given.Start, at.Child("start")), f.address(given.End, at.Child("end"))
-		addresses, text := shootnetworks.ParseRange(given), given.Start+"-"+given.End
+		addresses, text := ipam.ParseRange(given), given.Start+"-"+given.End
 		outside := func(prefix netip.Prefix) bool {
 			return prefix.IsValid() && (!prefix.Contains(start) || !prefix.Contains(end))
 		}
@@ -168,13 +169,13 @@ func (f *findings) enoughAddresses(shoot *shootpkg.Shoot) {
 	}
 	for _, network := range networks {
 		path := network.Path.Child("addressing", "ranges")
-		addressing := shootnetworks.AddressingOf(network.Attachment)
+		addressing := network.EffectiveAddressing()
 		if addressing.Type != v1alpha1.AddressingStatic || slices.ContainsFunc(f.list, func(err *field.Error) bool {
 			return strings.HasPrefix(err.Field, network.Path.String())
 		}) {
 			continue
 		}
-		size := shootnetworks.NewAddressPool("", addressing).Size()
+		size := ipam.NewPool("", addressing).Size()
 		f.invalidIf(size < shoot.Peak(), path, size,
 			fmt.Sprintf("this many addresses are too few: the pools' maximum plus surge is %d", shoot.Peak()))
 	}

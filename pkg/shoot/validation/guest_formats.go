@@ -21,7 +21,7 @@ func (f *findings) configDrive(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path 
 			"reads a config drive, which "+fmt.Sprintf(problem, args...))
 	}
 	for _, network := range shoot.Networks {
-		addressing := shootnetworks.AddressingOf(network.Attachment)
+		addressing := network.EffectiveAddressing()
 		refuseIf(shootnetworks.IsSecondaryDHCP(network),
 			"cannot keep network %s from giving a second default route by DHCP; use Static or None there, or another image",
 			network.Name)

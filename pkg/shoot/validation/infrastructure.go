@@ -16,6 +16,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
@@ -120,7 +121,7 @@ func (f *findings) cniConfig(network v1alpha1.TenantNetwork, path *field.Path) {
 		f.add(field.TooLong(path, "", MaxCNIConfigBytes))
 		return
 	}
-	config, err := shootnetworks.ParseCNIConfig(text)
+	config, err := cni.Parse(text)
 	if err != nil {
 		f.add(field.Invalid(path, field.OmitValueType{}, "must be a CNI configuration in JSON: "+err.Error()))
 		return
@@ -128,9 +129,8 @@ func (f *findings) cniConfig(network v1alpha1.TenantNetwork, path *field.Path) {
 	f.invalidIf(config.Type == "" && len(config.Plugins) == 0 ||
 		config.Plugins != nil && len(config.Plugins) == 0, path, field.OmitValueType{},
 		`names no CNI plugin; give "type", or "plugins" with at least one entry`)
-	f.invalidIf(config.AsksForAddresses() &&
-		shootnetworks.AddressingOf(network.Attachment).Type == v1alpha1.AddressingStatic, path, field.OmitValueType{},
-		"hands out addresses itself, and KubeVirt would report those in place of the static ones; remove its ipam, or use DHCP")
+	f.invalidIf(config.ConflictsWithStatic(network.Attachment), path, field.OmitValueType{},
+		cni.StaticConflict+"; remove its ipam, or use DHCP")
 	if name := config.DeviceResource(); name != "" {
 		f.syntax(path, name, k8svalidation.IsQualifiedName)
 	} else {

@@ -15,6 +15,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
@@ -42,7 +43,7 @@ func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *shootpk
 		if len(network.Config) > MaxCNIConfigBytes {
 			continue
 		}
-		config, _ := shootnetworks.ParseCNIConfig(network.Config) // Infrastructure reports that
+		config, _ := cni.Parse(network.Config) // Infrastructure reports that
 		use := NetworkUse(shoot, resolved, network.Attachment, definitionPattern(resolved, network.Name))
 		use.IsTenantNetwork = true
 		for _, verdict := range config.Review(use) {
@@ -59,9 +60,9 @@ func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *shootpk
 // NetworkUse returns how a shoot uses one of its networks.
 func NetworkUse(
 	shoot *gardencorev1beta1.Shoot, resolved *shootpkg.Shoot, attachment v1alpha1.Attachment, definition types.NamespacedName,
-) shootnetworks.Use {
+) cni.Use {
 	nodes, _ := netip.ParsePrefix(ptr.Deref(ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{}).Nodes, ""))
-	return shootnetworks.Use{Attachment: attachment, Definition: definition, Nodes: nodes, Peak: resolved.Peak()}
+	return cni.Use{Attachment: attachment, Definition: definition, Nodes: nodes, Peak: resolved.Peak()}
 }
 
 // definitionPattern has a * for what is not known of a tenant network's definition. A new Shoot has no technical ID yet,

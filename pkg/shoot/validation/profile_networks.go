@@ -30,7 +30,7 @@ func (f *findings) profileNetworks(networks []v1alpha1.ProfileNetwork) {
 		attached := shootnetworks.Attached{Path: at, Attachment: v1alpha1.Attachment{
 			Binding: network.Binding, BindingPlugin: network.BindingPlugin, Addressing: network.Addressing,
 		}}
-		addressing := shootnetworks.AddressingOf(attached.Attachment)
+		addressing := attached.EffectiveAddressing()
 		// A default route makes it fit to be a node network, and it must then have all that one needs.
 		attached.Default = addressing.Gateway != "" ||
 			slices.ContainsFunc(addressing.Routes, func(route v1alpha1.Route) bool { return strings.HasSuffix(route.To, "/0") })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
@@ -46,6 +47,6 @@ func filtersNodeTraffic(network v1alpha1.TenantNetwork) bool {
 	if !network.Default || len(network.Config) > MaxCNIConfigBytes {
 		return false
 	}
-	config, _ := shootnetworks.ParseCNIConfig(network.Config) // Infrastructure reports that
+	config, _ := cni.Parse(network.Config) // Infrastructure reports that
 	return config.FiltersSourceAddresses()
 }

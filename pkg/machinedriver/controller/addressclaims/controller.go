@@ -18,7 +18,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 )
 
 // interval is how often the claims are listed. The Role does not allow watching them.
@@ -55,7 +55,7 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 }
 
 // restore also carries the claims over when a network gets another claim namespace.
-func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Connection, pools []shootnetworks.AddressPool) error {
+func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Connection, pools []ipam.Pool) error {
 	// The VMs come first: each had its claims before it existed.
 	var vms kubevirtv1.VirtualMachineList
 	if err := connection.Cache.List(ctx, &vms); err != nil {
@@ -89,7 +89,7 @@ func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Conn
 
 // reportTwin tells of an address that two VMs had before their claims met in one namespace. Which node is to go is for a
 // person to say.
-func (r *reconciler) reportTwin(ctx context.Context, name string, address netip.Addr, holder providercluster.Holder) error {
+func (r *reconciler) reportTwin(ctx context.Context, name string, address netip.Addr, holder ipam.Holder) error {
 	machine, err := r.Machine(ctx, name)
 	if machine != nil && machine.DeletionTimestamp == nil {
 		r.recorder.Eventf(machine, nil, corev1.EventTypeWarning, "AddressHeldTwice", "Claim",
@@ -125,7 +125,7 @@ func (r *reconciler) claim(ctx context.Context, connection *drivermanager.Connec
 		return err
 	}
 	blueprint := desiredmachine.Machine{Class: class, Namespace: connection.Namespace(), Name: name}
-	for _, pool := range shootnetworks.AddressPools(class.Networks) {
+	for _, pool := range ipam.Pools(class.Networks) {
 		if index := slices.IndexFunc(addresses, pool.Contains); index >= 0 {
 			if err := client.IgnoreAlreadyExists(connection.Create(ctx,
 				blueprint.AddressClaim(pool.Network, addresses[index]))); err != nil {

@@ -1,4 +1,4 @@
-package cli
+package plan
 
 import (
 	"errors"
@@ -14,6 +14,7 @@ import (
 
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // rollingOperations are the annotations with which a Shoot's owner starts a rotation that replaces all nodes.
@@ -24,7 +25,7 @@ var rollingOperations = []string{
 
 // rollReasons says why a pool's machines are replaced; nothing if they are kept. The verdict is that of the hash
 // which the Worker uses. The traits only put it into words.
-func rollReasons(old, updated *shoot, poolName string) ([]string, error) {
+func rollReasons(old, updated *Shoot, poolName string) ([]string, error) {
 	oldHash, before, oldErr := describe(old, poolName)
 	newHash, after, newErr := describe(updated, poolName)
 	if err := errors.Join(oldErr, newErr); err != nil {
@@ -46,12 +47,12 @@ func rollReasons(old, updated *shoot, poolName string) ([]string, error) {
 			reasons = append(reasons, "a change in node-local DNS")
 		}
 	}
-	for _, operation := range v1beta1helper.GetShootGardenerOperations(updated.stored.Annotations) {
+	for _, operation := range v1beta1helper.GetShootGardenerOperations(updated.Stored.Annotations) {
 		if rolls(operation, poolName) {
 			reasons = append(reasons, "the operation "+operation)
 		}
 	}
-	for _, operation := range v1beta1helper.GetShootMaintenanceOperations(updated.stored.Annotations) {
+	for _, operation := range v1beta1helper.GetShootMaintenanceOperations(updated.Stored.Annotations) {
 		if rolls(operation, poolName) {
 			reasons = append(reasons, "the operation "+operation+", in the next maintenance window")
 		}
@@ -71,12 +72,12 @@ var gardenerTraitNames = []string{
 	"the Kubernetes minor version", "the machine type", "the image", "the root volume", "the container runtime",
 }
 
-func describe(s *shoot, poolName string) (string, []desiredpool.Trait, error) {
-	spec := findPool(s.stored, poolName)
+func describe(s *Shoot, poolName string) (string, []desiredpool.Trait, error) {
+	spec := shootpkg.FindWorker(s.Stored, poolName)
 	pool := s.pool(poolName)
-	version, err := poolVersion(s.stored, spec)
+	version, err := shootpkg.WorkerVersion(s.Stored, spec)
 	if pool == nil || err != nil {
-		return "", nil, fmt.Errorf("%s: pool %s cannot be compared: %w", s.object.File(), poolName, errorclass.Invalid(s.errs))
+		return "", nil, fmt.Errorf("%s: pool %s cannot be compared: %w", s.File, poolName, errorclass.Invalid(s.Errs))
 	}
 	volume := ptr.Deref(spec.Volume, gardencorev1beta1.Volume{VolumeSize: "the machine type's"})
 
@@ -92,9 +93,9 @@ func describe(s *shoot, poolName string) (string, []desiredpool.Trait, error) {
 	}
 	traits = append(traits, desiredpool.Trait{
 		Name:  "the kubelet's reservations, eviction thresholds or CPU manager policy",
-		Value: strings.Join(gardenerutils.CalculateDataStringForKubeletConfiguration(poolKubelet(s.stored, spec)), " "),
+		Value: strings.Join(gardenerutils.CalculateDataStringForKubeletConfiguration(shootpkg.WorkerKubelet(s.Stored, spec)), " "),
 	})
-	ours, traitsErr := desiredpool.Traits(pool, s.resolved.Networks)
-	hash, err := desiredpool.PoolHash(pool, s.resolved.Networks)
+	ours, traitsErr := desiredpool.Traits(pool, s.Resolved.Networks)
+	hash, err := desiredpool.PoolHash(pool, s.Resolved.Networks)
 	return hash, append(traits, ours...), errors.Join(traitsErr, err)
 }

@@ -1,8 +1,7 @@
-package networks
+package cni
 
 import (
 	"encoding/json"
-	"fmt"
 	"strconv"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -17,18 +16,20 @@ const (
 	hostLocal     = "host-local"
 )
 
-// pluginSettings are the keys of the plugins that we know.
-type pluginSettings struct {
+// plugin holds the keys of the plugins that we know.
+type plugin struct {
 	Type string       `json:"type"`
 	IPAM ipamSettings `json:"ipam"`
+	// ResourceName is ours: plugins ignore it, and it becomes AnnotationResourceName.
+	ResourceName string `json:"resourceName"`
 	// IsDefaultGateway is the bridge plugin's.
 	IsDefaultGateway bool `json:"isDefaultGateway"`
 	// These are OVN-Kubernetes'.
-	Topology           string `json:"topology"`
-	Subnets            string `json:"subnets"`
-	ExcludeSubnets     string `json:"excludeSubnets"`
-	AllowPersistentIPs bool   `json:"allowPersistentIPs"`
-	NetAttachDefName   string `json:"netAttachDefName"`
+	Topology           string          `json:"topology"`
+	Subnets            json.RawMessage `json:"subnets"`
+	ExcludeSubnets     string          `json:"excludeSubnets"`
+	AllowPersistentIPs bool            `json:"allowPersistentIPs"`
+	NetAttachDefName   string          `json:"netAttachDefName"`
 	// Provider is Kube-OVN's.
 	Provider string `json:"provider"`
 
@@ -67,23 +68,13 @@ type hostLocalRange struct {
 	Gateway    string `json:"gateway"`
 }
 
-// readSettings leaves out what has another type than expected: a plugin that we do not know may use the same keys.
-func readSettings(text string) []pluginSettings {
-	var config struct {
-		pluginSettings
-		Plugins []pluginSettings `json:"plugins"`
-	}
-	_ = json.Unmarshal([]byte(text), &config)
-	if len(config.Plugins) == 0 {
-		return []pluginSettings{config.pluginSettings}
-	}
-	for i := range config.Plugins {
-		config.Plugins[i].pointer = fmt.Sprint("/plugins/", i)
-	}
-	return config.Plugins
+// subnets returns OVN-Kubernetes' list of subnets, which is one string.
+func (p plugin) subnets() (list string) {
+	_ = json.Unmarshal(p.Subnets, &list) // another plugin may have another type here
+	return list
 }
 
-func (p pluginSettings) keepsAddresses() bool {
+func (p plugin) keepsAddresses() bool {
 	return p.IPAM.Type == "" && (p.Type == kubeOVN || p.Type == ovnKubernetes && p.AllowPersistentIPs && p.Topology != "layer3")
 }
 
@@ -94,7 +85,7 @@ type selfReference struct {
 	spell func(namespace, name string) string
 }
 
-func (p pluginSettings) selfReference() (selfReference, bool) {
+func (p plugin) selfReference() (selfReference, bool) {
 	switch {
 	case p.Type == ovnKubernetes && p.Topology != "":
 		return selfReference{"netAttachDefName", p.pointer + "/netAttachDefName", p.NetAttachDefName,
@@ -109,9 +100,10 @@ func (p pluginSettings) selfReference() (selfReference, bool) {
 	return selfReference{}, false
 }
 
-// CompleteCNIConfig fills in the definition's own name where a plugin needs it. Any other config stays as it is written.
-func CompleteCNIConfig(text string, definition types.NamespacedName) string {
-	for _, plugin := range readSettings(text) {
+// Complete fills in the definition's own name where a plugin needs it. Any other config stays as it is written.
+func Complete(text string, definition types.NamespacedName) string {
+	config, _ := Parse(text) // validation reports the error
+	for _, plugin := range config.chain() {
 		reference, needed := plugin.selfReference()
 		if !needed || reference.given != "" {
 			continue

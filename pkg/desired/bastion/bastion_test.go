@@ -1,4 +1,4 @@
-package pool_test
+package bastion_test
 
 import (
 	"testing"
@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
+	desiredbastion "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bastion"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -16,7 +16,7 @@ func TestABastionsLoadBalancerIsTheOperatorsKind(t *testing.T) {
 	shoot.LoadBalancers = &v1alpha1.LoadBalancers{
 		ClassName: "example.com/edge", Annotations: map[string]string{"pool": "tenants"},
 	}
-	bastion, err := desiredpool.NewBastion(shoot, shoot.Pools[0],
+	bastion, err := desiredbastion.New(shoot, shoot.Pools[0],
 		fixture.Patch(t, &extensionsv1alpha1.Bastion{}, "spec: {ingress: [{ipBlock: {cidr: 192.0.2.0/24}}]}"))
 	require.NoError(t, err)
 	require.Equal(t, "example.com/edge", *bastion.Service().Spec.LoadBalancerClass)

@@ -1,4 +1,4 @@
-package networks
+package cni
 
 import (
 	"cmp"
@@ -6,20 +6,22 @@ import (
 	"strings"
 
 	"go4.org/netipx"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 )
 
-// cniRange is a set of addresses from which a CNI gives each VM one.
-type cniRange struct {
+// addressRange is a set of addresses from which a CNI gives each VM one.
+type addressRange struct {
 	// text is how the config spells it.
 	text string
-	AddressPool
+	ipam.Pool
 }
 
 // ranges returns a plugin's sets of addresses, as far as they can be read.
-func (p pluginSettings) ranges() (found []cniRange) {
+func (p plugin) ranges() (found []addressRange) {
 	add := func(text string, set *netipx.IPSetBuilder) {
 		if addresses, _ := set.IPSet(); text != "" && len(addresses.Ranges()) > 0 { // the set holds all that was valid
-			found = append(found, cniRange{text, AddressPool{addresses: addresses}})
+			found = append(found, addressRange{text, ipam.Pool{Addresses: addresses}})
 		}
 	}
 	switch {
@@ -45,7 +47,7 @@ func (p pluginSettings) ranges() (found []cniRange) {
 			add(strings.Join(subnets, ", "), set)
 		}
 	case p.Type == ovnKubernetes:
-		for subnet := range strings.SplitSeq(p.Subnets, ",") {
+		for subnet := range strings.SplitSeq(p.subnets(), ",") {
 			subnet = strings.TrimSpace(subnet)
 			if strings.Count(subnet, "/") == 2 { // a layer 3 network adds the length of each host's share
 				subnet = subnet[:strings.LastIndex(subnet, "/")]
@@ -86,11 +88,11 @@ func without(set *netipx.IPSetBuilder, excluded ...string) *netipx.IPSetBuilder 
 	return set
 }
 
-func (r cniRange) is4() bool {
-	return r.addresses.Ranges()[0].From().Is4()
+func (r addressRange) is4() bool {
+	return r.Addresses.Ranges()[0].From().Is4()
 }
 
-func (r cniRange) liesIn(prefix netip.Prefix) bool {
-	all := r.addresses.Ranges()
+func (r addressRange) liesIn(prefix netip.Prefix) bool {
+	all := r.Addresses.Ranges()
 	return prefix.Contains(all[0].From()) && prefix.Contains(all[len(all)-1].To())
 }

@@ -1,4 +1,4 @@
-package machine
+package bootdata
 
 import (
 	"fmt"
@@ -19,15 +19,23 @@ type nic struct {
 	pciAddress string
 }
 
+// AddInterfaces gives the VM the interfaces that the network data describes.
+func (g Guest) AddInterfaces(instance *kubevirtv1.VirtualMachineInstanceSpec) {
+	for _, nic := range g.nics() {
+		instance.Domain.Devices.Interfaces = append(instance.Domain.Devices.Interfaces, nic.device())
+		instance.Networks = append(instance.Networks, nic.source())
+	}
+}
+
 // nics returns the node network's interface, then the others.
-func (m Machine) nics() []nic {
+func (g Guest) nics() []nic {
 	nics := []nic{{name: naming.NodeInterface}}
-	nics[0].network.BindingPlugin = m.Class.PodNetworkBindingPlugin
-	if m.Class.UserDataFormat != v1alpha1.IgnitionQEMU { // there, all devices are on the root bus
+	nics[0].network.BindingPlugin = g.Class.PodNetworkBindingPlugin
+	if g.Class.UserDataFormat != v1alpha1.IgnitionQEMU { // there, all devices are on the root bus
 		nics[0].pciAddress = naming.PodInterfacePCIAddress
 	}
-	for _, network := range m.Class.Networks {
-		attached := nic{name: naming.NodeInterface, network: network, mac: naming.MACAddress(m.Namespace, m.Name, network.Name)}
+	for _, network := range g.Class.Networks {
+		attached := nic{name: naming.NodeInterface, network: network, mac: naming.MACAddress(g.Namespace, g.Name, network.Name)}
 		if network.Default {
 			nics[0] = attached
 			continue

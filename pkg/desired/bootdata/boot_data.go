@@ -1,4 +1,5 @@
-package machine
+// Package bootdata builds what a guest reads when it boots: its user data, and the settings of its network interfaces.
+package bootdata
 
 import (
 	"bytes"
@@ -19,11 +20,18 @@ const (
 	NetworkDataKey = "networkdata"
 )
 
-// addBootData gives the VM the disk, and whatever else its image needs, to find the boot Secret's content.
-func (m Machine) addBootData(template *kubevirtv1.VirtualMachineInstanceTemplateSpec) {
-	secret := &corev1.LocalObjectReference{Name: naming.BootSecretName(m.Name)}
+// Guest is the guest of one VM of a class.
+type Guest struct {
+	Class     *v1alpha1.MachineProviderSpec
+	Namespace string
+	Name      string
+}
+
+// AddDisk gives the VM the disk, and whatever else its image needs, to find the boot Secret's content.
+func (g Guest) AddDisk(template *kubevirtv1.VirtualMachineInstanceTemplateSpec) {
+	secret := &corev1.LocalObjectReference{Name: naming.BootSecretName(g.Name)}
 	volume := kubevirtv1.Volume{Name: naming.BootDataDisk}
-	switch m.Class.UserDataFormat {
+	switch g.Class.UserDataFormat {
 	case v1alpha1.Ignition:
 		volume.CloudInitConfigDrive = &kubevirtv1.CloudInitConfigDriveSource{UserDataSecretRef: secret}
 	case v1alpha1.ConfigDrive:
@@ -32,7 +40,7 @@ func (m Machine) addBootData(template *kubevirtv1.VirtualMachineInstanceTemplate
 		}
 	case v1alpha1.IgnitionQEMU:
 		volume.Secret = &kubevirtv1.SecretVolumeSource{SecretName: secret.Name, VolumeLabel: bootDiskLabel}
-		template.ObjectMeta.Annotations = labels.Merge(template.ObjectMeta.Annotations, ignitionAnnotations(m.Name))
+		template.ObjectMeta.Annotations = labels.Merge(template.ObjectMeta.Annotations, ignitionAnnotations(g.Name))
 	default:
 		volume.CloudInitNoCloud = &kubevirtv1.CloudInitNoCloudSource{UserDataSecretRef: secret, NetworkDataSecretRef: secret}
 	}
@@ -43,15 +51,15 @@ func (m Machine) addBootData(template *kubevirtv1.VirtualMachineInstanceTemplate
 	})
 }
 
-// BootSecret returns the Secret through which the guest gets its user data, byte for byte, and its network data.
-// addresses holds its address on each static network, by the network's name.
-func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error) {
-	if m.Class.UserDataFormat == v1alpha1.IgnitionQEMU && len(userData) > 0 && !bytes.HasPrefix(userData, []byte("#!")) {
+// SecretData returns the user data, byte for byte, and the network data, by their keys in the boot Secret. addresses holds
+// the guest's address on each static network, by the network's name.
+func (g Guest) SecretData(userData []byte, addresses map[string]netip.Addr) (map[string][]byte, error) {
+	if g.Class.UserDataFormat == v1alpha1.IgnitionQEMU && len(userData) > 0 && !bytes.HasPrefix(userData, []byte("#!")) {
 		return nil, errorclass.Errorf(errorclass.InvalidInput,
 			"the user data of %s is no script, and the userDataFormat IgnitionQEMU can only run one; "+
-				"correct that field of the image in the CloudProfile", m.Name)
+				"correct that field of the image in the CloudProfile", g.Name)
 	}
-	data, err := m.networkFiles(addresses)
+	data, err := g.networkFiles(addresses)
 	if err != nil {
 		return nil, err
 	}
@@ -62,28 +70,23 @@ func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*
 	if len(userData) > room {
 		return nil, errorclass.Errorf(errorclass.InvalidInput,
 			"the user data of %s has %d bytes, but its Secret has room for %d; "+
-				"shrink what the operating system's extension puts into it", m.Name, len(userData), room)
+				"shrink what the operating system's extension puts into it", g.Name, len(userData), room)
 	}
 	data[UserDataKey] = userData
-	return &corev1.Secret{
-		TypeMeta:   naming.TypeMeta(corev1.SchemeGroupVersion, "Secret"),
-		ObjectMeta: m.ObjectMeta(naming.BootSecretName(m.Name)),
-		Type:       corev1.SecretTypeOpaque,
-		Data:       data,
-	}, nil
+	return data, nil
 }
 
 // networkFiles returns the guest's network settings in the form that its image reads, by their keys in the Secret.
-func (m Machine) networkFiles(addresses map[string]netip.Addr) (map[string][]byte, error) {
-	if m.Class.UserDataFormat == v1alpha1.Ignition {
+func (g Guest) networkFiles(addresses map[string]netip.Addr) (map[string][]byte, error) {
+	if g.Class.UserDataFormat == v1alpha1.Ignition {
 		return map[string][]byte{}, nil
 	}
-	interfaces, err := m.guestInterfaces(addresses)
+	interfaces, err := g.guestInterfaces(addresses)
 	if err != nil {
 		return nil, err
 	}
 	render := networkData
-	switch m.Class.UserDataFormat {
+	switch g.Class.UserDataFormat {
 	case v1alpha1.IgnitionQEMU:
 		return networkdFiles(interfaces)
 	case v1alpha1.ConfigDrive:

@@ -1,4 +1,5 @@
-package pool
+// Package bastion builds the VM, NetworkPolicy and Service of a Bastion.
+package bastion
 
 import (
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -30,14 +32,14 @@ type Bastion struct {
 	ingress       []networkingv1.IPBlock
 }
 
-// BastionName names the VM of a Bastion resource, and all that belongs to it.
-func BastionName(owner v1alpha1.Owner, resourceName string) string {
+// Name names the VM of a Bastion resource, and all that belongs to it.
+func Name(owner v1alpha1.Owner, resourceName string) string {
 	return naming.Name(owner.TechnicalID, "bastion", naming.ShortHash(resourceName))
 }
 
-// NewBastion returns a bastion like a machine of the pool, in its first zone. It refuses ranges that cannot be enforced.
-func NewBastion(shoot *shootpkg.Shoot, pool *shootpkg.Pool, bastion *extensionsv1alpha1.Bastion) (Bastion, error) {
-	name := BastionName(shoot.Owner, bastion.Name)
+// New returns a bastion like a machine of the pool, in its first zone. It refuses ranges that cannot be enforced.
+func New(shoot *shootpkg.Shoot, pool *shootpkg.Pool, bastion *extensionsv1alpha1.Bastion) (Bastion, error) {
+	name := Name(shoot.Owner, bastion.Name)
 	b := Bastion{Machine: desiredmachine.Machine{Namespace: shoot.Namespace, Name: name}, loadBalancers: shoot.LoadBalancers}
 	for _, policy := range bastion.Spec.Ingress {
 		b.ingress = append(b.ingress, policy.IPBlock)
@@ -62,7 +64,7 @@ func NewBastion(shoot *shootpkg.Shoot, pool *shootpkg.Pool, bastion *extensionsv
 		onlyNodeNetwork.Networks = []v1alpha1.NetworkStatus{*nodeNetwork}
 	}
 
-	b.Class = ProviderSpec(&onlyNodeNetwork, pool, pool.Zones[0])
+	b.Class = desiredpool.ProviderSpec(&onlyNodeNetwork, pool, pool.Zones[0])
 	template := b.Class.VM.Template
 	// Without a pool's labels it is no node: not to MCM, and not to load balancers.
 	template.ObjectMeta.Labels = naming.OwnerLabels(shoot.Owner, map[string]string{naming.LabelBastion: name})

@@ -1,4 +1,5 @@
-package cli
+// Package plan says what a change of a Shoot or its profile does to the nodes of each pool.
+package plan
 
 import (
 	"cmp"
@@ -19,48 +20,50 @@ import (
 
 // What can happen to a pool.
 const (
-	actionKeep   = "Keep"
-	actionRoll   = "Roll"
-	actionAdd    = "Add"
-	actionRemove = "Remove"
-	actionStop   = "Stop"
-	actionBroken = "Broken"
+	ActionKeep   = "Keep"
+	ActionRoll   = "Roll"
+	ActionAdd    = "Add"
+	ActionRemove = "Remove"
+	ActionStop   = "Stop"
+	ActionBroken = "Broken"
 )
 
-// poolPlan's JSON form is part of the command's interface.
-type poolPlan struct {
+// Pool is what happens to one pool. Its JSON form is part of the command's interface.
+type Pool struct {
 	Shoot   string   `json:"shoot"`
 	Name    string   `json:"name"`
 	Action  string   `json:"action"`
 	Reasons []string `json:"reasons"`
 	// NodesBefore and NodesAfter are the bounds within which the autoscaler keeps the pool.
-	NodesBefore bounds `json:"nodesBefore"`
-	NodesAfter  bounds `json:"nodesAfter"`
+	NodesBefore Bounds `json:"nodesBefore"`
+	NodesAfter  Bounds `json:"nodesAfter"`
 	// Surge is how many VMs a rollout needs beyond the maximum.
 	Surge           int64    `json:"surge"`
 	LostDataVolumes []string `json:"lostDataVolumes"`
 }
 
-type bounds struct {
+// Bounds are the least and the most nodes of a pool.
+type Bounds struct {
 	Minimum int32 `json:"minimum"`
 	Maximum int32 `json:"maximum"`
 }
 
-func (b bounds) String() string {
+func (b Bounds) String() string {
 	if b.Minimum == b.Maximum {
 		return fmt.Sprint(b.Minimum)
 	}
 	return fmt.Sprintf("%d-%d", b.Minimum, b.Maximum)
 }
 
-func (p poolPlan) why() string {
+// Why puts the plan into one line.
+func (p Pool) Why() string {
 	parts := slices.Clone(p.Reasons)
 	if len(parts) == 0 {
 		parts = append(parts, "nothing that replaces machines changes")
 	}
 	if p.NodesBefore != p.NodesAfter {
 		parts = append(parts, fmt.Sprintf("nodes go from %s to %s", p.NodesBefore, p.NodesAfter))
-	} else if p.Action == actionRoll {
+	} else if p.Action == ActionRoll {
 		parts = append(parts, fmt.Sprintf("%s nodes", p.NodesBefore))
 	}
 	if p.Surge > 0 {
@@ -72,17 +75,17 @@ func (p poolPlan) why() string {
 	return strings.Join(parts, "; ")
 }
 
-// planShoot takes nil for a Shoot that does not exist on one side.
-func planShoot(old, updated *shoot) (plans []poolPlan, err error) {
+// Pools returns the plan of each pool. It takes nil for a Shoot that does not exist on one side.
+func Pools(old, updated *Shoot) (plans []Pool, err error) {
 	names := updated.poolNames()
 	for _, name := range old.poolNames() {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
-	stored := cmp.Or(updated, old).stored
+	stored := cmp.Or(updated, old).Stored
 	for _, name := range names {
-		p := poolPlan{
+		p := Pool{
 			Shoot: strings.TrimPrefix(stored.Namespace+"/"+stored.Name, "/"), Name: name,
 			NodesBefore: old.nodes(name), NodesAfter: updated.nodes(name), LostDataVolumes: []string{},
 		}
@@ -90,13 +93,13 @@ func planShoot(old, updated *shoot) (plans []poolPlan, err error) {
 			return nil, err
 		}
 		p.Reasons = append([]string{}, p.Reasons...)
-		if p.Action == actionRoll {
+		if p.Action == ActionRoll {
 			pool := updated.pool(name)
 			p.Surge = pool.Peak() - int64(pool.Maximum)
 		}
 		// Nodes go when they are replaced, and when their zone may have fewer than it had.
-		if p.NodesBefore.Maximum > 0 && (p.Action == actionRoll || p.Action != actionBroken && shrinks(old, updated, name)) {
-			for _, volume := range findPool(old.stored, name).DataVolumes {
+		if p.NodesBefore.Maximum > 0 && (p.Action == ActionRoll || p.Action != ActionBroken && shrinks(old, updated, name)) {
+			for _, volume := range shootpkg.FindWorker(old.Stored, name).DataVolumes {
 				p.LostDataVolumes = append(p.LostDataVolumes, volume.Name)
 			}
 		}
@@ -105,35 +108,35 @@ func planShoot(old, updated *shoot) (plans []poolPlan, err error) {
 	return plans, nil
 }
 
-func decide(old, updated *shoot, p poolPlan) (action string, reasons []string, err error) {
+func decide(old, updated *Shoot, p Pool) (action string, reasons []string, err error) {
 	switch {
 	case !slices.Contains(old.poolNames(), p.Name):
-		return actionAdd, []string{"the pool is new"}, nil
+		return ActionAdd, []string{"the pool is new"}, nil
 	case !slices.Contains(updated.poolNames(), p.Name):
-		return actionRemove, []string{"the pool is gone"}, nil
+		return ActionRemove, []string{"the pool is gone"}, nil
 	}
 	if faults := breakage(old, updated, p.Name); len(faults) > 0 {
-		return actionBroken, faults, nil
+		return ActionBroken, faults, nil
 	}
 	switch hasNodes := p.NodesBefore.Maximum > 0; {
-	case hasNodes && v1beta1helper.HibernationIsEnabled(updated.stored):
-		return actionStop, []string{"the shoot hibernates"}, nil
+	case hasNodes && v1beta1helper.HibernationIsEnabled(updated.Stored):
+		return ActionStop, []string{"the shoot hibernates"}, nil
 	case hasNodes && p.NodesAfter.Maximum == 0:
-		return actionStop, []string{"its maximum is 0"}, nil
+		return ActionStop, []string{"its maximum is 0"}, nil
 	case !hasNodes:
-		return actionKeep, []string{"it has no nodes to replace"}, nil
+		return ActionKeep, []string{"it has no nodes to replace"}, nil
 	}
 	if reasons, err = rollReasons(old, updated, p.Name); len(reasons) > 0 {
-		return actionRoll, reasons, err
+		return ActionRoll, reasons, err
 	}
-	return actionKeep, nil, err
+	return ActionKeep, nil, err
 }
 
 // breakage returns why a pool can no longer be built. Admission has passed the Shoot, so its profile is the cause.
-func breakage(old, updated *shoot, name string) (faults []string) {
-	errs := validation.NewFindings(slices.Clone(updated.errs), old.errs)
+func breakage(old, updated *Shoot, name string) (faults []string) {
+	errs := validation.NewFindings(slices.Clone(updated.Errs), old.Errs)
 	if updated.pool(name) == nil {
-		errs = updated.errs
+		errs = updated.Errs
 	}
 	pools := shootpkg.WorkersPath()
 	own := pools.Index(slices.Index(updated.poolNames(), name)).String()
@@ -142,12 +145,12 @@ func breakage(old, updated *shoot, name string) (faults []string) {
 			faults = append(faults, err.Error())
 		}
 	}
-	return append(faults, droppedVersions(old, updated, findPool(updated.stored, name))...)
+	return append(faults, DroppedVersions(old, updated, shootpkg.FindWorker(updated.Stored, name))...)
 }
 
-// droppedVersions names the versions that a Shoot and one of its pools use, and that its profile no longer offers.
-func droppedVersions(old, updated *shoot, pool gardencorev1beta1.Worker) (faults []string) {
-	used := sets.New("Kubernetes " + updated.stored.Spec.Kubernetes.Version)
+// DroppedVersions names the versions that a Shoot and one of its pools use, and that its profile no longer offers.
+func DroppedVersions(old, updated *Shoot, pool gardencorev1beta1.Worker) (faults []string) {
+	used := sets.New("Kubernetes " + updated.Stored.Spec.Kubernetes.Version)
 	if pool.Kubernetes != nil && pool.Kubernetes.Version != nil {
 		used.Insert("Kubernetes " + *pool.Kubernetes.Version)
 	}
@@ -160,27 +163,14 @@ func droppedVersions(old, updated *shoot, pool gardencorev1beta1.Worker) (faults
 	return faults
 }
 
-func (s *shoot) offeredVersions() sets.Set[string] {
-	offered := sets.New[string]()
-	for _, version := range s.profile.Spec.Kubernetes.Versions {
-		offered.Insert("Kubernetes " + version.Version)
-	}
-	for _, image := range s.profile.Spec.MachineImages {
-		for _, version := range image.Versions {
-			offered.Insert(image.Name + " " + version.Version)
-		}
-	}
-	return offered
-}
-
 // shrinks reports whether a zone's share of the maximum falls, as it also does when a zone is added.
-func shrinks(old, updated *shoot, name string) bool {
+func shrinks(old, updated *Shoot, name string) bool {
 	before, after := old.nodes(name).Maximum, updated.nodes(name).Maximum
 	if after == 0 {
 		return true
 	}
-	zones := int32(len(findPool(old.stored, name).Zones))          //nolint:gosec // a Shoot cannot hold 2³¹ zones
-	zonesAfter := int32(len(findPool(updated.stored, name).Zones)) //nolint:gosec // as above
+	zones := int32(len(shootpkg.FindWorker(old.Stored, name).Zones))          //nolint:gosec // a Shoot cannot hold 2³¹ zones
+	zonesAfter := int32(len(shootpkg.FindWorker(updated.Stored, name).Zones)) //nolint:gosec // as above
 	for zone := range min(zones, zonesAfter) {
 		had := extensionsworker.DistributeOverZones(zone, before, zones)
 		if extensionsworker.DistributeOverZones(zone, after, zonesAfter) < had {
@@ -188,29 +178,4 @@ func shrinks(old, updated *shoot, name string) bool {
 		}
 	}
 	return false
-}
-
-func (s *shoot) poolNames() (names []string) {
-	if s != nil {
-		for _, pool := range s.stored.Spec.Provider.Workers {
-			names = append(names, pool.Name)
-		}
-	}
-	return names
-}
-
-// pool returns nil for a pool that the profile has no machine type for.
-func (s *shoot) pool(name string) *shootpkg.Pool {
-	if index := slices.IndexFunc(s.resolved.Pools, func(pool *shootpkg.Pool) bool { return pool.Name == name }); index >= 0 {
-		return s.resolved.Pools[index]
-	}
-	return nil
-}
-
-func (s *shoot) nodes(pool string) bounds {
-	if s == nil || v1beta1helper.HibernationIsEnabled(s.stored) {
-		return bounds{}
-	}
-	spec := findPool(s.stored, pool)
-	return bounds{spec.Minimum, spec.Maximum}
 }

@@ -1,4 +1,4 @@
-package machine
+package bootdata
 
 import (
 	"bytes"
@@ -69,10 +69,10 @@ type guestInterface struct {
 	ethernet
 }
 
-func (m Machine) guestInterfaces(addresses map[string]netip.Addr) ([]guestInterface, error) {
+func (g Guest) guestInterfaces(addresses map[string]netip.Addr) ([]guestInterface, error) {
 	var interfaces []guestInterface
-	for _, nic := range m.nics() {
-		config, err := m.ethernet(nic, addresses[nic.network.Name])
+	for _, nic := range g.nics() {
+		config, err := g.ethernet(nic, addresses[nic.network.Name])
 		if err != nil {
 			return nil, err
 		}
@@ -125,13 +125,13 @@ func quoteSearchDomains(node *yamlv3.Node) {
 	}
 }
 
-func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
+func (g Guest) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 	addressing, onNodeNetwork := shootnetworks.GuestAddressing(nic.network), nic.name == naming.NodeInterface
 	config := ethernet{
 		MTU: addressing.MTU, Nameservers: nameservers{Addresses: addressing.Nameservers, Search: addressing.SearchDomains},
 	}
 	if onNodeNetwork {
-		families := m.Class.IPFamilies
+		families := g.Class.IPFamilies
 		config.DHCP4 = len(families) == 0 || slices.Contains(families, corev1.IPv4Protocol)
 		config.DHCP6 = slices.Contains(families, corev1.IPv6Protocol)
 	} else {
@@ -145,7 +145,7 @@ func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 	if addressing.Type == v1alpha1.AddressingStatic {
 		subnet, err := netip.ParsePrefix(addressing.Subnet)
 		if err != nil || !address.IsValid() {
-			return ethernet{}, fmt.Errorf("%s has no static address on network %s", m.Name, nic.network.Name)
+			return ethernet{}, fmt.Errorf("%s has no static address on network %s", g.Name, nic.network.Name)
 		}
 		config.Addresses = []netip.Prefix{netip.PrefixFrom(address, subnet.Bits())}
 		// Not "default", which cloud-init understands only where it hands the file to netplan.
@@ -171,15 +171,15 @@ func (m Machine) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 		config.DHCPIdentifier = "mac"
 	}
 	if onNodeNetwork {
-		m.addDNSConfig(&config, nic)
+		g.addDNSConfig(&config, nic)
 	}
 	return config, nil
 }
 
 // addDNSConfig gives the node network the pool's dnsConfig. KubeVirt passes that on only where it answers DHCP itself,
 // and a guest that took the search domains from there would get the provider cluster's with them.
-func (m Machine) addDNSConfig(config *ethernet, nic nic) {
-	instance := m.Class.VM.Template.Spec
+func (g Guest) addDNSConfig(config *ethernet, nic nic) {
+	instance := g.Class.VM.Template.Spec
 	dns := ptr.Deref(instance.DNSConfig, corev1.PodDNSConfig{})
 	config.Nameservers.Search = slices.Concat(config.Nameservers.Search, dns.Searches)
 	// cloud-init's networkd renderer takes search domains only together with name servers.

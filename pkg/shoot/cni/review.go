@@ -1,4 +1,4 @@
-package networks
+package cni
 
 import (
 	"fmt"
@@ -49,21 +49,21 @@ func (r *review) warnIf(condition bool, remedy, format string, args ...any) {
 }
 
 // Review says what the config would not do in this use. It has nothing against a plugin that it does not know.
-func (c CNIConfig) Review(use Use) []Verdict {
+func (c Config) Review(use Use) []Verdict {
 	r := &review{Use: use}
-	for _, plugin := range c.settings {
+	for _, plugin := range c.chain() {
 		r.device(plugin)
 		r.ownName(plugin)
 		// Static addressing beside an ipam is refused in any case.
 		if r.addresses(plugin); use.Default && use.Binding != v1alpha1.BindingSRIOV &&
-			AddressingOf(use.Attachment).Type == v1alpha1.AddressingDHCP {
+			use.EffectiveAddressing().Type == v1alpha1.AddressingDHCP {
 			r.nodeAddresses(plugin)
 		}
 	}
 	return r.verdicts
 }
 
-func (r *review) device(p pluginSettings) {
+func (r *review) device(p plugin) {
 	r.refuseIf(p.Type == "macvlan" || p.Type == "ipvlan", "use the bridge plugin, or macvtap with its binding plugin",
 		"%s does not carry a bridged guest", p.Type)
 	r.refuseIf(p.Type == "macvtap" && r.BindingPlugin == "", "set bindingPlugin to the name under which KubeVirt has it",
@@ -72,7 +72,7 @@ func (r *review) device(p pluginSettings) {
 		"set binding: SRIOV", "with the plugin %s, a bridged guest gets no device", p.Type)
 }
 
-func (r *review) ownName(p pluginSettings) {
+func (r *review) ownName(p plugin) {
 	reference, needed := p.selfReference()
 	if !needed || reference.given == "" && r.IsTenantNetwork {
 		return
@@ -85,7 +85,7 @@ func (r *review) ownName(p pluginSettings) {
 	r.refuseIf(!matches, remedy, "%s must be %q, not %q", reference.key, right, reference.given)
 }
 
-func (r *review) addresses(p pluginSettings) {
+func (r *review) addresses(p plugin) {
 	switch {
 	case r.Binding == v1alpha1.BindingSRIOV:
 		r.refuseIf(p.IPAM.Type != "", "remove it, and use Static addressing or a DHCP server on that network",
@@ -97,23 +97,23 @@ func (r *review) addresses(p pluginSettings) {
 		r.refuseIf(p.AllowPersistentIPs && p.Topology == "layer3", "use the topology layer2 or localnet",
 			"OVN-Kubernetes has no persistent addresses on layer 3")
 	case p.Type == kubeOVN:
-		r.refuseIf(p.IPAM.Type == "" && AddressingOf(r.Attachment).Type == v1alpha1.AddressingStatic, "use DHCP",
+		r.refuseIf(p.IPAM.Type == "" && r.EffectiveAddressing().Type == v1alpha1.AddressingStatic, "use DHCP",
 			"Kube-OVN hands out addresses itself, and KubeVirt would report those in place of the static ones")
 	}
 }
 
 // nodeAddresses holds the rules for a node network whose addresses come from the CNI.
-func (r *review) nodeAddresses(p pluginSettings) {
+func (r *review) nodeAddresses(p plugin) {
 	ranges := p.ranges()
 	if r.BindingPlugin == "" && p.IPAM.Type != "" && (r.Nodes.Addr().Is6() ||
-		len(ranges) > 0 && !slices.ContainsFunc(ranges, cniRange.is4)) {
+		len(ranges) > 0 && !slices.ContainsFunc(ranges, addressRange.is4)) {
 		r.refuseIf(true, "remove the ipam, and use addressing of type Static",
 			"KubeVirt hands no IPv6 address from an ipam to a bridged guest")
 		return
 	}
 	if len(ranges) > 0 && r.Nodes.IsValid() {
 		// The guest gets the first address of its family.
-		used := ranges[max(slices.IndexFunc(ranges, func(c cniRange) bool { return c.is4() == r.Nodes.Addr().Is4() }), 0)]
+		used := ranges[max(slices.IndexFunc(ranges, func(c addressRange) bool { return c.is4() == r.Nodes.Addr().Is4() }), 0)]
 		r.refuseIf(!used.liesIn(r.Nodes), "change one of them, as Gardener's VPN is built from the latter",
 			"the range %s lies outside spec.networking.nodes (%s)", used.text, r.Nodes)
 		// OVN-Kubernetes goes on to its next subnet when one is full.
@@ -127,18 +127,18 @@ func (r *review) nodeAddresses(p pluginSettings) {
 		"host-local keeps a list on each host, so VMs on two hosts can get the same address")
 	// A DHCP server brings its own routes, and an unknown ipam may.
 	handsOut := p.IPAM.Type == whereabouts || p.IPAM.Type == hostLocal ||
-		p.Type == kubeOVN || p.Type == ovnKubernetes && p.Subnets != ""
+		p.Type == kubeOVN || p.Type == ovnKubernetes && p.subnets() != ""
 	r.warnIf(handsOut && r.BindingPlugin == "" && !r.hasDefaultRoute(p),
 		"add a route to 0.0.0.0/0 to the ipam's routes, or to addressing.routes",
 		"it gives the nodes no default route, so they reach only their own subnet")
 }
 
-func (r *review) hasDefaultRoute(p pluginSettings) bool {
+func (r *review) hasDefaultRoute(p plugin) bool {
 	destinations := make([]string, 0, len(p.IPAM.Routes))
 	for _, route := range p.IPAM.Routes {
 		destinations = append(destinations, route.Dst)
 	}
-	for _, route := range AddressingOf(r.Attachment).Routes {
+	for _, route := range r.EffectiveAddressing().Routes {
 		destinations = append(destinations, route.To)
 	}
 	return p.IsDefaultGateway || slices.ContainsFunc(destinations, func(to string) bool { return strings.HasSuffix(to, "/0") })

@@ -1,4 +1,5 @@
-package networks
+// Package ipam picks static addresses. It only proposes one: creating its claim in the provider cluster decides.
+package ipam
 
 import (
 	"math"
@@ -10,21 +11,21 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 )
 
-// AddressPool is the addresses that a static network hands out. It holds ranges, so its size does not matter.
-type AddressPool struct {
+// Pool is the addresses that a static network hands out. It holds ranges, so its size does not matter.
+type Pool struct {
 	// Network is the network's name.
 	Network string
 	// ClaimNamespace is where its addresses are claimed; empty for the provider namespace.
 	ClaimNamespace string
-	addresses      *netipx.IPSet
+	Addresses      *netipx.IPSet
 }
 
-// AddressPools returns the pool of each static network.
-func AddressPools(networks []v1alpha1.NetworkStatus) []AddressPool {
-	var pools []AddressPool
+// Pools returns the pool of each static network.
+func Pools(networks []v1alpha1.NetworkStatus) []Pool {
+	var pools []Pool
 	for _, network := range networks {
-		if addressing := AddressingOf(network.Attachment); addressing.Type == v1alpha1.AddressingStatic {
-			pool := NewAddressPool(network.Name, addressing)
+		if addressing := network.EffectiveAddressing(); addressing.Type == v1alpha1.AddressingStatic {
+			pool := NewPool(network.Name, addressing)
 			pool.ClaimNamespace = network.ClaimNamespace
 			pools = append(pools, pool)
 		}
@@ -32,8 +33,8 @@ func AddressPools(networks []v1alpha1.NetworkStatus) []AddressPool {
 	return pools
 }
 
-// NewAddressPool returns the ranges without the addresses that no VM can have. What does not parse is left out.
-func NewAddressPool(network string, addressing v1alpha1.Addressing) AddressPool {
+// NewPool returns the ranges without the addresses that no VM can have. What does not parse is left out.
+func NewPool(network string, addressing v1alpha1.Addressing) Pool {
 	var set netipx.IPSetBuilder
 	for _, addresses := range addressing.Ranges {
 		set.AddRange(ParseRange(addresses))
@@ -55,7 +56,7 @@ func NewAddressPool(network string, addressing v1alpha1.Addressing) AddressPool 
 		}
 	}
 	addresses, _ := set.IPSet() // the set holds all that was valid
-	return AddressPool{Network: network, addresses: addresses}
+	return Pool{Network: network, Addresses: addresses}
 }
 
 // ParseRange returns an invalid range unless both ends are addresses of one family, in order.
@@ -65,9 +66,9 @@ func ParseRange(addresses v1alpha1.AddressRange) netipx.IPRange {
 }
 
 // Size returns the number of addresses, or MaxInt64 if that is less.
-func (p AddressPool) Size() int64 {
+func (p Pool) Size() int64 {
 	size := new(big.Int)
-	for _, addresses := range p.addresses.Ranges() {
+	for _, addresses := range p.Addresses.Ranges() {
 		size.Add(size, new(big.Int).SetBytes(addresses.To().AsSlice()))
 		size.Sub(size, new(big.Int).SetBytes(addresses.From().AsSlice()))
 		size.Add(size, big.NewInt(1))
@@ -79,13 +80,13 @@ func (p AddressPool) Size() int64 {
 }
 
 // Contains reports whether the pool hands out the address.
-func (p AddressPool) Contains(address netip.Addr) bool {
-	return p.addresses.Contains(address)
+func (p Pool) Contains(address netip.Addr) bool {
+	return p.Addresses.Contains(address)
 }
 
 // FirstFree returns the lowest address that is not taken, or the zero address. It takes a step per taken address.
-func (p AddressPool) FirstFree(taken func(netip.Addr) bool) netip.Addr {
-	for _, addresses := range p.addresses.Ranges() {
+func (p Pool) FirstFree(taken func(netip.Addr) bool) netip.Addr {
+	for _, addresses := range p.Addresses.Ranges() {
 		for address := addresses.From(); addresses.Contains(address); address = address.Next() {
 			if !taken(address) {
 				return address
@@ -96,11 +97,11 @@ func (p AddressPool) FirstFree(taken func(netip.Addr) bool) netip.Addr {
 }
 
 // TakeFirst returns the lowest address, or the zero address, and the pool without it.
-func (p AddressPool) TakeFirst() (netip.Addr, AddressPool) {
+func (p Pool) TakeFirst() (netip.Addr, Pool) {
 	first := p.FirstFree(func(netip.Addr) bool { return false })
 	var rest netipx.IPSetBuilder
-	rest.AddSet(p.addresses)
+	rest.AddSet(p.Addresses)
 	rest.Remove(first)
-	p.addresses, _ = rest.IPSet() // removing the zero address is the only error
+	p.Addresses, _ = rest.IPSet() // removing the zero address is the only error
 	return first, p
 }

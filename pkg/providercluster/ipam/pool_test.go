@@ -1,4 +1,4 @@
-package networks_test
+package ipam_test
 
 import (
 	"math"
@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -19,7 +19,7 @@ func TestPoolsHandOutEachUsableAddressOnce(t *testing.T) {
 		at := func(last int) netip.Addr { return netip.AddrFrom4([4]byte{10, 0, 0, byte(last)}) }
 		start := rapid.IntRange(0, 255).Draw(t, "start")
 		end, gateway := rapid.IntRange(start, 255).Draw(t, "end"), rapid.IntRange(1, 254).Draw(t, "gateway")
-		pool := shootnetworks.NewAddressPool("a", v1alpha1.Addressing{
+		pool := ipam.NewPool("a", v1alpha1.Addressing{
 			Subnet: "10.0.0.0/24", Gateway: at(gateway).String(),
 			Ranges: []v1alpha1.AddressRange{{Start: at(start).String(), End: at(end).String()}},
 		})
@@ -37,7 +37,7 @@ func TestPoolsHandOutEachUsableAddressOnce(t *testing.T) {
 }
 
 func TestAHugePoolIsCountedNotWalked(t *testing.T) {
-	pool := shootnetworks.NewAddressPool("a", v1alpha1.Addressing{
+	pool := ipam.NewPool("a", v1alpha1.Addressing{
 		Subnet: "fd00::/48", Ranges: []v1alpha1.AddressRange{{Start: "fd00::", End: "fd00:0:0:ffff:ffff:ffff:ffff:ffff"}},
 	})
 	require.EqualValues(t, math.MaxInt64, pool.Size())
