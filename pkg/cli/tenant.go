@@ -12,11 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/rest"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/tenant"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
@@ -120,7 +122,7 @@ team's namespace, whose name the kubeconfig's user has. Deleting that Secret rev
 			Server: cmp.Or(*server, config.Host), TLSServerName: config.ServerName, CA: string(config.CAData),
 			Namespace: args[0], Token: "unissued",
 		}
-		if _, err := creds.Kubeconfig("unissued"); err != nil || config.Insecure {
+		if err := checkAdmissible(creds); err != nil || config.Insecure {
 			return cmp.Or(err, errors.New("your kubeconfig does not verify the server, so it has no CA to pass on"))
 		}
 		api, err := providercluster.NewOperatorClient(program, config, args[0])
@@ -133,7 +135,7 @@ team's namespace, whose name the kubeconfig's user has. Deleting that Secret rev
 			return err
 		}
 		creds.Token = issued.Token
-		kubeconfig, err := creds.Kubeconfig(anchor.Name)
+		kubeconfig, err := creds.Kubeconfig(anchor.Name, "")
 		if err == nil {
 			fmt.Fprintf(command.ErrOrStderr(), "The token expires at %s. To revoke it: kubectl -n %s delete secret %s\n",
 				issued.ExpirationTimestamp.UTC().Format(time.RFC3339), anchor.Namespace, anchor.Name)
@@ -142,6 +144,16 @@ team's namespace, whose name the kubeconfig's user has. Deleting that Secret rev
 		return err
 	}
 	return command
+}
+
+// checkAdmissible returns what admission would say to a Secret with these credentials.
+func checkAdmissible(creds credentials.Credentials) error {
+	kubeconfig, err := creds.Kubeconfig("unissued", "")
+	if err != nil {
+		return err
+	}
+	_, errs := credentials.ParseKubeconfig(kubeconfig, field.NewPath(naming.KubeconfigKey))
+	return errorclass.Invalid(errs)
 }
 
 func tenantCredentialsCommand() *cobra.Command {

@@ -5,8 +5,6 @@ import (
 	securityconstants "github.com/gardener/gardener/pkg/apis/security/v1alpha1/constants"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
@@ -23,23 +21,12 @@ const (
 
 // providerSecret holds a kubeconfig that is rebuilt from the allowed fields. The user's own never reaches a pod.
 func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
-	const name = "provider"
-	creds := c.Credentials
-	user := &clientcmdapi.AuthInfo{
-		Token: creds.Token, ClientCertificateData: []byte(creds.ClientCertificate), ClientKeyData: []byte(creds.ClientKey),
-	}
+	creds, tokenFile := c.Credentials, ""
 	if creds.ShortLived {
 		// client-go reads the file again every minute, so a new token needs no restart.
-		user = &clientcmdapi.AuthInfo{TokenFile: providerMountPath + "/" + securityconstants.DataKeyToken}
+		tokenFile = providerMountPath + "/" + securityconstants.DataKeyToken
 	}
-	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
-		CurrentContext: name,
-		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: creds.Namespace}},
-		Clusters: map[string]*clientcmdapi.Cluster{
-			name: {Server: creds.Server, TLSServerName: creds.TLSServerName, CertificateAuthorityData: []byte(creds.CA)},
-		},
-		AuthInfos: map[string]*clientcmdapi.AuthInfo{name: user},
-	})
+	kubeconfig, err := creds.Kubeconfig("provider", tokenFile)
 	if err != nil {
 		return nil, err
 	}

@@ -1,28 +1,23 @@
 package credentials
 
 import (
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
-// Kubeconfig writes credentials with a token as a shoot's Secret holds them, unless admission would refuse that.
-func (c Credentials) Kubeconfig(user string) ([]byte, error) {
+// Kubeconfig writes the credentials as a kubeconfig. If tokenFile is set, the token is read from there, and not written.
+func (c Credentials) Kubeconfig(user, tokenFile string) ([]byte, error) {
 	const name = "provider"
-	data, err := clientcmd.Write(clientcmdapi.Config{
+	login := &clientcmdapi.AuthInfo{TokenFile: tokenFile}
+	if tokenFile == "" {
+		login.Token, login.ClientCertificateData, login.ClientKeyData = c.Token, []byte(c.ClientCertificate), []byte(c.ClientKey)
+	}
+	return clientcmd.Write(clientcmdapi.Config{
 		CurrentContext: name,
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: user, Namespace: c.Namespace}},
 		Clusters: map[string]*clientcmdapi.Cluster{
 			name: {Server: c.Server, TLSServerName: c.TLSServerName, CertificateAuthorityData: []byte(c.CA)},
 		},
-		AuthInfos: map[string]*clientcmdapi.AuthInfo{user: {Token: c.Token}},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{user: login},
 	})
-	if err != nil {
-		return nil, err
-	}
-	_, errs := ParseKubeconfig(data, field.NewPath(naming.KubeconfigKey))
-	return data, errorclass.Invalid(errs)
 }
