@@ -57,14 +57,13 @@ func (d *Driver) DeleteMachine(
 	return &mcmdriver.DeleteMachineResponse{}, nil
 }
 
-// remove polls only for a machine that the controllers' cache does not know, such as one that never got its VM.
+// remove reports a NameClash if the VM is another owner's. A VM that the cache knows is the shoot's.
 func (d *Driver) remove(ctx context.Context, scope *providercluster.Scope, name string) error {
-	if cache := d.cacheOf(scope); cache != nil && cache.HasMachine(ctx, name) {
-		return cache.RemoveMachine(ctx, name)
+	cache := d.cacheOf(scope)
+	isKnown := cache.HasVM(ctx, name)
+	err := scope.WithCache(cache).RemoveMachine(ctx, name)
+	if err == nil && !isKnown {
+		_, err = scope.Get(ctx, name, &kubevirtv1.VirtualMachine{})
 	}
-	if err := scope.RemoveMachine(ctx, name); err != nil {
-		return err
-	}
-	_, err := scope.Get(ctx, name, &kubevirtv1.VirtualMachine{})
 	return err
 }

@@ -25,7 +25,7 @@ type Cache struct {
 	onEvent func()
 	// watched holds the kinds that have an event handler.
 	watched sync.Map
-	// deletedVMs holds the names of the VMs that RemoveMachine has deleted, until it has removed their parts too.
+	// deletedVMs holds the names of the VMs that stopVM has deleted, until their parts are removed too.
 	deletedVMs sync.Map
 
 	mutex       sync.Mutex

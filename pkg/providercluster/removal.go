@@ -33,27 +33,38 @@ var (
 // If the guest's host is lost, it returns an error of that class, and leaves the VM's parts.
 func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
 	ofMachine := map[string]string{naming.LabelMachine: name}
-	if err := s.removeAndWait(ctx, guestKinds, ofMachine); err != nil {
+	guests, parts := guestKinds, machinePartKinds
+	isWatched := s.cache.HasVM(ctx, name)
+	if isWatched {
+		sawInstance, err := s.cache.stopVM(ctx, name)
+		if err != nil {
+			return err
+		}
+		guests, parts = nil, []kind{secrets, addressClaims} // the disks belong to the VM, and go with it
+		if !sawInstance {                                   // it may be too new for the cache
+			guests = []kind{instances}
+		}
+	}
+	if err := s.removeAndWait(ctx, guests, ofMachine); err != nil {
 		return err
 	}
-	return s.removeMachineParts(ctx, name, machinePartKinds...)
-}
-
-func (s *Scope) removeMachineParts(ctx context.Context, name string, kinds ...kind) error {
-	for _, kind := range kinds {
-		if _, err := s.deleteAll(ctx, kind, map[string]string{naming.LabelMachine: name}); err != nil {
+	for _, kind := range parts {
+		if _, err := s.deleteAll(ctx, kind, ofMachine); err != nil {
 			return err
 		}
 	}
 	for _, book := range s.addressBooks.Range {
 		book.(*ipam.Book).Forget(s.Owner, name)
 	}
+	if isWatched {
+		s.cache.deletedVMs.Delete(name)
+	}
 	return nil
 }
 
-// HasMachine reports whether RemoveMachine can go by the cache: it works, and holds the VM or has seen to its deletion.
-func (c *Cache) HasMachine(ctx context.Context, name string) bool {
-	if !c.IsCurrent() {
+// HasVM reports whether the cache, which may be nil, works, and holds the VM or has seen to its deletion.
+func (c *Cache) HasVM(ctx context.Context, name string) bool {
+	if c == nil || !c.IsCurrent() {
 		return false
 	}
 	_, deleted := c.deletedVMs.Load(name)
@@ -61,23 +72,22 @@ func (c *Cache) HasMachine(ctx context.Context, name string) bool {
 	return err == nil && (found || deleted)
 }
 
-// RemoveMachine is the Scope's, but waits for the guest by watch, which costs no request however long that takes.
-func (c *Cache) RemoveMachine(ctx context.Context, name string) error {
+// stopVM deletes a VM, and waits for it and its instance by watch, which costs no request however long that takes.
+func (c *Cache) stopVM(ctx context.Context, name string) (sawInstance bool, err error) {
 	vm, instance := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
-	sawInstance, err := c.Get(ctx, name, instance)
-	if err != nil {
-		return err
+	if sawInstance, err = c.Get(ctx, name, instance); err != nil {
+		return false, err
 	}
 	found, err := c.Get(ctx, name, vm)
 	if found {
 		err = c.scope.Delete(ctx, vm)
 	}
 	if err != nil {
-		return err
+		return false, err
 	}
 	c.deletedVMs.Store(name, true)
 	remaining := virtualMachines
-	if err := c.await(ctx, func() (bool, error) {
+	if err = c.await(ctx, func() (bool, error) {
 		found, err := c.Get(ctx, name, instance)
 		if found {
 			remaining = instances
@@ -88,20 +98,9 @@ func (c *Cache) RemoveMachine(ctx context.Context, name string) error {
 		}
 		return !found, err
 	}); err != nil && ctx.Err() != nil {
-		return c.scope.stillDeleting([]string{remaining.Kind + " " + name})
-	} else if err != nil {
-		return err
+		err = c.scope.stillDeleting([]string{remaining.Kind + " " + name})
 	}
-	if !sawInstance { // it may be too new for the cache
-		err = c.scope.removeAndWait(ctx, []kind{instances}, map[string]string{naming.LabelMachine: name})
-	}
-	if err == nil { // the disks belong to the VM, and go with it
-		err = c.scope.removeMachineParts(ctx, name, secrets, addressClaims)
-	}
-	if err == nil {
-		c.deletedVMs.Delete(name)
-	}
-	return err
+	return sawInstance, err
 }
 
 // RemoveBastion is RemoveMachine for a bastion. Its policy goes last, so that it is never open.

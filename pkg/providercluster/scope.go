@@ -21,6 +21,13 @@ type Scope struct {
 	Owner v1alpha1.Owner
 	// claimNamespaces are those beside its own in which the shoot may have claims. It is a pointer to keep Scopes comparable.
 	claimNamespaces *[]string
+	// cache, if there is one, spares a removal its polling.
+	cache *Cache
+}
+
+// WithCache returns a Scope that waits for removals by the cache's watches. The cache may be nil.
+func (s *Scope) WithCache(cache *Cache) *Scope {
+	return &Scope{Client: s.Client, Owner: s.Owner, claimNamespaces: s.claimNamespaces, cache: cache}
 }
 
 // ClaimingIn returns a Scope that also finds and removes the shoot's claims in these namespaces.
