@@ -1,6 +1,10 @@
 package controlplane
 
 import (
+	"context"
+	"errors"
+	"fmt"
+
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/chartrenderer"
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
@@ -22,10 +26,22 @@ const inputKey = "input"
 
 // objectChart passes typed objects off as the Helm chart that the generic actuator expects.
 type objectChart struct {
-	// Interface stays nil: of its methods, the actuator calls only Render.
-	chart.Interface
 	name  string
 	build func(desiredcontrolplane.ControlPlane) ([]client.Object, error)
+}
+
+var _ chart.Interface = objectChart{}
+
+// Apply is for a chart that is applied directly. The actuator puts all of ours into ManagedResources.
+func (c objectChart) Apply(
+	context.Context, gardenerkubernetes.ChartApplier, string, imagevectorutils.ImageVector, string, string, chartValues,
+) error {
+	return fmt.Errorf("cannot apply the chart %s outside a ManagedResource: %w", c.name, errors.ErrUnsupported)
+}
+
+// Delete is the counterpart of Apply.
+func (c objectChart) Delete(context.Context, client.Client, string) error {
+	return fmt.Errorf("cannot delete the chart %s outside a ManagedResource: %w", c.name, errors.ErrUnsupported)
 }
 
 var scheme = func() *runtime.Scheme {
@@ -51,7 +67,10 @@ func (c objectChart) Render(
 		}
 		return references, nil
 	}
-	input := values[inputKey].(desiredcontrolplane.ControlPlane)
+	input, ok := values[inputKey].(desiredcontrolplane.ControlPlane)
+	if !ok {
+		return "", nil, fmt.Errorf("the chart %s has got no input", c.name)
+	}
 	var err error
 	if input.Images, err = find(desiredcontrolplane.ControlPlaneImages(), v1beta1constants.ArchitectureAMD64); err != nil {
 		return "", nil, err
