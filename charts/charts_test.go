@@ -78,13 +78,10 @@ func TestAnOverwriteOfTheCSIDriverWins(t *testing.T) {
 	}
 }
 
-func TestEarlierValuesFindTheCloudController(t *testing.T) {
-	manifests, err := render(t,
-		`{images: {extension: "example.com/a/gardener-extension-provider-kubevirt:v2@sha256:12", driver: b},
-		imageVectorOverwrite: "images: [{name: cloud-controller-manager, repository: example.com/upstream, tag: v0.6.0}]"}`)
+func TestTheCloudControllersImageIsNamed(t *testing.T) {
+	manifests, err := render(t, "images: {extension: example.com/a:v2, cloudController: example.com/b:v3}")
 	require.NoError(t, err)
-	require.Contains(t, manifests,
-		`name: cloud-controller-manager-kubevirt\n  ref: example.com/a/cloud-controller-manager-kubevirt:v2"`)
-	_, err = render(t, "images: {extension: example.com/renamed}")
+	require.Contains(t, manifests, `name: cloud-controller-manager-kubevirt\n  ref: example.com/b:v3"`)
+	_, err = render(t, "images: {extension: example.com/gardener-extension-provider-kubevirt:v2}")
 	require.ErrorContains(t, err, "set images.cloudController")
 }

@@ -2,8 +2,7 @@
 images:
   extension: registry.example.com/gardener-extension-provider-kubevirt:unpublished
   driver: registry.example.com/machine-controller-manager-provider-kubevirt:unpublished
-  # Default: cloud-controller-manager-kubevirt beside the extension's image, with the same tag.
-  cloudController: ""
+  cloudController: registry.example.com/cloud-controller-manager-kubevirt:unpublished
 
 # An image vector, as text. Its entries replace those of the same name and targetVersion in charts/images.yaml.
 imageVectorOverwrite: ""

@@ -18,15 +18,6 @@ labels:
 {{- merge (dict "apiVersion" "kubevirt.provider.extensions.config.gardener.cloud/v1alpha1" "kind" "ControllerConfiguration") .Values.config | toYaml }}
 {{- end }}
 
-{{- define "cloudControllerImage" -}}
-{{- $tagged := .Values.images.extension | splitList "@" | first }}
-{{- if .Values.images.cloudController }}{{ .Values.images.cloudController }}
-{{- else if contains (printf "/%s:" (include "name" .)) $tagged }}
-{{- $tagged | replace (printf "/%s:" (include "name" .)) "/cloud-controller-manager-kubevirt:" }}
-{{- else }}{{ fail "set images.cloudController, as it does not follow from the name and tag of images.extension" }}
-{{- end }}
-{{- end }}
-
 {{- /* The operator's overwrite, and our own images unless that names them. */ -}}
 {{- define "images" -}}
 {{- $overwrite := .Values.imageVectorOverwrite | fromYaml }}
@@ -40,7 +31,10 @@ labels:
 {{- $images = append $images (dict "name" "machine-controller-manager-provider-kubevirt" "ref" .Values.images.driver) }}
 {{- end }}
 {{- if not (has "cloud-controller-manager-kubevirt" $named) }}
-{{- $images = append $images (dict "name" "cloud-controller-manager-kubevirt" "ref" (include "cloudControllerImage" .)) }}
+{{- if and (hasSuffix ":unpublished" .Values.images.cloudController) (not (hasSuffix ":unpublished" .Values.images.extension)) }}
+{{- fail "set images.cloudController beside images.extension, or no shoot could pull it" }}
+{{- end }}
+{{- $images = append $images (dict "name" "cloud-controller-manager-kubevirt" "ref" .Values.images.cloudController) }}
 {{- end }}
 {{- dict "images" $images | toYaml }}
 {{- end }}
