@@ -140,9 +140,7 @@ func isOurs(providerType string) bool {
 func (in *input) readCloudProfile(object *manifest.Object) {
 	cloudProfile, errs := decodeObject[gardencorev1beta1.CloudProfile](object)
 	if !isOurs(cloudProfile.Spec.Type) {
-		in.profiles[types.NamespacedName{Name: object.Name}] = shootpkg.Profile{
-			Spec: &cloudProfile.Spec, Config: &v1alpha1.CloudProfileConfig{},
-		}
+		in.profiles[types.NamespacedName{Name: object.Name}] = shootpkg.NewProfile(&cloudProfile.Spec, &v1alpha1.CloudProfileConfig{})
 		return
 	}
 	gardencorev1beta1.SetObjectDefaults_CloudProfile(cloudProfile)

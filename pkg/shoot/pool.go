@@ -62,7 +62,7 @@ func ResolvePool(spec extensionsv1alpha1.WorkerPool, profile Profile, path *fiel
 		return nil, append(errs,
 			field.Invalid(path.Child("machine", "type"), spec.MachineType, "is not a machine type of the CloudProfile"))
 	}
-	if bounded.Quantities(pool.Type, bounded.MaxAmount) != nil {
+	if profile.IsOutOfRange(spec.MachineType) {
 		return nil, append(errs,
 			field.Invalid(path.Child("machine", "type"), spec.MachineType, "has a quantity above 8Pi in the CloudProfile"))
 	}
@@ -73,7 +73,7 @@ func ResolvePool(spec extensionsv1alpha1.WorkerPool, profile Profile, path *fiel
 				"choose another, or have one added", pool.Type.Arch, pool.Type.Name)))
 	}
 
-	if bounded.Quantities(pool.Image, bounded.MaxAmount) != nil {
+	if profile.outOfRange.Has(entry{spec.MachineImage.Name, spec.MachineImage.Version}) {
 		pool.Image.Size = nil
 		errs = append(errs,
 			field.Invalid(path.Child("machine", "image"), spec.MachineImage.Name, "has a size above 8Pi in the CloudProfile"))

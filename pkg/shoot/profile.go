@@ -8,9 +8,11 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
@@ -21,6 +23,39 @@ type Profile struct {
 	Config *v1alpha1.CloudProfileConfig
 	// ImagesInUse stand in for images that the profile has dropped.
 	ImagesInUse []v1alpha1.MachineImage
+
+	// outOfRange holds the entries with a quantity that is too large to compute with. They spoil only the pools that use them.
+	outOfRange sets.Set[entry]
+}
+
+// entry names a machine type, or with a version, an image.
+type entry struct{ name, version string }
+
+// NewProfile joins a CloudProfile and its decoded provider config, and bounds their quantities.
+func NewProfile(spec *gardencorev1beta1.CloudProfileSpec, config *v1alpha1.CloudProfileConfig) Profile {
+	p := Profile{Spec: spec, Config: config, outOfRange: sets.New[entry]()}
+	bound := func(key entry, value any) {
+		if bounded.Quantities(value, bounded.MaxAmount) != nil {
+			p.outOfRange.Insert(key)
+		}
+	}
+	for _, machineType := range spec.MachineTypes {
+		bound(entry{name: machineType.Name}, machineType)
+	}
+	for _, machineType := range config.MachineTypes {
+		bound(entry{name: machineType.Name}, machineType)
+	}
+	for _, image := range config.MachineImages {
+		for _, version := range image.Versions {
+			bound(entry{image.Name, version.Version}, version)
+		}
+	}
+	return p
+}
+
+// IsOutOfRange reports whether a machine type has a quantity above 8Pi. Nothing may compute with it then.
+func (p Profile) IsOutOfRange(machineType string) bool {
+	return p.outOfRange.Has(entry{name: machineType})
 }
 
 // StoredProfile reads a CloudProfile that an API server has accepted.
@@ -29,7 +64,7 @@ func StoredProfile(spec *gardencorev1beta1.CloudProfileSpec) (Profile, error) {
 	if err != nil {
 		return Profile{}, errorclass.Errorf(errorclass.InvalidInput, "%w; correct spec.providerConfig of the CloudProfile", err)
 	}
-	return Profile{Spec: spec, Config: config}, nil
+	return NewProfile(spec, config), nil
 }
 
 // MachineType is one of a profile's machine types, with what the provider config adds to it.

@@ -77,10 +77,10 @@ func (d *draft) offer(
 	instancetype *instancetypev1beta1.VirtualMachineInstancetypeSpec,
 ) bool {
 	extension.Name = offered.Name
-	pool := shootpkg.Profile{
-		Spec:   &gardencorev1beta1.CloudProfileSpec{MachineTypes: []gardencorev1beta1.MachineType{offered}},
-		Config: &v1alpha1.CloudProfileConfig{MachineTypes: []v1alpha1.MachineType{extension}},
-	}.BarePool(offered.Name)
+	pool := shootpkg.NewProfile(
+		&gardencorev1beta1.CloudProfileSpec{MachineTypes: []gardencorev1beta1.MachineType{offered}},
+		&v1alpha1.CloudProfileConfig{MachineTypes: []v1alpha1.MachineType{extension}},
+	).BarePool(offered.Name)
 	if pool == nil ||
 		slices.ContainsFunc(d.spec.MachineTypes, func(t gardencorev1beta1.MachineType) bool { return t.Name == offered.Name }) {
 		return false

@@ -16,7 +16,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
@@ -27,7 +26,7 @@ var profileConfigPath = field.NewPath("spec", "providerConfig")
 // CloudProfile validates a CloudProfile. The profile that it returns holds whatever could be read.
 func CloudProfile(spec *gardencorev1beta1.CloudProfileSpec) (shootpkg.Profile, field.ErrorList) {
 	config, errs := decode.Config[v1alpha1.CloudProfileConfig](spec.ProviderConfig, profileConfigPath)
-	profile := shootpkg.Profile{Spec: spec, Config: config}
+	profile := shootpkg.NewProfile(spec, config)
 	f := &findings{errs}
 	f.profileEntries(profile, profile)
 	f.clusterSettings(config)
@@ -48,16 +47,13 @@ func NamespacedCloudProfile(
 	config, errs := decode.Config[v1alpha1.CloudProfileConfig](namespaced.Spec.ProviderConfig, profileConfigPath)
 	namespaced = namespaced.DeepCopy()
 	namespacedcloudprofile.MergeCloudProfiles(namespaced, &gardencorev1beta1.CloudProfile{Spec: *parent.Spec.DeepCopy()})
-	merged := shootpkg.Profile{Spec: &namespaced.Status.CloudProfileSpec, Config: shootpkg.MergeProfileConfigs(parent.Config, config)}
+	merged := shootpkg.NewProfile(&namespaced.Status.CloudProfileSpec, shootpkg.MergeProfileConfigs(parent.Config, config))
 
 	own := namespaced.Spec
 	f := &findings{errs}
-	f.profileEntries(shootpkg.Profile{
-		Spec: &gardencorev1beta1.CloudProfileSpec{
-			MachineImages: own.MachineImages, MachineTypes: own.MachineTypes, VolumeTypes: own.VolumeTypes,
-		},
-		Config: config,
-	}, merged)
+	f.profileEntries(shootpkg.NewProfile(&gardencorev1beta1.CloudProfileSpec{
+		MachineImages: own.MachineImages, MachineTypes: own.MachineTypes, VolumeTypes: own.VolumeTypes,
+	}, config), merged)
 	f.noClusterSettings(config)
 	return merged, f.list
 }
@@ -73,7 +69,7 @@ func (f *findings) profileEntries(own, whole shootpkg.Profile) {
 	f.profileNetworks(own.Config.Networks)
 	for i, machineType := range own.Spec.MachineTypes {
 		at := path.Child("machineTypes").Index(i)
-		if bounded.Quantities(machineType, bounded.MaxAmount) != nil {
+		if own.IsOutOfRange(machineType.Name) {
 			f.add(field.Invalid(at, machineType.Name, "has a quantity above 8Pi"))
 			continue
 		}
@@ -100,7 +96,7 @@ func (f *findings) profileEntries(own, whole shootpkg.Profile) {
 		f.unique(seen, at.Child("name"), extension.Name)
 		machineType, found := whole.MachineType(extension.Name)
 		f.invalidIf(!found, at.Child("name"), extension.Name, "is not in spec.machineTypes")
-		if found && bounded.Quantities(machineType.MachineType, bounded.MaxAmount) == nil {
+		if found && !whole.IsOutOfRange(extension.Name) {
 			machineType.Extension = extension
 			f.machineType(machineType, at)
 		}
