@@ -30,9 +30,8 @@ type Shoot struct {
 	ClaimNamespaces []string
 	// PodNetwork is what the profile says of the provider's pod network; nothing if the nodes are on another.
 	PodNetwork v1alpha1.PodNetwork
-	// LoadBalancers are the operator's settings. They are set only for a bastion.
-	LoadBalancers *v1alpha1.LoadBalancers
-	Pools         []*Pool
+	Profile    Profile
+	Pools      []*Pool
 	// Warnings are what validation has found to work only in special set-ups.
 	Warnings field.ErrorList
 	// Infrastructure and ControlPlane are set when the whole Shoot has been validated; a Worker has neither.
@@ -40,23 +39,20 @@ type Shoot struct {
 	ControlPlane   *v1alpha1.ControlPlaneConfig
 }
 
-// NewShoot returns a Shoot that still lacks its pools.
-func NewShoot(shoot *gardencorev1beta1.Shoot, providerNamespace string, networks []v1alpha1.NetworkStatus) *Shoot {
-	resolved := &Shoot{Owner: naming.OwnerOf(shoot), Namespace: providerNamespace, Region: shoot.Spec.Region, Networks: networks}
+// New returns a Shoot that still lacks its pools.
+func New(shoot *gardencorev1beta1.Shoot, profile Profile, providerNamespace string, networks []v1alpha1.NetworkStatus) *Shoot {
+	resolved := &Shoot{
+		Owner: naming.OwnerOf(shoot), Namespace: providerNamespace, Region: shoot.Spec.Region, Networks: networks, Profile: profile,
+	}
 	if shoot.Spec.Networking != nil {
 		for _, family := range shoot.Spec.Networking.IPFamilies {
 			resolved.IPFamilies = append(resolved.IPFamilies, corev1.IPFamily(family))
 		}
 	}
-	return resolved
-}
-
-// WithPodNetworkOf takes the profile's word on the pod network, if the nodes are on that, and returns the Shoot.
-func (s *Shoot) WithPodNetworkOf(profile Profile) *Shoot {
-	if given := profile.Config.PodNetwork; given != nil && shootnetworks.NodeNetwork(s.Networks) == nil {
-		s.PodNetwork = *given
+	if given := profile.Config.PodNetwork; given != nil && shootnetworks.NodeNetwork(networks) == nil {
+		resolved.PodNetwork = *given
 	}
-	return s
+	return resolved
 }
 
 // HasComeUp reports whether a shoot is past its creation. From then on, validation and preflight stop only changes.

@@ -48,7 +48,7 @@ type Probe struct {
 func New(api *providercluster.Client, shoot *gardencorev1beta1.Shoot, profile shootpkg.Profile, options Options) (*Probe, error) {
 	own := shoot.DeepCopy()
 	own.Status.TechnicalID, own.Status.UID = "probe-"+utilrand.String(8), uuid.NewUUID()
-	resolved, errs := validation.RunningShoot(own, profile, api.Namespace())
+	resolved, errs := validation.Resolve(own, profile, api.Namespace())
 	if len(errs) > 0 {
 		return nil, fmt.Errorf("the Shoot does not work under another name, which a probe needs: %w", errorclass.Invalid(errs))
 	}

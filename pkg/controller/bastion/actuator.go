@@ -48,7 +48,7 @@ func (a *actuator) reconcile(
 	if err != nil {
 		return err
 	}
-	shoot, pool, err := a.model(ctx, scope, cluster)
+	shoot, pool, err := a.resolvePool(ctx, scope, cluster)
 	if err != nil {
 		return err
 	}

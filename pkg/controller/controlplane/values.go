@@ -8,10 +8,8 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	secretsmanager "github.com/gardener/gardener/pkg/utils/secrets/manager"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
@@ -35,32 +33,30 @@ func (p valuesProvider) values(
 func (p valuesProvider) input(
 	ctx context.Context, cp *extensionsv1alpha1.ControlPlane, cluster *extensionscontroller.Cluster,
 ) (desiredcontrolplane.ControlPlane, error) {
-	profile, err := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
-	if err != nil && cluster.Shoot.DeletionTimestamp == nil { // without it, the limits on load balancers would lapse
+	isDeleted := cluster.Shoot.DeletionTimestamp != nil
+	// An unreadable profile must not hold up a deletion. For any other shoot, the limits on load balancers would lapse.
+	if isDeleted {
+		if _, err := shootpkg.StoredProfile(&cluster.CloudProfile.Spec); err != nil {
+			cluster.CloudProfile.Spec.ProviderConfig = nil
+		}
+	}
+	shoot, scope, err := p.Resolve(ctx, cp.Spec.SecretRef, cluster, actuation.Statuses{Infrastructure: cp.Spec.InfrastructureProviderStatus})
+	if err != nil {
 		return desiredcontrolplane.ControlPlane{}, err
 	}
-	profile.Spec = &cluster.CloudProfile.Spec
-	config, errs := validation.ControlPlane(cp.Spec.ProviderConfig, profile)
-	// A shoot that ran goes on without what has become invalid, and its health check tells.
-	if len(errs) > 0 && !shootpkg.HasComeUp(cluster.Shoot) && cluster.Shoot.DeletionTimestamp == nil {
+	config, errs := validation.ControlPlane(cp.Spec.ProviderConfig, shoot.Profile)
+	// A shoot that has come up goes on without what has become invalid. The condition EveryNodeReady reports it.
+	if len(errs) > 0 && !shootpkg.HasComeUp(cluster.Shoot) && !isDeleted {
 		return desiredcontrolplane.ControlPlane{}, errorclass.Invalid(errs)
 	}
-	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](cp.Spec.InfrastructureProviderStatus)
-	if err != nil {
-		return desiredcontrolplane.ControlPlane{}, err
-	}
-	scope, err := p.Scope(ctx, cp.Spec.SecretRef, cluster)
-	if err != nil {
-		return desiredcontrolplane.ControlPlane{}, err
-	}
 	return desiredcontrolplane.ControlPlane{
-		Owner:             scope.Owner,
+		Owner:             shoot.Owner,
 		Config:            config,
-		Networks:          infrastructure.Networks,
-		ClaimNamespaces:   infrastructure.ClaimNamespaces,
-		IPFamilies:        shootpkg.NewShoot(cluster.Shoot, scope.Namespace(), nil).IPFamilies,
-		VolumeTypes:       profile.PersistentVolumeTypes(),
-		Profile:           profile,
+		Networks:          shoot.Networks,
+		ClaimNamespaces:   shoot.ClaimNamespaces,
+		IPFamilies:        shoot.IPFamilies,
+		VolumeTypes:       shoot.Profile.PersistentVolumeTypes(),
+		Profile:           shoot.Profile,
 		Credentials:       scope.Credentials,
 		SeedNamespace:     cp.Namespace,
 		GenericKubeconfig: extensionscontroller.GenericTokenKubeconfigSecretNameFromCluster(cluster),

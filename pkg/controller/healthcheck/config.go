@@ -1,7 +1,6 @@
 package healthcheck
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -10,11 +9,9 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
-	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
@@ -25,15 +22,15 @@ const preflightInterval = 5 * time.Minute
 func (c *checks) outdatedConfig(
 	ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
 ) ([]problem, error) {
-	scope, scopeErr := c.Scope(ctx, worker.Spec.SecretRef, cluster)
-	status, statusErr := decode.Stored[v1alpha1.WorkerStatus](worker.Status.ProviderStatus)
-	profile, err := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
-	if err = cmp.Or(err, statusErr); err != nil || scopeErr != nil { // the check of the VMs reports the credentials
+	stored, scope, err := c.Resolve(ctx, worker.Spec.SecretRef, cluster, actuation.Statuses{Worker: worker.Status.ProviderStatus})
+	if err != nil {
+		if _, scopeErr := c.Scope(ctx, worker.Spec.SecretRef, cluster); scopeErr != nil {
+			err = nil // the check of the VMs reports the credentials
+		}
 		return nil, err
 	}
-	profile.ImagesInUse = status.MachineImages
-
-	resolved, errs := validation.RunningShoot(cluster.Shoot, profile, scope.Namespace())
+	profile := stored.Profile
+	resolved, errs := validation.Resolve(cluster.Shoot, profile, scope.Namespace())
 	// gardenlet annotates the Worker with the time of each reconcile, after which the answer is fetched anew.
 	key := string(worker.UID) + worker.Annotations[v1beta1constants.GardenerTimestamp]
 	if _, passed := c.passedPreflight.Get(key); len(errs) == 0 && len(resolved.Pools) > 0 && !passed {

@@ -41,14 +41,11 @@ func (a *actuator) Reconcile(
 func (a *actuator) reconcile(
 	ctx context.Context, infra *extensionsv1alpha1.Infrastructure, cluster *extensionscontroller.Cluster,
 ) error {
-	scope, err := a.Scope(ctx, infra.Spec.SecretRef, cluster)
+	shoot, scope, err := a.Resolve(ctx, infra.Spec.SecretRef, cluster, actuation.Statuses{})
 	if err != nil {
 		return err
 	}
-	profile, err := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
-	if err != nil {
-		return err
-	}
+	profile := shoot.Profile
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
 	status := &v1alpha1.InfrastructureStatus{
 		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),

@@ -29,11 +29,11 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	if cluster.Shoot.DeletionTimestamp != nil || extensionscontroller.IsHibernationEnabled(cluster) {
 		return nil // neither creates a VM
 	}
-	scope, scopeErr := v.Scope(ctx, infra.Spec.SecretRef, cluster)
-	profile, profileErr := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
-	if scopeErr != nil || profileErr != nil {
+	stored, scope, err := v.Resolve(ctx, infra.Spec.SecretRef, cluster, actuation.Statuses{})
+	if err != nil {
 		return nil
 	}
+	profile := stored.Profile
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
 	running := shootpkg.HasComeUp(cluster.Shoot)
 	if running && !networksChange(infra, shootnetworks.Networks(config, nil, scope.Owner, scope.Namespace())) {
@@ -44,13 +44,13 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	}
 	// Faults in the pools are the Worker's to report.
 	cluster.Shoot.Spec.Provider.InfrastructureConfig = infra.Spec.ProviderConfig
-	resolved, _ := validation.RunningShoot(cluster.Shoot, profile, scope.Namespace())
+	resolved, _ := validation.Resolve(cluster.Shoot, profile, scope.Namespace())
 	if resolved.Infrastructure == nil { // it has too many pools
 		return nil
 	}
 	if running {
 		resolved.Pools = nil
-	} else if errs := validation.NewNetworks(cluster.Shoot, resolved, profile); len(errs) > 0 {
+	} else if errs := validation.AtCreation.Check(cluster.Shoot, resolved, nil); len(errs) > 0 {
 		return errs // admission knows neither the provider namespace nor the technical ID
 	}
 	return preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved, Profile: profile})

@@ -17,7 +17,6 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
@@ -58,26 +57,13 @@ func (d *delegate) resolve(ctx context.Context) error {
 		return errorclass.Errorf(errorclass.Transient,
 			"spec.infrastructureProviderStatus is not set; it is once the Infrastructure is ready")
 	}
-	infrastructure, err := decode.Stored[v1alpha1.InfrastructureStatus](d.worker.Spec.InfrastructureProviderStatus)
-	if err != nil {
+	var err error
+	if d.shoot, d.scope, err = d.Resolve(ctx, d.worker.Spec.SecretRef, d.cluster, actuation.Statuses{
+		Infrastructure: d.worker.Spec.InfrastructureProviderStatus, Worker: d.worker.Status.ProviderStatus,
+	}); err != nil {
 		return err
 	}
-	status, err := decode.Stored[v1alpha1.WorkerStatus](d.worker.Status.ProviderStatus)
-	if err != nil {
-		return err
-	}
-	profile, err := shootpkg.StoredProfile(&d.cluster.CloudProfile.Spec)
-	if err != nil {
-		return err
-	}
-	profile.ImagesInUse = status.MachineImages
-
-	if d.scope, err = d.Scope(ctx, d.worker.Spec.SecretRef, d.cluster); err != nil {
-		return err
-	}
-	d.shoot = shootpkg.NewShoot(d.cluster.Shoot, d.scope.Namespace(), infrastructure.Networks).WithPodNetworkOf(profile)
-	d.shoot.Location, d.shoot.ClaimNamespaces = infrastructure.Location, infrastructure.ClaimNamespaces
-	return d.resolvePools(ctx, profile)
+	return d.resolvePools(ctx, d.shoot.Profile)
 }
 
 func (d *delegate) PreReconcileHook(ctx context.Context) error {

@@ -13,12 +13,12 @@ import (
 
 func TestABastionsLoadBalancerIsTheOperatorsKind(t *testing.T) {
 	shoot := fixture.Case{}.Resolved(t)
-	shoot.LoadBalancers = &v1alpha1.LoadBalancers{
+	shoot.Profile.Config.LoadBalancers = &v1alpha1.LoadBalancers{
 		ClassName: "example.com/edge", Annotations: map[string]string{"pool": "tenants"},
 	}
 	bastion, err := desiredbastion.New(shoot, shoot.Pools[0],
 		fixture.Patch(t, &extensionsv1alpha1.Bastion{}, "spec: {ingress: [{ipBlock: {cidr: 192.0.2.0/24}}]}"))
 	require.NoError(t, err)
 	require.Equal(t, "example.com/edge", *bastion.Service().Spec.LoadBalancerClass)
-	require.Equal(t, shoot.LoadBalancers.Annotations, bastion.Service().Annotations)
+	require.Equal(t, shoot.Profile.Config.LoadBalancers.Annotations, bastion.Service().Annotations)
 }

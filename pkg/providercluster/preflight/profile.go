@@ -19,11 +19,10 @@ import (
 
 // CheckProfile asks whether all that a valid profile offers is there. Its findings have the profile's paths.
 func CheckProfile(ctx context.Context, api *providercluster.Client, profile shootpkg.Profile) ([]Finding, error) {
-	s := newSurvey(api, Subject{Shoot: &gardencorev1beta1.Shoot{}, Profile: profile, Resolved: &shootpkg.Shoot{
-		Namespace: api.Namespace(), Infrastructure: &v1alpha1.InfrastructureConfig{},
-		ControlPlane: &v1alpha1.ControlPlaneConfig{},
-	}})
-	s.Resolved.WithPodNetworkOf(profile)
+	shoot := &gardencorev1beta1.Shoot{}
+	resolved := shootpkg.New(shoot, profile, api.Namespace(), nil)
+	resolved.Infrastructure, resolved.ControlPlane = &v1alpha1.InfrastructureConfig{}, &v1alpha1.ControlPlaneConfig{}
+	s := newSurvey(api, Subject{Shoot: shoot, Profile: profile, Resolved: resolved})
 	spec := field.NewPath("spec")
 	var isInstalled bool
 	s.at(spec, func() {

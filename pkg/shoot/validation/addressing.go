@@ -157,7 +157,7 @@ func (f *findings) ranges(
 	return seen
 }
 
-func (f *findings) enoughAddresses(shoot *shootpkg.Shoot) {
+func (f *findings) enoughAddresses(_ *gardencorev1beta1.Shoot, shoot *shootpkg.Shoot) {
 	networks := shootnetworks.Attachments(shoot.Infrastructure)
 	for _, network := range shoot.Networks {
 		if network.ProfileNetwork != "" {

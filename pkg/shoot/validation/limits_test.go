@@ -48,7 +48,7 @@ func TestEveryQuantityIsBounded(t *testing.T) {
 	t.Log("Gardener has parsed a machine type's own quantities, and has not bounded them")
 	shoot, profile := fixture.Case{}.Stored(t)
 	profile.Spec.MachineTypes[1].Memory = resource.MustParse("1e999999999")
-	_, errs := validation.CloudProfile(profile.Spec)
+	profile, errs := validation.CloudProfile(profile.Spec)
 	require.ErrorContains(t, errs.ToAggregate(), "spec.machineTypes[1]: Invalid value")
 	_, errs = validation.Shoot(shoot, profile, fixture.Namespace)
 	require.ErrorContains(t, errs.ToAggregate(), "above 8Pi in the CloudProfile")

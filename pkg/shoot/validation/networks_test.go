@@ -103,7 +103,7 @@ func TestCNIConfigs(t *testing.T) {
 			}
 		}
 		if !strings.Contains(name, "binding") {
-			_, errs = validation.RunningShoot(shoot, profile, fixture.Namespace)
+			_, errs = validation.Resolve(shoot, profile, fixture.Namespace)
 			assert.Empty(t, errs, "%s stops a running shoot", name)
 		}
 	}

@@ -22,14 +22,9 @@ import (
 // UnknownNamespace stands for the provider namespace where that is not known, as in admission.
 const UnknownNamespace = "(provider namespace)"
 
-// NewNetworks returns what forbids a shoot to come up with its networks. A shoot that runs with them is not stopped for it.
-func NewNetworks(shoot *gardencorev1beta1.Shoot, resolved *shootpkg.Shoot, profile shootpkg.Profile) field.ErrorList {
-	f := &findings{}
-	f.newNetworks(shoot, resolved, profile)
-	return f.list
-}
-
-func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *shootpkg.Shoot, profile shootpkg.Profile) {
+// newNetworks finds what forbids a shoot to come up with its networks.
+func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *shootpkg.Shoot) {
+	profile := resolved.Profile
 	f.shootNetworking(shoot.Spec.Networking, resolved)
 	path, networks := shootnetworks.InfrastructurePath().Child("networks"), resolved.Infrastructure.Networks
 	allowed := ptr.Deref(profile.Config.AllowShootNetworks, true)

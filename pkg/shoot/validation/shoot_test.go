@@ -243,7 +243,7 @@ func TestKubeletVolume(t *testing.T) {
 
 func TestTheWorkerAcceptsWhatARunningShootMayHave(t *testing.T) {
 	shoot, profile := disk("io: native, cache: writeback").Stored(t)
-	require.Empty(t, validation.Pools(shootpkg.NewShoot(shoot, fixture.Namespace, nil), shootpkg.PoolSpecs(shoot), profile))
+	require.Empty(t, validation.Pools(shootpkg.New(shoot, profile, fixture.Namespace, nil), shootpkg.PoolSpecs(shoot), profile))
 }
 
 func TestDNS(t *testing.T) {

@@ -2,7 +2,6 @@ package bastion
 
 import (
 	"context"
-	"errors"
 
 	extensionsbastion "github.com/gardener/gardener/extensions/pkg/bastion"
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
@@ -13,27 +12,27 @@ import (
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-// model returns the pool that a bastion is a machine of. It is the shoot's first, cut down to one small VM with its
+// resolvePool returns the pool that a bastion is a machine of. It is the shoot's first, cut down to one small VM with its
 // root disk, unless the CloudProfile's spec.bastion names a machine type or an image.
-func (a *actuator) model(
+func (a *actuator) resolvePool(
 	ctx context.Context, scope *providercluster.Scope, cluster *extensionscontroller.Cluster,
 ) (*shootpkg.Shoot, *shootpkg.Pool, error) {
 	infra, err := a.Infrastructure(ctx, cluster)
 	if err != nil {
 		return nil, nil, err
 	}
-	status, statusErr := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.ProviderStatus)
-	profile, profileErr := shootpkg.StoredProfile(&cluster.CloudProfile.Spec)
-	if err := errors.Join(statusErr, profileErr); err != nil {
+	shoot, _, err := a.Resolve(ctx, infra.Spec.SecretRef, cluster, actuation.Statuses{Infrastructure: infra.Status.ProviderStatus})
+	if err != nil {
 		return nil, nil, err
 	}
+	profile := shoot.Profile
 	specs := shootpkg.PoolSpecs(cluster.Shoot)
 	if infra.Status.ProviderStatus == nil || len(specs) == 0 || len(specs[0].Zones) == 0 {
 		return nil, nil, errorclass.Errorf(errorclass.Transient, "the shoot has no nodes yet")
@@ -61,8 +60,7 @@ func (a *actuator) model(
 			resource.MustParse("1Gi"), v1alpha1.MachineType{Hosts: pool.Type.Extension.Hosts}
 	}
 
-	shoot := shootpkg.NewShoot(cluster.Shoot, scope.Namespace(), status.Networks).WithPodNetworkOf(profile)
-	shoot.Pools, shoot.LoadBalancers = []*shootpkg.Pool{pool}, profile.Config.LoadBalancers
+	shoot.Pools = []*shootpkg.Pool{pool}
 	// The cache is the Worker's. If it lacks this image, the bastion imports its own.
 	for _, image := range desiredpool.CachedImages(shoot) {
 		cached, err := scope.Get(ctx, image.Name, &cdiv1beta1.DataVolume{})
