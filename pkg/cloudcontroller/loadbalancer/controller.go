@@ -18,6 +18,7 @@ import (
 	desiredloadbalancer "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/loadbalancer"
 	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/migration"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
@@ -63,7 +64,7 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 		existing = nil
 	}
 	if obstacle := balancer.Obstacle(existing); obstacle != "" {
-		return errors.Join(r.shut(ctx, existing), r.report(ctx, service, state{reason: reasonUnsupported, message: obstacle}))
+		return errors.Join(r.stopTraffic(ctx, existing, service), r.report(ctx, service, state{reason: reasonUnsupported, message: obstacle}))
 	}
 	if existing == nil || existing.DeletionTimestamp != nil {
 		var err error
@@ -77,6 +78,7 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 		return err
 	}
 	wanted := existing.DeepCopy()
+	migration.ServiceFromV010(wanted, service)
 	balancer.Adjust(wanted)
 	// The endpoints come first, as the update may take away those that a selector has given.
 	err = r.setEndpoints(ctx, wanted.Name, desirednetwork.EndpointSlices(wanted, backends, set.sliceCount, r.Config.Owner))
@@ -86,14 +88,14 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 	return errors.Join(err, r.report(ctx, service, stateOf(balancer, existing, len(backends)).orFailure(err)))
 }
 
-// shut takes all traffic from a load balancer, if there is one. It stays, so that its address is not lost.
-func (r *reconciler) shut(ctx context.Context, existing *corev1.Service) error {
+// stopTraffic takes all traffic from a load balancer, if there is one. It stays, so that its address is not lost.
+func (r *reconciler) stopTraffic(ctx context.Context, existing, service *corev1.Service) error {
 	if existing == nil {
 		return nil
 	}
-	err, confined := r.setEndpoints(ctx, existing.Name, nil), existing.DeepCopy()
-	if desiredloadbalancer.Confine(confined); !equality.Semantic.DeepEqual(existing, confined) {
-		err = errors.Join(err, r.Provider.Update(ctx, confined))
+	err, migrated := r.setEndpoints(ctx, existing.Name, nil), existing.DeepCopy()
+	if migration.ServiceFromV010(migrated, service); !equality.Semantic.DeepEqual(existing, migrated) {
+		err = errors.Join(err, r.Provider.Update(ctx, migrated))
 	}
 	return err
 }

@@ -97,7 +97,6 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 		naming.LabelCCMCluster: l.Config.Owner.ShootUID,
 	})
 	l.adjustAnnotations(existing)
-	Confine(existing)
 	l.adjustRequestedAddress(existing)
 	spec.Type = corev1.ServiceTypeLoadBalancer
 	spec.SessionAffinity, spec.SessionAffinityConfig = wanted.SessionAffinity, wanted.SessionAffinityConfig
@@ -139,16 +138,6 @@ func (l LoadBalancer) keepsClientAddresses(existing *corev1.Service) bool {
 		(l.Config.OnPodNetwork || existing.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal)
 }
 
-// Confine leaves a Service no way in but its own address, and no endpoints but ours. It is for those that
-// KubeVirt's cloud controller has made.
-func Confine(existing *corev1.Service) {
-	existing.Spec.ExternalIPs = nil
-	if len(existing.Spec.Selector) > 0 {
-		// If the selector were removed, Kubernetes would keep its last endpoints for ever.
-		existing.Spec.Selector = map[string]string{naming.LabelNoPod: "true"}
-	}
-}
-
 func (l LoadBalancer) adjustAnnotations(existing *corev1.Service) {
 	wanted := map[string]string{}
 	for key, value := range l.Service.Annotations {
@@ -157,11 +146,7 @@ func (l LoadBalancer) adjustAnnotations(existing *corev1.Service) {
 		}
 	}
 	maps.Copy(wanted, l.Config.LoadBalancers.Annotations)
-	previous := slices.Collect(maps.Keys(l.Service.Annotations)) // what KubeVirt's cloud controller has copied
-	if keys, tracked := existing.Annotations[naming.AnnotationManagedKeys]; tracked {
-		previous = strings.Split(keys, ",")
-	}
-	for _, key := range previous {
+	for key := range strings.SplitSeq(existing.Annotations[naming.AnnotationManagedKeys], ",") {
 		delete(existing.Annotations, key)
 	}
 	wanted[naming.AnnotationManagedKeys] = strings.Join(slices.Sorted(maps.Keys(wanted)), ",")

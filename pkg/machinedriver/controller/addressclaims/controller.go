@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/migration"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
@@ -99,19 +100,13 @@ func (r *reconciler) reportTwin(ctx context.Context, name string, address netip.
 	return err
 }
 
-// addressesOf goes by what the guest reports for a VM without address labels, as the first release made them.
 func addressesOf(ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine) []netip.Addr {
-	addresses, instance := naming.LabelledAddresses(vm), &kubevirtv1.VirtualMachineInstance{}
-	if len(addresses) > 0 {
+	if addresses := naming.LabelledAddresses(vm); len(addresses) > 0 {
 		return addresses
 	}
+	instance := &kubevirtv1.VirtualMachineInstance{}
 	_, _ = connection.Cache.Get(ctx, vm.Name, instance) // without an instance, there is nothing to go by
-	for _, nic := range instance.Status.Interfaces {
-		if address, err := netip.ParseAddr(nic.IP); err == nil && nic.Name != "" {
-			addresses = append(addresses, address)
-		}
-	}
-	return addresses
+	return migration.AddressesFromV010(instance)
 }
 
 // claim leaves a machine alone that is being deleted, as its claims may have been removed already.
