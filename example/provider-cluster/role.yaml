@@ -20,7 +20,7 @@ rules:
   verbs: [get, list, watch, delete]
 - apiGroups: [cdi.kubevirt.io]
   resources: [datavolumes]
-  verbs: [get, list, create, delete]
+  verbs: [get, list, watch, create, delete]
 - apiGroups: [""]
   resources: [secrets]
   verbs: [get, list, create, update, delete]
@@ -31,10 +31,10 @@ rules:
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
   verbs: [get, list, create, update, delete]
-# Claims of static addresses
+# Claims of static addresses, and which pools migrate
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  verbs: [list, create, delete]
+  verbs: [get, list, watch, create, update, delete]
 # Load balancers
 - apiGroups: [""]
   resources: [services]

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -49,12 +50,17 @@ func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.Tra
 	if err != nil {
 		return nil, err
 	}
+	claimNamespaces := map[string]cache.Config{s.Namespace(): {}}
+	for _, namespace := range s.ClaimNamespaces() {
+		claimNamespaces[namespace] = cache.Config{}
+	}
 	c := &Cache{scope: s, onEvent: onEvent, nextEvent: make(chan struct{})}
 	if c.cache, err = cache.New(s.config, cache.Options{
 		HTTPClient:           httpClient,
 		Scheme:               Scheme,
 		Mapper:               mapper,
 		DefaultNamespaces:    map[string]cache.Config{s.Namespace(): {}},
+		ByObject:             map[client.Object]cache.ByObject{&coordinationv1.Lease{}: {Namespaces: claimNamespaces}},
 		DefaultLabelSelector: labels.SelectorFromSet(naming.OwnerLabels(s.Owner)),
 		DefaultTransform:     reduce,
 		DefaultWatchErrorHandler: func(ctx context.Context, reflector *toolscache.Reflector, err error) {
@@ -125,7 +131,7 @@ func (c *Cache) MachineNames(ctx context.Context) (sets.Set[string], error) {
 	return names, err
 }
 
-// IsCurrent reports whether the watches have been working lately.
+// IsCurrent reports whether the watches have been working lately. One that an outdated Role forbids counts as failing.
 func (c *Cache) IsCurrent() bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

@@ -4,9 +4,12 @@ import (
 	"context"
 	"net/netip"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
@@ -19,12 +22,28 @@ type machineOnNetwork struct{ machine, network string }
 func (s *Scope) StaticAddresses(ctx context.Context) (StaticAddresses, error) {
 	claims, err := s.listMetadata(ctx, addressClaims, map[string]string{naming.LabelAddress: "true"})
 	addresses := StaticAddresses{}
-	for _, claim := range claims {
-		if address, err := netip.ParseAddr(claim.Annotations[naming.AnnotationAddress]); err == nil {
-			addresses[machineOnNetwork{claim.Labels[naming.LabelMachine], claim.Annotations[naming.AnnotationNetwork]}] = address
-		}
+	for i := range claims {
+		addresses.add(&claims[i])
 	}
 	return addresses, err
+}
+
+// StaticAddresses returns what one machine has claimed.
+func (c *Cache) StaticAddresses(ctx context.Context, machine string) (StaticAddresses, error) {
+	var claims coordinationv1.LeaseList
+	err := c.ListLabelled(ctx, &claims, map[string]string{naming.LabelMachine: machine})
+	addresses := StaticAddresses{}
+	for i := range claims.Items {
+		addresses.add(&claims.Items[i])
+	}
+	return addresses, err
+}
+
+func (a StaticAddresses) add(claim metav1.Object) {
+	if address, err := netip.ParseAddr(claim.GetAnnotations()[naming.AnnotationAddress]); err == nil {
+		holder := ipam.HolderOf(claim)
+		a[machineOnNetwork{holder.Machine, holder.Network}] = address
+	}
 }
 
 // On returns a machine's address on a network, which is not valid if it has no claim there.

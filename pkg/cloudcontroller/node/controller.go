@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/cloudmanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
@@ -28,20 +30,25 @@ const workers = 4
 
 type reconciler struct {
 	*cloudmanager.Manager
-	claims claims
 	// lastEvents holds the last message on each Node, so that it is not repeated.
 	lastEvents sync.Map
 }
 
 // AddToManager adds the controller.
 func AddToManager(mgr *cloudmanager.Manager) error {
-	return mgr.NewController("nodes", workers).
+	nodeNamed := func(name func(client.Object) string) handler.EventHandler {
+		return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
+			return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: name(object)}}}
+		})
+	}
+	nodes := mgr.NewController("nodes", workers).
 		For(&corev1.Node{}).
-		WatchesRawSource(mgr.ProviderEvents(&kubevirtv1.VirtualMachineInstance{},
-			handler.EnqueueRequestsFromMapFunc(func(_ context.Context, instance client.Object) []reconcile.Request {
-				return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: instance.GetName()}}}
-			}))).
-		Complete(&reconciler{Manager: mgr})
+		WatchesRawSource(mgr.ProviderEvents(&kubevirtv1.VirtualMachineInstance{}, nodeNamed(client.Object.GetName)))
+	if !mgr.Config.OnPodNetwork {
+		nodes.WatchesRawSource(mgr.ProviderEvents(&coordinationv1.Lease{},
+			nodeNamed(func(claim client.Object) string { return claim.GetLabels()[naming.LabelMachine] })))
+	}
+	return nodes.Complete(&reconciler{Manager: mgr})
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
@@ -65,17 +72,19 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		r.event(node, corev1.EventTypeNormal, "HostMaintenance",
 			"Host "+host+" is being drained. This node's VM is migrated, or the node is drained and replaced.")
 	}
-	addresses, err := r.claims.addressesOf(ctx, r.Manager, instance)
-	if err != nil {
-		return reconcile.Result{}, err
+	var static providercluster.StaticAddresses
+	if vmstatus.NodeNetworkName(instance) != "" {
+		if static, err = r.ProviderCache.StaticAddresses(ctx, node.Name); err != nil {
+			return reconcile.Result{}, err
+		}
 	}
-	addresses = choose(addresses, vmstatus.InternalIPs(node), r.Config.IPFamilies)
+	addresses := choose(static.OnNodeNetwork(instance), vmstatus.InternalIPs(node), r.Config.IPFamilies)
 	if len(addresses) == 0 {
 		if isUninitialized(node) {
 			r.event(node, corev1.EventTypeWarning, "NoAddress", "The VM has no address on the node network, so the node is not "+
 				"initialized. With DHCP from outside the provider cluster, its image must run the QEMU guest agent.")
 		}
-		return reconcile.Result{RequeueAfter: claimRecovery}, nil
+		return reconcile.Result{}, nil
 	}
 	// The address comes first: nothing may be scheduled to a node that has none.
 	if err := r.setAddresses(ctx, node, addresses); err != nil {

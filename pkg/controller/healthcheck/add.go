@@ -57,7 +57,7 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 	var ofWorkers []healthcheck.ConditionTypeToHealthCheck
 	for _, check := range []healthcheck.HealthCheck{
 		nodes, workerCheck{own.SeedClient, own.troubledVMs}, workerCheck{own.SeedClient, own.failedMachines},
-		workerCheck{own.SeedClient, own.outdatedConfig},
+		workerCheck{own.SeedClient, own.outdatedConfig}, workerCheck{own.SeedClient, own.outdatedRole},
 	} {
 		ofWorkers = append(ofWorkers,
 			healthcheck.ConditionTypeToHealthCheck{

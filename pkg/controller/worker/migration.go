@@ -9,6 +9,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,7 +19,7 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-// markMigratingPools keeps the Leases that `gardener-kubevirt drain-plan` reads. The Role allows neither get nor update.
+// markMigratingPools keeps the Leases that `gardener-kubevirt drain-plan` reads.
 func (d *delegate) markMigratingPools(ctx context.Context) error {
 	ctx = providercluster.WithReason(ctx, "it shows the provider cluster's operator which pools migrate")
 	wanted := desiredpool.MigrationMarks(d.shoot, d.zones, true)
@@ -32,24 +33,25 @@ func (d *delegate) markMigratingPools(ctx context.Context) error {
 		}
 		wanted = desiredpool.MigrationMarks(d.shoot, d.zones, isGranted)
 	}
+	names := sets.New[string]()
+	for _, mark := range wanted {
+		names.Insert(mark.Name)
+		if _, err := providercluster.Ensure(ctx, d.scope, mark, func(existing *coordinationv1.Lease) {
+			existing.Labels = mark.Labels
+		}); err != nil {
+			return err
+		}
+	}
 	options := client.ListOptions{
 		Namespace: d.scope.Namespace(), LabelSelector: labels.SelectorFromSet(naming.OwnerLabels(d.scope.Owner)),
 	}
 	client.HasLabels{naming.LabelMigratingPool}.ApplyToList(&options)
 	var present coordinationv1.LeaseList
 	_, err := d.scope.Browse(ctx, &present, options)
-	if err != nil {
-		return err
-	}
 	for _, mark := range present.Items {
-		if index := slices.IndexFunc(wanted, func(w *coordinationv1.Lease) bool { return w.Name == mark.Name }); index >= 0 {
-			wanted = slices.Delete(wanted, index, index+1)
-		} else if !d.keeps(mark.Labels[naming.LabelMigratingPool]) {
+		if !names.Has(mark.Name) && !d.keeps(mark.Labels[naming.LabelMigratingPool]) {
 			err = errors.Join(err, d.scope.Delete(ctx, &mark))
 		}
-	}
-	for _, mark := range wanted {
-		err = errors.Join(err, d.scope.Create(ctx, mark))
 	}
 	return err
 }

@@ -21,12 +21,12 @@ func MigrationMarks(shoot *shootpkg.Shoot, zones []Zone, isGranted bool) (marks 
 		}
 	}
 	for _, pool := range sets.List(pools) {
-		markLabels, suffix := map[string]string{naming.LabelMigratingPool: pool}, "migrates"
+		markLabels := map[string]string{naming.LabelMigratingPool: pool}
 		if !isGranted {
-			markLabels[naming.LabelNotGranted], suffix = "true", "may-not-migrate"
+			markLabels[naming.LabelNotGranted] = "true"
 		}
 		// With the UID, a namesake's leftover is not in the way.
-		name := naming.Name(shoot.Owner.TechnicalID, pool, suffix, naming.ShortHash(shoot.Owner.ShootUID))
+		name := naming.Name(shoot.Owner.TechnicalID, pool, "migrates", naming.ShortHash(shoot.Owner.ShootUID))
 		marks = append(marks,
 			&coordinationv1.Lease{ObjectMeta: naming.ObjectMeta(name, shoot.Namespace, shoot.Owner, markLabels)})
 	}

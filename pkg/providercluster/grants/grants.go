@@ -7,7 +7,9 @@ import (
 	"embed"
 	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 )
@@ -43,4 +45,14 @@ func (f File) Objects(placeholdersAndNames ...string) (objects []*unstructured.U
 		}
 	}
 	return objects
+}
+
+// Rules returns the rules of the file's Roles.
+func (f File) Rules() (rules []rbacv1.PolicyRule) {
+	for _, object := range f.Objects() {
+		var role rbacv1.Role
+		utilruntime.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &role))
+		rules = append(rules, role.Rules...)
+	}
+	return rules
 }

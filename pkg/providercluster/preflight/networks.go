@@ -11,6 +11,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/grants"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
@@ -57,8 +58,11 @@ func (s *survey) checkClaimNamespace(ctx context.Context, namespace string, path
 	if namespace == "" {
 		return
 	}
-	claims := namespaced(coordinationv1.GroupName, "leases", "list create delete")
-	if missing := s.missingIn(ctx, namespace, claims); missing != "" {
+	needed := permissionsOf(grants.Claims)
+	if s.isRunning { // OutdatedRole reports the rest, which stops nothing
+		needed = []permission{namespaced(coordinationv1.GroupName, "leases", "list create delete")}
+	}
+	if missing := s.missingIn(ctx, namespace, needed...); missing != "" {
 		s.report(Error, "permissions", path, "apply example/provider-cluster/claims-grant.yaml",
 			"in namespace %s, where this network's addresses are claimed, the credentials may not %s", namespace, missing)
 	}

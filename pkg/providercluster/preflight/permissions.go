@@ -2,29 +2,29 @@ package preflight
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
-	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/grants"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-// Permission is some verbs on one resource.
-type Permission struct {
+// permission is some verbs on one resource.
+type permission struct {
 	Group, Resource string
 	Verbs           []string
 	ClusterWide     bool
 }
 
-func namespaced(group, resource, verbs string) Permission {
-	return Permission{Group: group, Resource: resource, Verbs: strings.Fields(verbs)}
+func namespaced(group, resource, verbs string) permission {
+	return permission{Group: group, Resource: resource, Verbs: strings.Fields(verbs)}
 }
 
 const (
@@ -34,41 +34,45 @@ const (
 	cdiGroup          = "cdi.kubevirt.io"
 )
 
-// RequiredPermissions returns what example/provider-cluster/role.yaml grants.
-func RequiredPermissions() []Permission {
-	return []Permission{
-		namespaced(kubevirtGroup, "virtualmachines", "get list watch create delete"),
-		namespaced(kubevirtGroup, "virtualmachineinstances", "get list watch delete"),
-		namespaced(cdiGroup, "datavolumes", "get list create delete"),
-		namespaced("", "secrets", "get list create update delete"),
-		namespaced("k8s.cni.cncf.io", "network-attachment-definitions", "get list create update delete"),
-		namespaced(networkingv1.GroupName, "networkpolicies", "get list create update delete"),
-		namespaced(coordinationv1.GroupName, "leases", "list create delete"),
-		namespaced("", "services", "get list watch create update delete"),
-		namespaced(discoveryv1.GroupName, "endpointslices", "get list watch create update delete"),
-		namespaced(subresourcesGroup, "virtualmachines/addvolume", "update"),
-		namespaced(subresourcesGroup, "virtualmachines/removevolume", "update"),
-		namespaced(subresourcesGroup, "virtualmachineinstances/removevolume", "update"),
-		namespaced("", "persistentvolumeclaims", "get list delete"),
-		namespaced(snapshotv1.GroupName, "volumesnapshots", "get list create delete"),
-		namespaced(cdiGroup, "datasources", "get"),
-		namespaced("", "configmaps", "get"),
-		namespaced(instancetypeGroup, "virtualmachineinstancetypes", "get"),
-		namespaced(instancetypeGroup, "virtualmachinepreferences", "get"),
-		namespaced("", "resourcequotas", "list"),
-		namespaced("", "namespaces", "get"),
+// permissionsOf returns what a file grants.
+func permissionsOf(file grants.File) (permissions []permission) {
+	for _, rule := range file.Rules() {
+		for _, resource := range rule.Resources {
+			permissions = append(permissions, permission{Group: rule.APIGroups[0], Resource: resource, Verbs: rule.Verbs})
+		}
 	}
+	return permissions
+}
+
+// OutdatedRole returns what to do if the credentials lack a verb that the Role has gained since the last release; else
+// nothing. Until then, the shoot's programs fall back to listing.
+func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, error) {
+	s := newSurvey(scope.Client, Subject{})
+	leases := func(verbs string) permission { return namespaced(coordinationv1.GroupName, "leases", verbs) }
+	namespace := scope.Namespace()
+	missing := s.missing(ctx, leases("get watch update"), namespaced(cdiGroup, "datavolumes", "watch"))
+	for _, other := range scope.ClaimNamespaces() {
+		// A shoot may have lost all access to a claim namespace that its networks no longer use.
+		if missing == "" && s.missingIn(ctx, other, leases("list")) == "" {
+			namespace, missing = other, s.missingIn(ctx, other, leases("get watch"))
+		}
+	}
+	if missing == "" || s.err != nil {
+		return "", s.err
+	}
+	return fmt.Sprintf("The shoot keeps its nodes, but in namespace %s of the provider cluster, its credentials may not %s; "+
+		"have the operator apply `gardener-kubevirt tenant` for this team again", namespace, missing), nil
 }
 
 const applyOptionalGrant = "apply that part of example/provider-cluster/optional-grants.yaml"
 
 func (s *survey) checkPermissions(ctx context.Context) {
-	if missing := s.missing(ctx, RequiredPermissions()...); missing != "" {
+	if missing := s.missing(ctx, permissionsOf(grants.Role)...); missing != "" {
 		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml",
 			"in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
 	}
 	if shootpkg.HasStorage(s.Resolved.ControlPlane) {
-		volumes := Permission{Resource: "persistentvolumes", Verbs: []string{"get"}, ClusterWide: true}
+		volumes := permission{Resource: "persistentvolumes", Verbs: []string{"get"}, ClusterWide: true}
 		if missing := s.missing(ctx, namespaced("", "persistentvolumeclaims", "patch"), volumes); missing != "" {
 			s.report(Warning, "permissions", credentialsPath, applyOptionalGrant,
 				"persistent volumes cannot be expanded, as the credentials may not %s", missing)
@@ -104,26 +108,26 @@ func (s *survey) checkMigration(ctx context.Context) {
 }
 
 // missing returns, in words, those of the permissions that the credentials lack.
-func (s *survey) missing(ctx context.Context, permissions ...Permission) string {
+func (s *survey) missing(ctx context.Context, permissions ...permission) string {
 	return s.missingIn(ctx, s.api.Namespace(), permissions...)
 }
 
-func (s *survey) missingIn(ctx context.Context, namespace string, permissions ...Permission) string {
+func (s *survey) missingIn(ctx context.Context, namespace string, permissions ...permission) string {
 	var missing []string
-	for _, permission := range permissions {
-		action := authorizationv1.ResourceAttributes{Group: permission.Group}
-		action.Resource, action.Subresource, _ = strings.Cut(permission.Resource, "/")
-		if !permission.ClusterWide {
+	for _, needed := range permissions {
+		action := authorizationv1.ResourceAttributes{Group: needed.Group}
+		action.Resource, action.Subresource, _ = strings.Cut(needed.Resource, "/")
+		if !needed.ClusterWide {
 			action.Namespace = namespace
 		}
-		denied := slices.DeleteFunc(slices.Clone(permission.Verbs), func(verb string) (allowed bool) {
+		denied := slices.DeleteFunc(slices.Clone(needed.Verbs), func(verb string) (allowed bool) {
 			if action.Verb = verb; s.err == nil {
 				allowed, s.err = s.api.May(ctx, action)
 			}
 			return allowed || s.err != nil
 		})
 		if len(denied) > 0 {
-			missing = append(missing, strings.Join(denied, "/")+" "+permission.Resource)
+			missing = append(missing, strings.Join(denied, "/")+" "+needed.Resource)
 		}
 	}
 	return strings.Join(missing, ", ")

@@ -23,7 +23,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
@@ -142,18 +141,4 @@ func TestFindings(t *testing.T) {
 		require.Len(t, found, 1)
 		require.Regexp(t, "^error access: .*renew the shoot's credentials", found[0])
 	})
-}
-
-func TestTheRoleIsWhatCheckAsksFor(t *testing.T) {
-	tenant, err := cluster.AddTenantWithRoleAlone(t.Context(), "role")
-	require.NoError(t, err)
-	role := &rbacv1.Role{}
-	require.NoError(t, cluster.Get(t.Context(), client.ObjectKey{Namespace: tenant.Namespace, Name: "gardener"}, role))
-	var granted []preflight.Permission
-	for _, rule := range role.Rules {
-		for _, name := range rule.Resources {
-			granted = append(granted, preflight.Permission{Group: rule.APIGroups[0], Resource: name, Verbs: rule.Verbs})
-		}
-	}
-	require.ElementsMatch(t, granted, preflight.RequiredPermissions())
 }

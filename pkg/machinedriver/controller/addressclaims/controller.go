@@ -2,13 +2,17 @@
 package addressclaims
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
 	"slices"
 	"time"
 
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/events"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,82 +26,54 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 )
 
-// interval is how often the claims are listed. The Role does not allow watching them.
-const interval = 30 * time.Second
+// conflictRetry is how soon a claim is tried again that another machine holds. The cache has no other shoot's claims.
+const conflictRetry = 30 * time.Second
 
 type reconciler struct {
 	*drivermanager.Manager
 	recorder events.EventRecorder
-	lastRun  time.Time
 }
 
 // AddToManager adds the controller.
 func AddToManager(mgr *drivermanager.Manager) error {
-	r := &reconciler{Manager: mgr, recorder: mgr.GetEventRecorder(naming.ExtensionName), lastRun: time.Now()}
+	r := &reconciler{Manager: mgr, recorder: mgr.GetEventRecorder(naming.ExtensionName)}
 	return mgr.AddController("address-claims", r.reconcile)
 }
 
-func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
-	if left := interval - time.Since(r.lastRun); left > 0 {
-		return reconcile.Result{RequeueAfter: left}, nil
-	}
+// reconcile also carries the claims over when a network gets another claim namespace.
+func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (result reconcile.Result, _ error) {
 	pools, err := r.AddressPools(ctx)
+	if err != nil || len(pools) == 0 {
+		return result, err
+	}
+	var vms kubevirtv1.VirtualMachineList
+	var claims coordinationv1.LeaseList
+	if err := errors.Join(connection.Cache.List(ctx, &vms), connection.Cache.List(ctx, &claims)); err != nil {
+		return result, err
+	}
+	type claimOf struct{ machine, namespace, address string }
+	present := sets.New[claimOf]()
+	for _, claim := range claims.Items {
+		present.Insert(claimOf{claim.Labels[naming.LabelMachine], claim.Namespace, claim.Annotations[naming.AnnotationAddress]})
+	}
+	ctx = providercluster.WithReason(ctx, "its VM has the address, and the claim was missing")
+	for i := range vms.Items {
+		name := vms.Items[i].Name
+		unclaimed := slices.DeleteFunc(addressesOf(ctx, connection, &vms.Items[i]), func(address netip.Addr) bool {
+			return !slices.ContainsFunc(pools, func(pool ipam.Pool) bool {
+				return pool.Contains(address) &&
+					!present.Has(claimOf{name, cmp.Or(pool.ClaimNamespace, connection.Namespace()), address.String()})
+			})
+		})
+		if len(unclaimed) > 0 {
+			err = errors.Join(err, r.claim(ctx, connection, name, unclaimed))
+			result.RequeueAfter = conflictRetry
+		}
+	}
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if len(pools) > 0 {
-		if err := r.restore(providercluster.WithReason(ctx, "its VM has the address, and the claim was missing"),
-			connection, pools); err != nil {
-			return reconcile.Result{}, err
-		}
-	}
-	r.lastRun = time.Now()
-	return reconcile.Result{RequeueAfter: interval}, nil
-}
-
-// restore also carries the claims over when a network gets another claim namespace.
-func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Connection, pools []ipam.Pool) error {
-	// The VMs come first: each had its claims before it existed.
-	var vms kubevirtv1.VirtualMachineList
-	if err := connection.Cache.List(ctx, &vms); err != nil {
-		return err
-	}
-	claims, err := connection.ClaimsOf(ctx, pools)
-	if err != nil {
-		return err
-	}
-	var errs []error
-	for i := range vms.Items {
-		name := vms.Items[i].Name
-		var unclaimed []netip.Addr
-		for _, address := range addressesOf(ctx, connection, &vms.Items[i]) {
-			for _, pool := range pools {
-				switch holder, claimed := claims[pool.ClaimNamespace][address]; {
-				case !pool.Contains(address):
-				case !claimed:
-					unclaimed = append(unclaimed, address)
-				case holder.Owner != connection.Owner || holder.Machine != name:
-					errs = append(errs, r.reportTwin(ctx, name, address, holder))
-				}
-			}
-		}
-		if len(unclaimed) > 0 {
-			errs = append(errs, r.claim(ctx, connection, name, unclaimed))
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// reportTwin tells of an address that two VMs had before their claims met in one namespace. Which node is to go is for a
-// person to say.
-func (r *reconciler) reportTwin(ctx context.Context, name string, address netip.Addr, holder ipam.Holder) error {
-	machine, err := r.Machine(ctx, name)
-	if machine != nil && machine.DeletionTimestamp == nil {
-		r.recorder.Eventf(machine, nil, corev1.EventTypeWarning, "AddressHeldTwice", "Claim",
-			"Its address %s is claimed for the machine %s of %s; delete this Machine, and its successor gets a free one",
-			address, holder.Machine, holder.TechnicalID)
-	}
-	return err
+	return result, nil
 }
 
 func addressesOf(ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine) []netip.Addr {
@@ -122,11 +98,28 @@ func (r *reconciler) claim(ctx context.Context, connection *drivermanager.Connec
 	blueprint := desiredmachine.Machine{Class: class, Namespace: connection.Namespace(), Name: name}
 	for _, pool := range ipam.Pools(class.Networks) {
 		if index := slices.IndexFunc(addresses, pool.Contains); index >= 0 {
-			if err := client.IgnoreAlreadyExists(connection.Create(ctx,
-				blueprint.AddressClaim(pool.Network, addresses[index]))); err != nil {
+			if err := r.ensureClaim(ctx, connection, machine, blueprint.AddressClaim(pool.Network, addresses[index])); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// ensureClaim reports an address that two VMs had before their claims met in one namespace. A person must choose which
+// node goes.
+func (r *reconciler) ensureClaim(
+	ctx context.Context, connection *drivermanager.Connection, machine *machinev1alpha1.Machine, claim *coordinationv1.Lease,
+) error {
+	existing := &coordinationv1.Lease{}
+	found, err := connection.Read(ctx, client.ObjectKeyFromObject(claim), existing)
+	if !found { // an outdated Role does not allow the get, and the claim must not wait for that
+		return cmp.Or(client.IgnoreAlreadyExists(connection.Create(ctx, claim)), err)
+	}
+	if holder := ipam.HolderOf(existing); holder.Owner != connection.Owner || holder.Machine != machine.Name {
+		r.recorder.Eventf(machine, nil, corev1.EventTypeWarning, "AddressHeldTwice", "Claim",
+			"Its address %s is claimed for the machine %s of %s; delete this Machine, and its successor gets a free one",
+			claim.Annotations[naming.AnnotationAddress], holder.Machine, holder.TechnicalID)
 	}
 	return nil
 }

@@ -31,8 +31,7 @@ const stallPrefix = "The VM does not start: "
 type reconciler struct {
 	*drivermanager.Manager
 	// timers holds one for each Machine that waits for its Node.
-	timers  map[types.UID]*vmstatus.Timer
-	volumes volumes
+	timers map[types.UID]*vmstatus.Timer
 }
 
 // AddToManager adds the controller.
@@ -62,7 +61,6 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 		}
 	}
 	if r.timers = timers; len(timers) == 0 {
-		r.volumes = volumes{}
 		return reconcile.Result{}, nil
 	}
 	return reconcile.Result{RequeueAfter: lookInterval}, nil
