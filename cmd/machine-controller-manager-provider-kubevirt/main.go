@@ -17,6 +17,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/controller/retry"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
@@ -34,6 +35,9 @@ func main() {
 		RunE:         func(command *cobra.Command, _ []string) error { return run(command.Context(), server) },
 	}
 	server.AddFlags(command.Flags())
+	// A freed address or a raised quota is then used within half a minute, not ten.
+	exhaustedRetry := command.Flags().Lookup("resource-exhausted-retry")
+	server.ResourceExhaustedRetry.Duration, exhaustedRetry.DefValue = retry.Interval, retry.Interval.String()
 	os.Exit(cli.Run(command))
 }
 

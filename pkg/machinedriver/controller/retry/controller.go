@@ -9,6 +9,7 @@ import (
 	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -16,7 +17,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
 )
 
-const interval = 30 * time.Second
+// Interval is how soon a failed Machine is tried again.
+const Interval = 30 * time.Second
 
 type reconciler struct {
 	*drivermanager.Manager
@@ -39,13 +41,12 @@ func (r *reconciler) reconcile(ctx context.Context, _ *drivermanager.Connection)
 	waitingSince := map[types.UID]time.Time{}
 	for i := range machines.Items {
 		machine := &machines.Items[i]
-		if machine.Status.LastOperation.State != machinev1alpha1.MachineStateFailed ||
-			machine.DeletionTimestamp == nil && machine.Status.CurrentStatus.Phase != machinev1alpha1.MachineCrashLoopBackOff {
+		if !waitsLong(machine) {
 			continue
 		}
-		result.RequeueAfter = interval / 6
+		result.RequeueAfter = Interval / 6
 		waitingSince[machine.UID] = cmp.Or(r.waitingSince[machine.UID], time.Now())
-		if time.Since(waitingSince[machine.UID]) >= interval {
+		if time.Since(waitingSince[machine.UID]) >= Interval {
 			waitingSince[machine.UID] = time.Now()
 			errs = append(errs, r.retry(ctx, machine))
 		}
@@ -55,6 +56,13 @@ func (r *reconciler) reconcile(ctx context.Context, _ *drivermanager.Connection)
 		return reconcile.Result{}, err
 	}
 	return result, nil
+}
+
+// waitsLong is false for a creation that has run out of resources, as MCM has a flag for that pause.
+func waitsLong(machine *machinev1alpha1.Machine) bool {
+	last := machine.Status.LastOperation
+	return last.State == machinev1alpha1.MachineStateFailed && (machine.DeletionTimestamp != nil ||
+		machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineCrashLoopBackOff && last.ErrorCode != codes.ResourceExhausted.String())
 }
 
 // retry switches between the two spellings of the class's API group, which mean the same: MCM takes a Machine up early
