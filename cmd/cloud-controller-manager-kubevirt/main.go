@@ -2,23 +2,13 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/component-base/cli"
-	_ "k8s.io/component-base/metrics/prometheus/clientgo" // the metrics of the shoot's client
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
 )
 
 func main() {
-	command, err := cloudcontroller.NewCommand(wait.NeverStop)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	command.Version = version.Get()
-	os.Exit(cli.Run(command))
+	os.Exit(cli.Run(cloudcontroller.NewCommand()))
 }

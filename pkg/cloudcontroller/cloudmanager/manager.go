@@ -12,11 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -34,19 +32,17 @@ type Manager struct {
 	ProviderCache *providercluster.Cache
 }
 
-// New returns a Manager whose watches of the provider cluster last until ctx ends.
+// New returns a Manager whose watches of the provider cluster last until ctx ends. It sets the options of the cache.
 func New(
-	ctx context.Context, shoot *rest.Config, config cloudconfig.Config, scope *providercluster.Scope, recorder record.EventRecorder,
+	ctx context.Context, shoot *rest.Config, config cloudconfig.Config, scope *providercluster.Scope, options manager.Options,
 ) (*Manager, error) {
-	mgr, err := manager.New(shoot, manager.Options{
-		Metrics:    metricsserver.Options{BindAddress: "0"},
-		Controller: ctrlconfig.Controller{SkipNameValidation: new(true)},
-		Cache:      cache.Options{DefaultTransform: reduceShootObject},
-	})
+	options.Cache = cache.Options{DefaultTransform: reduceShootObject}
+	mgr, err := manager.New(shoot, options)
 	if err != nil {
 		return nil, err
 	}
 	objects, err := scope.WatchReduced(ctx, reduceProviderObject)
+	recorder := mgr.GetEventRecorderFor("cloud-controller-manager") //nolint:staticcheck // the shoot grants only the core group's events
 	return &Manager{Manager: mgr, Config: config, Recorder: recorder, Provider: scope, ProviderCache: objects}, err
 }
 

@@ -1,38 +1,26 @@
 package validation
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"sync"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	featuresvalidation "github.com/gardener/gardener/pkg/utils/validation/features"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/component-base/featuregate"
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-// The feature gates that a cloud controller manager has in Kubernetes 1.34. Shoots have stored them, so they stay valid:
-// the program passes over those that its own Kubernetes has since dropped or locked.
 var (
-	freeFeatureGates = sets.New(strings.Fields(`
-		APIResponseCompression APIServerIdentity APIServingWithRoutine AggregatedDiscoveryRemoveBetaType AllAlpha AllBeta
-		AllowParsingUserUIDFromCertAuth AllowUnsafeMalformedObjectDeletion CBORServingAndStorage CloudControllerManagerWebhook
-		ComponentFlagz ComponentStatusz ConcurrentWatchObjectDecode ContextualLogging CoordinatedLeaderElection
-		DetectCacheInconsistency KMSv1 ListFromCacheSnapshot LoggingAlphaOptions LoggingBetaOptions MutatingAdmissionPolicy
-		OpenAPIEnums RemoteRequestHeaderUID SeparateCacheWatchRPC SizeBasedListCostEstimate StorageVersionAPI StorageVersionHash
-		StructuredAuthenticationConfigurationEgressSelector TokenRequestServiceAccountUIDValidation
-		UnauthenticatedHTTP2DOSMitigation WatchCacheInitializationPostStartHook WatchList`)...)
-	featureGatesLockedOn = sets.New(strings.Fields(`
-		APIServerTracing AnonymousAuthConfigurableEndpoints AuthorizeWithSelectors BtreeWatchCache ComponentSLIs
-		ConsistentListFromCache ResilientWatchCacheInitialization RetryGenerateName StreamingCollectionEncodingToJSON
-		StreamingCollectionEncodingToProtobuf StrictCostEnforcementForVAP StrictCostEnforcementForWebhooks
-		StructuredAuthenticationConfiguration StructuredAuthorizationConfiguration`)...)
-	featureGatesLockedOff = sets.New("WatchFromStorageWithoutResourceVersion")
+	featureGatesPath     = field.NewPath("spec", "provider", "controlPlaneConfig", "cloudControllerManager", "featureGates")
+	cloudControllerGates = sync.OnceValue(cloudconfig.NewFeatureGates)
 )
 
 // ControlPlane decodes and validates a shoot's ControlPlaneConfig. The config is never nil, and has none of the
@@ -42,17 +30,12 @@ func ControlPlane(raw *runtime.RawExtension, profile shootpkg.Profile) (*v1alpha
 	config, errs := decode.Config[v1alpha1.ControlPlaneConfig](raw, path)
 	f := &findings{errs}
 
-	gates := ptr.Deref(config.CloudControllerManager, v1alpha1.CloudControllerManagerConfig{}).FeatureGates
+	gates := featureGatesOf(config)
 	for _, name := range slices.Sorted(maps.Keys(gates)) {
-		at := path.Child("cloudControllerManager", "featureGates").Key(name)
-		before := len(f.list)
-		if lockedOn := featureGatesLockedOn.Has(name); lockedOn || featureGatesLockedOff.Has(name) {
-			f.invalidIf(gates[name] != lockedOn, at, gates[name], fmt.Sprintf("is locked to %t; remove it", lockedOn))
-		} else {
-			f.forbiddenIf(!freeFeatureGates.Has(name), at,
-				"the cloud controller manager does not know this gate; remove it")
-		}
-		if len(f.list) > before {
+		// Gardener lists the gates of all Kubernetes versions, and fails only for a name that is not among them.
+		_, err := featuresvalidation.IsFeatureGateSupported(name, "1.34")
+		if _, isOurs := cloudControllerGates().GetAll()[featuregate.Feature(name)]; err != nil && !isOurs {
+			f.add(field.Forbidden(featureGatesPath.Key(name), "Kubernetes has no such gate; check its spelling"))
 			delete(gates, name)
 		}
 	}
@@ -68,4 +51,19 @@ func ControlPlane(raw *runtime.RawExtension, profile shootpkg.Profile) (*v1alpha
 		}
 	}
 	return config, f.list
+}
+
+func featureGatesOf(config *v1alpha1.ControlPlaneConfig) map[string]bool {
+	return ptr.Deref(config.CloudControllerManager, v1alpha1.CloudControllerManagerConfig{}).FeatureGates
+}
+
+// ineffectiveGates warns of Kubernetes' gates that the cloud controller does not have, or has locked.
+func (*findings) ineffectiveGates(_ *gardencorev1beta1.Shoot, resolved *shootpkg.Shoot) {
+	gates := featureGatesOf(resolved.ControlPlane)
+	for _, name := range slices.Sorted(maps.Keys(gates)) {
+		if err := cloudControllerGates().Accepts(name, gates[name]); err != nil {
+			resolved.Warnings = append(resolved.Warnings, field.Invalid(featureGatesPath.Key(name), gates[name],
+				"has no effect, as the cloud controller does not have this gate, or has locked it; remove it"))
+		}
+	}
 }

@@ -286,6 +286,16 @@ func TestNetworks(t *testing.T) {
 	)
 }
 
+func TestAGateWithoutEffectGetsAWarning(t *testing.T) {
+	for gate, warnings := range map[string]int{
+		"WatchListClient: false": 0, "ContextualLogging: false": 0, "LoggingAlphaOptions: true": 0, "AllBeta: true": 0,
+		"WatchList: false": 1, "ComponentSLIs: false": 1, "InOrderInformers: false": 1,
+	} {
+		resolved := fixture.Case{ControlPlane: "cloudControllerManager: {featureGates: {" + gate + "}}"}.Resolved(t)
+		require.Len(t, resolved.Warnings, warnings, gate)
+	}
+}
+
 func TestControlPlane(t *testing.T) {
 	gates := func(gates string) fixture.Case {
 		return fixture.Case{ControlPlane: "cloudControllerManager: {featureGates: {" + gates + "}}"}
@@ -293,7 +303,6 @@ func TestControlPlane(t *testing.T) {
 	check(t,
 		accept("known gates", gates("WatchList: false, ComponentSLIs: true")),
 		refuse("unknown gate", gates("NoSuchGate: true"), "cloudControllerManager.featureGates[NoSuchGate]: Forbidden"),
-		refuse("locked gate", gates("ComponentSLIs: false"), "cloudControllerManager.featureGates[ComponentSLIs]: Invalid"),
 		accept("default volume type", fixture.Case{ControlPlane: "storage: {defaultVolumeType: fast}"}),
 		refuse("unknown volume type", fixture.Case{ControlPlane: "storage: {defaultVolumeType: tape}"},
 			"storage.defaultVolumeType"),

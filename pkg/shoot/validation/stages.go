@@ -26,6 +26,7 @@ var stagedRules = []struct {
 	{AtAdmission, (*findings).enoughAddresses},
 	{AtAdmission | AtCreation, (*findings).newNetworks},
 	{AtAdmission, (*findings).poolsCanRun},
+	{AtAdmission, (*findings).ineffectiveGates},
 }
 
 // Check applies the stage's rules to a Shoot that Resolve has returned. It adds their findings to errs, and their

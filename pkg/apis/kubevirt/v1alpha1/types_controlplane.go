@@ -16,7 +16,7 @@ type ControlPlaneConfig struct {
 
 // CloudControllerManagerConfig configures the cloud controller manager.
 type CloudControllerManagerConfig struct {
-	// FeatureGates are its feature gates. It knows far fewer than Kubernetes does.
+	// FeatureGates are its feature gates: client-go's and the logger's. Another of Kubernetes' gates has no effect.
 	FeatureGates map[string]bool `json:"featureGates,omitempty"`
 }
 
