@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"time"
 
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/app/options"
@@ -47,7 +48,7 @@ func run(ctx context.Context, server *options.MCServer) error {
 	if err != nil {
 		return err
 	}
-	supervision := machinedriver.SupervisorOptions{Namespace: server.Namespace}
+	supervision := machinedriver.SupervisorOptions{Namespace: server.Namespace, Now: time.Now}
 	if server.LeaderElection.LeaderElect {
 		// The name under which MCM's library takes its lease.
 		if supervision.Identity, err = os.Hostname(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/rest"
@@ -23,6 +24,8 @@ type SupervisorOptions struct {
 	Namespace string
 	// Identity is this process's name in MCM's lease; empty if there is no leader election.
 	Identity string
+	// Now is the clock by which the start of a VM is timed.
+	Now func() time.Time
 }
 
 // Supervise runs the controllers beside the driver until ctx ends.
@@ -31,7 +34,7 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(evacuation.AddToManager(mgr), startup.AddToManager(mgr),
+	if err := errors.Join(evacuation.AddToManager(mgr), startup.AddToManager(mgr, options.Now),
 		metrics.AddToManager(mgr),
 		leftovers.AddToManager(mgr), addressclaims.AddToManager(mgr), retry.AddToManager(mgr)); err != nil {
 		return err

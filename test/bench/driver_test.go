@@ -187,7 +187,7 @@ func supervise(
 		land.Seed.CreateMissing(b.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}, classOf(b, spec)))
 	require.NoError(b, land.Seed.SetCredentials(b.Context(), namespace, tenant.SecretData()))
 	go func() {
-		assert.NoError(b, machineDriver.Supervise(b.Context(), land.Seed.Config, machinedriver.SupervisorOptions{Namespace: namespace}))
+		assert.NoError(b, machineDriver.Supervise(b.Context(), land.Seed.Config, machinedriver.SupervisorOptions{Namespace: namespace, Now: time.Now}))
 	}()
 	require.Eventually(b, func() bool { return len(requests(b, land, tenant)) > 0 }, time.Minute, time.Second)
 }

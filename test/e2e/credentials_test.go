@@ -136,3 +136,22 @@ func TestWorkloadIdentity(t *testing.T) {
 	}
 	s.delete()
 }
+
+func TestAShootWithAnOutdatedRoleKeepsItsNodes(t *testing.T) {
+	s := newShoot(t, "outdated")
+	require.NoError(t, land.Provider.UseRoleOfV020(t.Context(), s.name))
+	c := fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "hostMaintenance: Migrate"}
+	s.reconcile(c)
+	s.awaitNodes(1)
+	vms := s.vms()
+	s.awaitCondition(gardencorev1beta1.ErrorRetryableConfigurationProblem, "have the operator apply `gardener-kubevirt tenant` for this team again")
+
+	_, err := land.Provider.Kubectl(t.Context(), []byte(commandLine(t, "", "tenant", s.name)), "apply", "--validate=false", "-f", "-")
+	require.NoError(t, err)
+	eventually(t, func(t require.TestingT) {
+		conditions := get[extensionsv1alpha1.Worker](t, s.plane().Seed, s.technicalID(), s.name).Status.Conditions
+		require.Equal(t, gardencorev1beta1.ConditionTrue, conditions[0].Status, conditions)
+	})
+	require.Equal(t, vms, s.vms())
+	s.delete()
+}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -21,6 +22,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 )
@@ -93,4 +96,34 @@ func TestClaimsAreRestoredFromVMs(t *testing.T) {
 			require.Equal(t, holder, claim.Labels[naming.LabelMachine])
 		}
 	})
+}
+
+func TestAnOutdatedRoleStopsNothing(t *testing.T) {
+	r := supervise(t, fixture.Case{Networks: staticNetwork("10.9.0.2"), Pool: "maximum: 1"})
+	scope, err := providercluster.NewClients("test").Scope(t.Context(), r.secret.Data, r.spec.Owner, r.spec.Location)
+	require.NoError(t, err)
+	advice, err := preflight.OutdatedRole(t.Context(), scope)
+	require.NoError(t, err)
+	require.Empty(t, advice)
+
+	require.NoError(t, cluster.UseRoleOfV020(t.Context(), r.tenant.Namespace))
+	r.eventually(func(t require.TestingT) {
+		advice, _ := preflight.OutdatedRole(r.Context(), scope)
+		require.Contains(t, advice, "may not get/watch/update leases, watch datavolumes; have the operator apply")
+	})
+	// New credentials start new watches.
+	renewed, err := cluster.NewCredentials(t.Context(), r.tenant.Namespace)
+	require.NoError(t, err)
+	r.secret.Data[naming.KubeconfigKey] = renewed.Kubeconfig
+	require.NoError(t, r.seed.Update(t.Context(), &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: v1beta1constants.SecretNameCloudProvider}, Data: renewed.SecretData(),
+	}))
+	r.addMachine("vm")
+	r.awaitRunning("vm")
+	require.NoError(t, cluster.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(r.tenant.Namespace)))
+	r.eventually(func(t require.TestingT) { require.Len(t, r.objects("Lease"), 1) })
+	r.evict()
+	r.awaitMachineDeleted("vm")
+	require.NoError(t, r.delete("vm"))
+	r.awaitEmpty()
 }

@@ -57,6 +57,11 @@ type supervised struct {
 }
 
 func supervise(t *testing.T, c fixture.Case) supervised {
+	return superviseAt(t, c, time.Now)
+}
+
+// superviseAt gives the controllers their clock.
+func superviseAt(t *testing.T, c fixture.Case, now func() time.Time) supervised {
 	r := supervised{rig: newRig(t, c)}
 	require.NoError(t, installSeedCRDs())
 	seed, err := client.New(cluster.Config, client.Options{Scheme: seedScheme})
@@ -76,7 +81,7 @@ func supervise(t *testing.T, c fixture.Case) supervised {
 	}
 	stopped := make(chan error)
 	go func() {
-		stopped <- r.driver.Supervise(t.Context(), cluster.Config, machinedriver.SupervisorOptions{Namespace: r.namespace})
+		stopped <- r.driver.Supervise(t.Context(), cluster.Config, machinedriver.SupervisorOptions{Namespace: r.namespace, Now: now})
 	}()
 	t.Cleanup(func() { assert.NoError(t, <-stopped) })
 	return r
@@ -96,12 +101,12 @@ func (r supervised) addMachineOf(class, name string) {
 	require.NoError(r, r.seed.Status().Update(r.Context(), object))
 }
 
-// launcher waits for the pod of the VM "vm" to have a host.
-func (r *rig) launcher() *corev1.Pod {
+// launcher waits for the pod of a VM to have a host.
+func (r *rig) launcher(vm string) *corev1.Pod {
 	var pods corev1.PodList
 	r.eventually(func(t require.TestingT) {
 		require.NoError(t, cluster.List(r.Context(), &pods, client.InNamespace(r.tenant.Namespace),
-			client.MatchingLabels{naming.LabelMachine: "vm"}))
+			client.MatchingLabels{naming.LabelMachine: vm}))
 		require.True(t, len(pods.Items) > 0 && pods.Items[0].Spec.NodeName != "")
 	})
 	return &pods.Items[0]
@@ -110,7 +115,7 @@ func (r *rig) launcher() *corev1.Pod {
 // evict does to the pod of the VM "vm" what kubectl drain does, which KubeVirt refuses.
 func (r supervised) evict() {
 	require.True(r,
-		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), r.launcher(), &policyv1.Eviction{})))
+		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), r.launcher("vm"), &policyv1.Eviction{})))
 }
 
 func (r supervised) awaitMachineDeleted(name string) {

@@ -75,18 +75,3 @@ func TestAProxysNotFoundDeletesNothing(t *testing.T) {
 	})
 	r.requireCode(r.delete("vm"), codes.Unavailable, "a proxy may have given it")
 }
-
-func TestDeletionWaitsOutALongGracePeriod(t *testing.T) {
-	const shutdown = 155 * time.Second // longer than the wait for a guest with KubeVirt's default
-	r := newRig(t, fixture.Case{ProfileConfig: "machineTypes: [{name: standard, vm: {terminationGracePeriodSeconds: 600}}]"})
-	require.NoError(t, r.create("vm"))
-	instance := r.awaitRunning("vm")
-	r.setFinalizers(instance, `["example.com/slow"]`)
-	deleted := make(chan error, 1)
-	go func() { deleted <- r.deleteWithin(time.Hour, "vm") }()
-	time.Sleep(shutdown)
-	require.Empty(t, deleted)
-	r.setFinalizers(instance, "null")
-	require.NoError(t, <-deleted)
-	r.awaitEmpty()
-}

@@ -92,10 +92,16 @@ func TestOnlyAMachineMigratedWithoutItsAddressIsReplaced(t *testing.T) {
 }
 
 func TestADryRunDrainsNothing(t *testing.T) {
-	r := newRig(t, fixture.Case{})
-	require.NoError(t, r.create("vm"))
-	r.awaitRunning("vm")
-	require.True(t, apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(t.Context(), r.launcher(),
+	r := supervise(t, fixture.Case{Pool: "maximum: 2, maxUnavailable: 2"})
+	for _, name := range []string{"vm", "tried"} {
+		r.addMachine(name)
+		r.awaitRunning(name)
+	}
+	require.True(t, apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(t.Context(), r.launcher("tried"),
 		&policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}})))
-	require.Empty(t, r.awaitRunning("vm").Status.EvacuationNodeName)
+
+	t.Log("by the time that the driver has acted on a later, real eviction, it has seen the dry run")
+	r.evict()
+	r.awaitMachineDeleted("vm")
+	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKey{Name: "tried"}, machine("tried")))
 }

@@ -2,6 +2,7 @@ package machinedriver_test
 
 import (
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,17 +68,35 @@ func TestEveryStallIsReported(t *testing.T) {
 func TestAHealthyStartIsNeverReported(t *testing.T) {
 	r := supervise(t, fixture.Case{Worker: "bootloader: {efi: {persistent: true}}", Pool: "volume: {type: fast}"})
 	r.setQuota("limits.memory: 1Ti")
+	before, after := machine("vm"), machine("vm")
 	r.addMachine("vm")
+	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKeyFromObject(before), before))
 	r.awaitRunning("vm")
-	require.Empty(t, r.operation("vm").Description)
-	resources := r.launcher().Spec.Containers[0].Resources
-	require.Equal(t, 2*resources.Requests.Memory().Value(), resources.Limits.Memory().Value())
+
+	t.Log("a second VM is over the quota; once that is reported, the controller has looked at both")
+	require.NoError(t, cluster.Create(t.Context(), fixture.Patch(t, &corev1.ResourceQuota{},
+		fmt.Sprintf(`metadata: {namespace: %s, name: full}, spec: {hard: {pods: "0"}}`, r.tenant.Namespace))))
+	r.eventually(func(t require.TestingT) {
+		quota := &corev1.ResourceQuota{}
+		require.NoError(t, cluster.Get(r.Context(), r.key("full"), quota))
+		require.NotEmpty(t, quota.Status.Hard)
+	})
+	r.addMachine("stalled")
+	r.eventually(func(t require.TestingT) { require.NotEmpty(t, r.operation("stalled").Description) })
+	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKeyFromObject(after), after))
+	require.Equal(t, before.ResourceVersion, after.ResourceVersion, "nothing was reported and taken back either")
+}
+
+// hurriedClock gains on the real one with each look, by less than the break after which a stall counts as a new one.
+func hurriedClock() func() time.Time {
+	var looks atomic.Int64
+	return func() time.Time { return time.Now().Add(time.Duration(looks.Add(1)) * 15 * time.Second) }
 }
 
 func TestAVMThatHasNeverRunHoldsUpNoDrain(t *testing.T) {
-	r := supervise(t, fixture.Case{Networks: "sharedNetworks: [{name: absent, namespace: infra}]"})
+	r := superviseAt(t, fixture.Case{Networks: "sharedNetworks: [{name: absent, namespace: infra}]"}, hurriedClock())
 	r.addMachine("vm")
-	pod := r.launcher()
+	pod := r.launcher("vm")
 	r.evict()
 	r.awaitStall("vm", codes.Unavailable, "missing network")
 	r.eventually(func(t require.TestingT) {

@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -79,6 +80,21 @@ func (c *Cluster) AddTenantWithRoleAlone(ctx context.Context, namespace string) 
 		return Tenant{}, err
 	}
 	return c.NewCredentials(ctx, namespace)
+}
+
+// UseRoleOfV020 gives a tenant's Role the verbs that it had in v0.2.0-dev.
+func (c *Cluster) UseRoleOfV020(ctx context.Context, namespace string) error {
+	role := &rbacv1.Role{}
+	if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: tenantAccount}, role); err != nil {
+		return err
+	}
+	earlier := map[string][]string{"leases": {"list", "create", "delete"}, "datavolumes": {"get", "list", "create", "delete"}}
+	for i, rule := range role.Rules {
+		if verbs, hasGrown := earlier[rule.Resources[0]]; hasGrown {
+			role.Rules[i].Verbs = verbs
+		}
+	}
+	return c.Update(ctx, role)
 }
 
 // NewCredentials returns other credentials for the same tenant.

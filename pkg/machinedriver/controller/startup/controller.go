@@ -22,7 +22,7 @@ import (
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
-// lookInterval times the stalls, whose lasting no event tells.
+// lookInterval is how often a starting VM is looked at, as no event says that a stall has lasted.
 const lookInterval = 5 * time.Second
 
 // stallPrefix marks the operations that this controller writes, so that it takes back no other.
@@ -30,13 +30,14 @@ const stallPrefix = "The VM does not start: "
 
 type reconciler struct {
 	*drivermanager.Manager
+	now func() time.Time
 	// timers holds one for each Machine that waits for its Node.
 	timers map[types.UID]*vmstatus.Timer
 }
 
 // AddToManager adds the controller.
-func AddToManager(mgr *drivermanager.Manager) error {
-	return mgr.AddController("stalled-machines", (&reconciler{Manager: mgr}).reconcile)
+func AddToManager(mgr *drivermanager.Manager, now func() time.Time) error {
+	return mgr.AddController("stalled-machines", (&reconciler{Manager: mgr, now: now}).reconcile)
 }
 
 // reconcile looks at the Machines that have a VM and no Node. By then MCM has stopped asking the driver, and would only
@@ -71,14 +72,15 @@ func (r *reconciler) follow(
 	timer *vmstatus.Timer,
 ) error {
 	ofVolumes, volumesErr := r.volumeStalls(ctx, connection, vm, machine)
-	stall := timer.Observe(vmstatus.VMStalls(vm, ofVolumes), time.Now())
+	now := r.now()
+	stall := timer.Observe(vmstatus.VMStalls(vm, ofVolumes), now)
 	reported := strings.HasPrefix(machine.Status.LastOperation.Description, stallPrefix)
 	switch {
 	case stall != nil:
 		return errors.Join(volumesErr, r.report(ctx, machine, machinev1alpha1.LastOperation{
 			State: machinev1alpha1.MachineStateFailed, ErrorCode: errorclass.Of(stall.Err).MachineCode().String(),
 			Description: stallPrefix + stall.Err.Error(),
-		}), r.replaceIfOutdated(ctx, machine), freeHost(ctx, connection, vm, stall))
+		}), r.replaceIfOutdated(ctx, machine), freeHost(ctx, connection, vm, stall, now))
 	case reported && volumesErr == nil && (timer.IsClear() || vm.Status.Ready):
 		return r.report(ctx, machine, machinev1alpha1.LastOperation{
 			State: machinev1alpha1.MachineStateProcessing, Description: "The VM is starting. Waiting for node registration",

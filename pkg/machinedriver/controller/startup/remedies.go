@@ -39,7 +39,7 @@ const longestStart = 2 * time.Minute
 // freeHost deletes an instance whose pod does not start, and KubeVirt makes a new one. KubeVirt refuses to evict such a pod
 // and does not mark the instance either, so a drain of its host would wait for ever, unseen by us.
 func freeHost(
-	ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine, stall *vmstatus.Stall,
+	ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine, stall *vmstatus.Stall, now time.Time,
 ) error {
 	instance := &kubevirtv1.VirtualMachineInstance{}
 	found, err := connection.Cache.Get(ctx, vm.Name, instance)
@@ -48,7 +48,7 @@ func freeHost(
 		return string(condition.Type) == string(corev1.PodScheduled) && condition.Status == corev1.ConditionFalse
 	})
 	if !found || hasNoHost || stall.Kind != vmstatus.NeverRuns || !instance.IsScheduling() ||
-		time.Since(instance.CreationTimestamp.Time) < longestStart<<max(attempts, 0) {
+		now.Sub(instance.CreationTimestamp.Time) < longestStart<<max(attempts, 0) {
 		return err
 	}
 	return connection.Delete(providercluster.WithReason(ctx, "its pod does not start, and must not hold up a drain of its host"),
