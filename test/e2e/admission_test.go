@@ -60,8 +60,9 @@ func TestAdmission(t *testing.T) {
 	require.NoError(t, kubectlApply(t, secret))
 	credentialsBinding, secretBinding := landscape.Bindings(project, secret.Name)
 	for _, binding := range []client.Object{credentialsBinding, secretBinding} {
-		require.ErrorContains(t, land.Garden.Create(t.Context(), binding),
-			"denied the request: data.kubeconfig.users[gardener-token-", "].tokenFile")
+		err := land.Garden.Create(t.Context(), binding)
+		require.ErrorContains(t, err, "denied the request")
+		require.Regexp(t, `data\.kubeconfig\.users\[gardener-token-\w+\]\.tokenFile`, err.Error())
 	}
 
 	credentialsBinding.CredentialsRef.Name = s.name
