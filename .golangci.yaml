@@ -9,7 +9,7 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, os.RemoveAll, (io.Closer).Close]
     revive:
       rules: [{name: exported}, {name: package-comments}, {name: context-as-argument, arguments: [{allowTypesBefore: "*testing.T"}]}, {name: error-return}, {name: error-strings}, {name: indent-error-flow}, {name: receiver-naming}, {name: unused-parameter}, {name: var-naming}]
-    # Imports run one way; docs/architecture.md has the layers.
+    # Imports run one way; docs/development/architecture.md has the layers.
     depguard:
       rules:
         product:

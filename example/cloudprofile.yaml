@@ -45,7 +45,7 @@ spec:
         sourceURL: https://cloud-images.ubuntu.com/releases/noble/release-20260705/ubuntu-24.04-server-cloudimg-amd64.img
     - name: gardenlinux
       versions:
-      # Your own copy of the .raw file in Garden Linux's release archive; see docs/operating-systems.md.
+      # Your own copy of the .raw file in Garden Linux's release archive; see docs/usage/operating-systems.md.
       - version: 2150.0.0
         sourceURL: https://images.example.com/kvm-gardener_prod-amd64-2150.0.0.raw
         userDataFormat: IgnitionQEMU

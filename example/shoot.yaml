@@ -21,7 +21,7 @@ spec:
       apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
       kind: InfrastructureConfig
       networks:
-        # Offered by the CloudProfile, with static addresses. docs/networks.md has the other ways.
+        # Offered by the CloudProfile, with static addresses. docs/usage/networks.md has the other ways.
         profileNetworks:
         - {name: prod, default: true} # in place of the provider's pod network
     workers:

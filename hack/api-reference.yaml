@@ -1,4 +1,4 @@
-# The configuration of crd-ref-docs, which writes docs/api.md.
+# The configuration of crd-ref-docs, which writes docs/usage/api.md.
 processor:
   ignoreFields: [TypeMeta$]
 render:

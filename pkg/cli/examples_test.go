@@ -10,10 +10,10 @@ import (
 )
 
 func TestTheManualsNetworksAreValid(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/networks.md")
+	manual, err := os.ReadFile("../../docs/usage/networks.md")
 	require.NoError(t, err)
 	examples := example(t, "cloudprofile.yaml")
-	for _, link := range regexp.MustCompile(`\| \[[\w.-]+\]\(\.\./example/([\w/.-]+)\)`).FindAllSubmatch(manual, -1) {
+	for _, link := range regexp.MustCompile(`\| \[[\w.-]+\]\(\.\./\.\./example/([\w/.-]+)\)`).FindAllSubmatch(manual, -1) {
 		examples += "---\n" + example(t, string(link[1]))
 	}
 	require.Equal(t, "No findings; objects validated: 6\n", run(examples, "validate", "-f", "-").stdout)

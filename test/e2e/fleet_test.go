@@ -263,10 +263,10 @@ func TestCredentialsRotateAsTheManualSays(t *testing.T) {
 	before := s.vms()
 	s.awaitMetrics("gardener_kubevirt_credentials_expiry_timestamp_seconds ")
 
-	blocks := codeBlocks(t, "docs/operations.md", "Rotating credentials")
-	require.Len(t, blocks, 2)
+	blocks := codeBlocks(t, "docs/operations/credentials.md", "Rotating credentials")
+	require.Len(t, blocks, 5)
 	d.run(strings.NewReplacer("team-1", s.name, "first", s.name,
-		"secret=kubevirt", "secret="+s.name).Replace(blocks[0]) + blocks[1])
+		"secret=kubevirt", "secret="+s.name).Replace(blocks[0]) + strings.Join(blocks[1:], ""))
 	eventually(t, func(t require.TestingT) {
 		output, _ := d.try("gardener-kubevirt machines --kubeconfig old.kubeconfig")
 		require.Contains(t, output, "Unauthorized")

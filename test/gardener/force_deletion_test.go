@@ -20,7 +20,7 @@ import (
 
 const forced = v1beta1constants.AnnotationConfirmationForceDeletion + "=true"
 
-// The commands are those under "Deletion" in docs/operations.md.
+// The commands are those under "Forcing a deletion" in docs/operations/shoots.md.
 func TestForceDeletionWithABastionAndRevokedCredentials(t *testing.T) {
 	needsSimulatedGuests(t)
 	isSlow(t)

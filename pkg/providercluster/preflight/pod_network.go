@@ -95,7 +95,7 @@ func (s *survey) checkOverlay(hosts []corev1.Node, networking gardencorev1beta1.
 	}
 	if plugin != "" {
 		s.report(Warning, "overlay", field.NewPath("spec", "networking", "providerConfig"),
-			`set the shoot's MTU and tunnel port, and let the provider pass the tunnel: see "Overlay in an overlay" in docs/networks.md`,
+			`set the shoot's MTU and tunnel port, and let the provider pass the tunnel: see "Overlay in an overlay" in docs/usage/networks.md`,
 			"the shoot's overlay network runs inside that of the provider cluster's %s", plugin)
 	}
 }
