@@ -10,7 +10,7 @@ DIST ?= dist
 SKIP_SLOW := $(if $(filter true,$(SLOW)),,-short)
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev conformance test test-guests test-gardener test-all fuzz race bench check generate push verify landscape
+.PHONY: help build demo dev conformance test-unit test test-guests test-gardener test-all fuzz race bench check generate push verify landscape
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -35,11 +35,14 @@ conformance: ## Try driver and cloud controller on the stand-in or, with PROVIDE
 	@bin/conformance -test.v -test.parallel 12 -shoot "$(SHOOT)" -provider-kubeconfig "$(PROVIDER_KUBECONFIG)" \
 	  $(if $(filter-out file,$(origin PROFILE)),-profile "$(PROFILE)")
 
-# Tests with API servers mostly wait, so more of them run at once than there are cores, and the longest start first.
-# Each shoot costs time even at rest, so twelve at once overload two cores. GOGC is for the API servers;
-# the landscape's other servers inherit no environment. `make check` runs go vet.
-test: ## Run the tests of all packages, and the quick end-to-end scenarios; SLOW=true adds the others
-	go test -vet=off -p 4 -parallel 12 -timeout 20m $(SKIP_SLOW) ./test/conformance ./pkg/machinedriver $$(go list ./... | grep -v /test/e2e)
+test-unit: ## Run the tests that need no API server
+	go test -vet=off ./pkg/... ./charts ./test/repository ./test/upgrade ./test/landscape/...
+
+# Tests with API servers mostly wait, so more of them run at once than there are cores. Each shoot costs time even at rest,
+# so twelve at once overload two cores. GOGC is for the API servers; the landscape's other servers inherit no environment.
+# `make check` runs go vet.
+test: test-unit ## Run those, the integration tests and the quick end-to-end scenarios; SLOW=true adds the others
+	go test -vet=off -p 4 -parallel 12 -timeout 20m ./test/conformance ./test/integration/... ./hack/...
 	GOGC=200 go test -vet=off -parallel 7 -timeout 50m $(SKIP_SLOW) ./test/e2e
 
 test-all: ## Run every test, as root: the slow scenarios, real guests and the real Gardener too
@@ -64,7 +67,7 @@ fuzz: ## Fuzz admission's validation and the command line's reader, each for FUZ
 	done
 
 race: ## Run the concurrent packages under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -p 1 -parallel 12 -timeout 40m ./pkg/providercluster ./pkg/machinedriver ./pkg/controller/healthcheck
+	CGO_ENABLED=1 go test -race -p 1 -parallel 12 -timeout 40m ./pkg/providercluster ./test/integration/machinedriver ./pkg/controller/healthcheck
 
 bench: ## Measure the programs in the landscape, beside their baselines; THOUSAND_SHOOTS=true adds that run
 	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test/bench -args -thousand-shoots=$(or $(THOUSAND_SHOOTS),false)
