@@ -3,12 +3,19 @@ run:
   timeout: 60m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, gosec, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, gosec, importas, misspell, nilerr, nolintlint, revive, unconvert, unparam]
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, os.RemoveAll, (io.Closer).Close]
     revive:
       rules: [{name: exported}, {name: package-comments}, {name: context-as-argument, arguments: [{allowTypesBefore: "*testing.T"}]}, {name: error-return}, {name: error-strings}, {name: indent-error-flow}, {name: receiver-naming}, {name: unused-parameter}, {name: var-naming}]
+    # These packages have the names of common variables.
+    importas:
+      alias:
+      - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot, alias: shootpkg}
+      - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks, alias: shootnetworks}
+      - {pkg: github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm, alias: vmstatus}
+      - {pkg: 'github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/(pool|machine|network|loadbalancer|bastion|controlplane)', alias: desired$1}
     # Imports run one way; docs/development/architecture.md has the layers.
     depguard:
       rules:

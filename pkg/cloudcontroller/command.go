@@ -64,7 +64,8 @@ func run(ctx context.Context, options *options) error {
 		return fmt.Errorf("--kubeconfig: %w", err)
 	}
 	shoot.QPS, shoot.Burst = options.qps, options.burst
-	scope, err := providercluster.NewClients(naming.CloudControllerProgram).MountedScope(config.Kubeconfig, config.Namespace, config.Owner)
+	scope, err := providercluster.NewClients(naming.CloudControllerProgram).
+		MountedScope(config.Kubeconfig, config.Namespace, config.Owner)
 	if err != nil {
 		return err
 	}

@@ -83,10 +83,11 @@ func (g guard) review(request *http.Request) (status int, _ error) {
 	for key, values := range user.Extra {
 		extra[key] = authorizationv1.ExtraValue(values)
 	}
-	verdict, err := g.access.Create(request.Context(), &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
+	question := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: user.Username, UID: user.UID, Groups: user.Groups, Extra: extra,
 		NonResourceAttributes: &authorizationv1.NonResourceAttributes{Verb: strings.ToLower(request.Method), Path: request.URL.Path},
-	}}, metav1.CreateOptions{})
+	}}
+	verdict, err := g.access.Create(request.Context(), question, metav1.CreateOptions{})
 	if err != nil {
 		return http.StatusInternalServerError, err
 	}

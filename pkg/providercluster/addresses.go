@@ -29,7 +29,7 @@ func (c *Client) Claims(ctx context.Context) (map[netip.Addr]ipam.Holder, error)
 
 // ClaimsIn returns the claims of all shoots in a namespace, or else in the provider namespace.
 func (c *Client) ClaimsIn(ctx context.Context, namespace string) (map[netip.Addr]ipam.Holder, error) {
-	list := addressClaims.metadataList()
+	list := leases.metadataList()
 	if _, err := c.Browse(ctx, list, client.ListOptions{
 		Namespace:     cmp.Or(namespace, c.Namespace()),
 		LabelSelector: labels.SelectorFromSet(labels.Set{naming.LabelAddress: "true"}),
@@ -115,7 +115,7 @@ func (s *Scope) keepClaim(ctx context.Context, name string, address netip.Addr, 
 	if !slices.ContainsFunc(vms.Items, func(vm metav1.PartialObjectMetadata) bool { return vm.Name != holder.Machine }) {
 		return true, nil
 	}
-	claims, err := s.listMetadata(ctx, addressClaims, map[string]string{naming.LabelMachine: holder.Machine})
+	claims, err := s.listMetadata(ctx, leases, map[string]string{naming.LabelMachine: holder.Machine})
 	for _, claim := range claims {
 		if claim.Name == name {
 			err = s.Delete(WithReason(ctx, "another VM has this address"), &claim)

@@ -56,14 +56,14 @@ var (
 	services       = builtin(corev1.SchemeGroupVersion, "Service", "services")
 	endpointSlices = builtin(discoveryv1.SchemeGroupVersion, "EndpointSlice", "endpointslices")
 
-	addressClaims   = builtin(coordinationv1.SchemeGroupVersion, "Lease", "leases")
-	networkPolicies = builtin(networkingv1.SchemeGroupVersion, "NetworkPolicy", "networkpolicies")
-	volumeClaims    = builtin(corev1.SchemeGroupVersion, "PersistentVolumeClaim", "persistentvolumeclaims")
-	snapshots       = custom(productSnapshots, snapshotv1.SchemeGroupVersion, "VolumeSnapshot")
+	leases                 = builtin(coordinationv1.SchemeGroupVersion, "Lease", "leases")
+	networkPolicies        = builtin(networkingv1.SchemeGroupVersion, "NetworkPolicy", "networkpolicies")
+	persistentVolumeClaims = builtin(corev1.SchemeGroupVersion, "PersistentVolumeClaim", "persistentvolumeclaims")
+	snapshots              = custom(productSnapshots, snapshotv1.SchemeGroupVersion, "VolumeSnapshot")
 
 	allKinds = []kind{
 		virtualMachines, instances, dataVolumes, networks, secrets, services,
-		endpointSlices, addressClaims, networkPolicies, volumeClaims, snapshots,
+		endpointSlices, leases, networkPolicies, persistentVolumeClaims, snapshots,
 		custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachineInstanceMigration"),
 
 		// These are only looked at.

@@ -13,7 +13,7 @@ import (
 )
 
 var errUnconfirmedNotFound = errors.New(
-	"the answer 404 is not the API server's word that this is missing; a proxy may have given it")
+	"got a 404 from something other than the API server; check the proxy in front of it")
 
 // confirmNotFound lets a 404 pass only if the API server names the missing object, or its discovery lacks the kind.
 // Otherwise a proxy that has lost its route would make every VM seem deleted.

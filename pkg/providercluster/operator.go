@@ -75,28 +75,28 @@ func Recent(options client.ListOptions) client.ListOptions {
 	return options
 }
 
-// Belonging is one object of a shoot.
-type Belonging struct {
+// OwnedObject is one object of a shoot.
+type OwnedObject struct {
 	v1alpha1.Owner
 	Kind, Namespace, Name string
 	// IsClaim is set for the claim of an address, which alone may lie outside its shoot's provider namespace.
 	IsClaim bool
 }
 
-// Belongings lists the selected objects of every kind that RemoveAll deletes.
-func (c *Client) Belongings(ctx context.Context, options client.ListOptions) ([]Belonging, error) {
-	return c.belongings(ctx, slices.Concat(guestKinds, shootKinds), options)
+// OwnedObjects lists the selected objects of every kind that RemoveAll deletes.
+func (c *Client) OwnedObjects(ctx context.Context, options client.ListOptions) ([]OwnedObject, error) {
+	return c.ownedObjects(ctx, slices.Concat(guestKinds, shootKinds), options)
 }
 
-// ClaimBelongings is Belongings for a namespace that only holds claims.
-func (c *Client) ClaimBelongings(ctx context.Context, options client.ListOptions) ([]Belonging, error) {
-	return c.belongings(ctx, []kind{addressClaims}, options)
+// OwnedAddressClaims is OwnedObjects for a namespace that only holds claims.
+func (c *Client) OwnedAddressClaims(ctx context.Context, options client.ListOptions) ([]OwnedObject, error) {
+	return c.ownedObjects(ctx, []kind{leases}, options)
 }
 
-func (c *Client) belongings(ctx context.Context, kinds []kind, options client.ListOptions) (found []Belonging, _ error) {
+func (c *Client) ownedObjects(ctx context.Context, kinds []kind, options client.ListOptions) (found []OwnedObject, _ error) {
 	for _, kind := range kinds {
 		if err := Each(ctx, c, kind.metadataList(), options, func(object *metav1.PartialObjectMetadata) {
-			found = append(found, Belonging{
+			found = append(found, OwnedObject{
 				naming.OwnerOfObject(object), kind.Kind, object.Namespace, object.Name, object.Labels[naming.LabelAddress] != "",
 			})
 		}); err != nil {

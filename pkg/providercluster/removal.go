@@ -22,10 +22,10 @@ import (
 var (
 	guestKinds = []kind{virtualMachines, instances}
 	// machinePartKinds are what a machine has beside its guest.
-	machinePartKinds = []kind{dataVolumes, secrets, addressClaims}
+	machinePartKinds = []kind{dataVolumes, secrets, leases}
 	// shootKinds are all that a shoot can have beside its guests, with what its cloud controller and CSI driver make.
 	shootKinds = []kind{
-		services, endpointSlices, snapshots, dataVolumes, volumeClaims, secrets, addressClaims, networkPolicies, networks,
+		services, endpointSlices, snapshots, dataVolumes, persistentVolumeClaims, secrets, leases, networkPolicies, networks,
 	}
 )
 
@@ -40,8 +40,8 @@ func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
 		if err != nil {
 			return err
 		}
-		guests, parts = nil, []kind{secrets, addressClaims} // the disks belong to the VM, and go with it
-		if !sawInstance {                                   // it may be too new for the cache
+		guests, parts = nil, []kind{secrets, leases} // the disks belong to the VM, and go with it
+		if !sawInstance {                            // it may be too new for the cache
 			guests = []kind{instances}
 		}
 	}

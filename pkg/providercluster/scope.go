@@ -62,7 +62,7 @@ func (s *Scope) listIn(ctx context.Context, namespace string, into client.Object
 
 func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
 	namespaces := []string{s.Namespace()}
-	if kind == addressClaims {
+	if kind == leases {
 		namespaces = append(namespaces, s.ClaimNamespaces()...)
 	}
 	var objects []metav1.PartialObjectMetadata

@@ -20,7 +20,7 @@ type machineOnNetwork struct{ machine, network string }
 
 // StaticAddresses lists the shoot's claims. They are made before their VM, so each VM seen before this call has its own.
 func (s *Scope) StaticAddresses(ctx context.Context) (StaticAddresses, error) {
-	claims, err := s.listMetadata(ctx, addressClaims, map[string]string{naming.LabelAddress: "true"})
+	claims, err := s.listMetadata(ctx, leases, map[string]string{naming.LabelAddress: "true"})
 	addresses := StaticAddresses{}
 	for i := range claims {
 		addresses.add(&claims[i])

@@ -102,7 +102,7 @@ func (t answerTransport) try(request *http.Request) (response *http.Response, er
 	}
 
 	defer func(body io.Closer) { _ = body.Close() }(response.Body)
-	limit := maxErrorBytes // an error is cut, as its code still tells
+	limit := maxErrorBytes // an error may be cut, as its status code is enough
 	if succeeded {
 		limit = t.scale*maxAnswerBytes + 1
 	}

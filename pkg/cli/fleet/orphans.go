@@ -38,12 +38,12 @@ type Object struct {
 func FindOrphans(
 	ctx context.Context, api *providercluster.Client, garden client.Reader, namespace string, claimNamespaces []string,
 ) ([]*Orphan, error) {
-	belongings, err := api.Belongings(ctx, providercluster.Owned(namespace))
+	objects, err := api.OwnedObjects(ctx, providercluster.Owned(namespace))
 	for _, other := range sets.List(sets.New(claimNamespaces...).Delete(namespace)) {
 		if err == nil && namespace != "" {
-			var claims []providercluster.Belonging
-			claims, err = api.ClaimBelongings(ctx, providercluster.Owned(other))
-			belongings = append(belongings, claims...)
+			var claims []providercluster.OwnedObject
+			claims, err = api.OwnedAddressClaims(ctx, providercluster.Owned(other))
+			objects = append(objects, claims...)
 		}
 	}
 	if err != nil {
@@ -55,23 +55,23 @@ func FindOrphans(
 		return nil, err
 	}
 	byOwner := map[v1alpha1.Owner]*Orphan{}
-	for _, belonging := range belongings {
-		if living.Has(belonging.ShootUID) {
+	for _, object := range objects {
+		if living.Has(object.ShootUID) {
 			continue
 		}
-		orphan := byOwner[belonging.Owner]
+		orphan := byOwner[object.Owner]
 		if orphan == nil {
 			orphan = &Orphan{
-				TechnicalID: belonging.TechnicalID, ShootUID: belonging.ShootUID,
+				TechnicalID: object.TechnicalID, ShootUID: object.ShootUID,
 				homes: sets.New[string](), claimNamespaces: sets.New[string](), isWhollySeen: namespace == "",
 			}
-			byOwner[belonging.Owner] = orphan
+			byOwner[object.Owner] = orphan
 		}
-		orphan.Objects = append(orphan.Objects, Object{belonging.Kind, belonging.Namespace, belonging.Name})
-		if belonging.IsClaim {
-			orphan.claimNamespaces.Insert(belonging.Namespace)
+		orphan.Objects = append(orphan.Objects, Object{object.Kind, object.Namespace, object.Name})
+		if object.IsClaim {
+			orphan.claimNamespaces.Insert(object.Namespace)
 		} else {
-			orphan.homes.Insert(belonging.Namespace)
+			orphan.homes.Insert(object.Namespace)
 		}
 	}
 	orphans := slices.AppendSeq([]*Orphan{}, maps.Values(byOwner))

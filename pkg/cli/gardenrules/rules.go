@@ -132,7 +132,7 @@ func (v *validator) againstProfile(shoot, old *core.Shoot, spec *gardencorev1bet
 	v.Lock()
 	defer v.Unlock()
 	project := &gardencorev1beta1.Project{Spec: gardencorev1beta1.ProjectSpec{Namespace: &shoot.Namespace}}
-	// Only the length of a new Shoot's name depends on the project's, which not every namespace tells.
+	// Only the length of a new Shoot's name depends on the project's, which cannot be read from every namespace.
 	if match := projectNamespace.FindStringSubmatch(shoot.Namespace); match != nil && shoot.UID == "" {
 		project.Name = match[1]
 	}

@@ -42,7 +42,8 @@ func New(
 		return nil, err
 	}
 	objects, err := scope.WatchReduced(ctx, reduceProviderObject)
-	recorder := mgr.GetEventRecorderFor("cloud-controller-manager") //nolint:staticcheck // the shoot grants only the core group's events
+	//nolint:staticcheck // the shoot grants only the core group's events
+	recorder := mgr.GetEventRecorderFor("cloud-controller-manager")
 	return &Manager{Manager: mgr, Config: config, Recorder: recorder, Provider: scope, ProviderCache: objects}, err
 }
 

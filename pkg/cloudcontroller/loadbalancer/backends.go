@@ -103,17 +103,17 @@ func (r *reconciler) backendsFor(
 		if err != nil {
 			return nil, err
 		}
-		if backends = those(set.backends, func(b desirednetwork.Backend) bool { return ready.Has(b.Node) }); len(backends) == 0 {
-			backends = those(set.backends, func(b desirednetwork.Backend) bool { return terminating.Has(b.Node) })
+		if backends = filter(set.backends, func(b desirednetwork.Backend) bool { return ready.Has(b.Node) }); len(backends) == 0 {
+			backends = filter(set.backends, func(b desirednetwork.Backend) bool { return terminating.Has(b.Node) })
 		}
 	}
-	if staying := those(backends, func(b desirednetwork.Backend) bool { return !b.Leaving }); len(staying) > 0 {
+	if staying := filter(backends, func(b desirednetwork.Backend) bool { return !b.Leaving }); len(staying) > 0 {
 		return staying, nil
 	}
 	return backends, nil
 }
 
-func those(backends []desirednetwork.Backend, keep func(desirednetwork.Backend) bool) []desirednetwork.Backend {
+func filter(backends []desirednetwork.Backend, keep func(desirednetwork.Backend) bool) []desirednetwork.Backend {
 	return slices.DeleteFunc(slices.Clone(backends), func(backend desirednetwork.Backend) bool { return !keep(backend) })
 }
 

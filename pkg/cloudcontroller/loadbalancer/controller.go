@@ -64,7 +64,8 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 		existing = nil
 	}
 	if obstacle := balancer.Obstacle(existing); obstacle != "" {
-		return errors.Join(r.stopTraffic(ctx, existing, service), r.report(ctx, service, state{reason: reasonUnsupported, message: obstacle}))
+		return errors.Join(r.stopTraffic(ctx, existing, service),
+			r.report(ctx, service, state{reason: reasonUnsupported, message: obstacle}))
 	}
 	if existing == nil || existing.DeletionTimestamp != nil {
 		var err error
@@ -137,7 +138,7 @@ func (r *reconciler) release(ctx context.Context, service *corev1.Service) error
 	if err != nil && errorclass.Of(err) != errorclass.NameClash {
 		return errors.Join(err, r.report(ctx, service, state{reason: reasonFailed, message: err.Error()}))
 	}
-	if found { // the watch tells when it is gone
+	if found { // its deletion triggers the next reconcile
 		return nil
 	}
 	if err := r.report(ctx, service, state{}); err != nil {
@@ -161,7 +162,7 @@ func (r *reconciler) removeAbandoned(ctx context.Context, key client.ObjectKey, 
 		if isInUseBy(service) {
 			continue
 		}
-		// A deleted address may never come back, so the cache's word is not enough.
+		// A deleted address may never come back, so the API server is asked, and not only the cache.
 		live := &corev1.Service{}
 		err := client.IgnoreNotFound(r.GetAPIReader().Get(ctx, key, live))
 		if err == nil && !isInUseBy(live) {

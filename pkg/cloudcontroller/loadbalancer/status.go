@@ -58,7 +58,7 @@ func stateOf(balancer desiredloadbalancer.LoadBalancer, existing *corev1.Service
 	}
 }
 
-// orFailure tells of an error in place of the state's reason. The addresses stay, as what was there goes on working.
+// orFailure reports an error in place of the state's reason. The addresses stay, as what was there goes on working.
 func (s state) orFailure(err error) state {
 	if err == nil || cloudmanager.IsStale(err) {
 		return s

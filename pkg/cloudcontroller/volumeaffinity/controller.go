@@ -75,7 +75,7 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 		return reconcile.Result{}, err
 	}
 	if err := shoot.Get(ctx, client.ObjectKey{Name: nodeName}, node); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err) // its next attachment tells
+		return reconcile.Result{}, client.IgnoreNotFound(err) // its next attachment triggers another reconcile
 	}
 	place := node.Labels[label]
 	if place == "" { // a new Node gets its labels a little later

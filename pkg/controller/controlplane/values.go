@@ -40,7 +40,8 @@ func (p valuesProvider) input(
 			cluster.CloudProfile.Spec.ProviderConfig = nil
 		}
 	}
-	shoot, scope, err := p.Resolve(ctx, cp.Spec.SecretRef, cluster, actuation.Statuses{Infrastructure: cp.Spec.InfrastructureProviderStatus})
+	shoot, scope, err := p.Resolve(ctx, cp.Spec.SecretRef, cluster,
+		actuation.Statuses{Infrastructure: cp.Spec.InfrastructureProviderStatus})
 	if err != nil {
 		return desiredcontrolplane.ControlPlane{}, err
 	}

@@ -18,7 +18,7 @@ import (
 // preflightInterval is how long a provider cluster that had all that the shoot refers to is not asked again.
 const preflightInterval = 5 * time.Minute
 
-// outdatedConfig tells what validation and preflight would refuse of a new shoot. A shoot that runs is not stopped for it.
+// outdatedConfig reports what validation and preflight would refuse of a new shoot. A shoot that runs is not stopped for it.
 func (c *checks) outdatedConfig(
 	ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
 ) ([]problem, error) {

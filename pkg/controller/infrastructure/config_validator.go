@@ -15,7 +15,7 @@ import (
 )
 
 // configValidator refuses a shoot that is certain to fail in its provider cluster, before anything is created there.
-// Of a shoot that has come up, it refuses only a change of networks; its health check tells of the rest.
+// Of a shoot that has come up, it refuses only a change of networks; EveryNodeReady reports the rest.
 type configValidator struct {
 	actuation.Access
 }

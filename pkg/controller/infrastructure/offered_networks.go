@@ -16,10 +16,10 @@ import (
 )
 
 // settleOfferedNetworks lets a shoot go on with an offered network as it was, if an edit of the profile has made it unusable;
-// the health check tells. It then notes where the shoot may have claims.
+// the condition EveryNodeReady reports that. It then notes where the shoot may have claims.
 func settleOfferedNetworks(
-	ctx context.Context, scope *providercluster.Scope, infra *extensionsv1alpha1.Infrastructure, status *v1alpha1.InfrastructureStatus,
-	areValid bool,
+	ctx context.Context, scope *providercluster.Scope, infra *extensionsv1alpha1.Infrastructure,
+	status *v1alpha1.InfrastructureStatus, areValid bool,
 ) error {
 	state, err := decode.Stored[v1alpha1.InfrastructureStatus](infra.Status.State)
 	if err != nil {

@@ -32,7 +32,7 @@ func (a *actuator) Reconcile(
 		return err
 	}
 	err := a.Actuator.Reconcile(ctx, log, worker, cluster)
-	if err != nil && errorclass.Of(err) == errorclass.Unclassified && a.outwaitEarlierFailures(ctx, worker) {
+	if err != nil && errorclass.Of(err) == errorclass.Unclassified && a.awaitRecovery(ctx, worker) {
 		err = a.Actuator.Reconcile(ctx, log, worker, cluster)
 	}
 	return a.withCodes(ctx, worker, err)

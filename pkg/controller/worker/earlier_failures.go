@@ -33,10 +33,10 @@ func (a *actuator) dropEarlierError(ctx context.Context, worker *extensionsv1alp
 	return a.seedClient.Status().Patch(ctx, worker, patch)
 }
 
-// outwaitEarlierFailures reports whether there were Machines whose failure is older than the request for this reconcile,
+// awaitRecovery reports whether there were Machines whose failure is older than the request for this reconcile,
 // and they have recovered since. The request often brings the remedy, such as new credentials, and the old error would
-// fail the Shoot for good. MCM records no time for a failure that repeats, so only the clock tells that it has.
-func (a *actuator) outwaitEarlierFailures(ctx context.Context, worker *extensionsv1alpha1.Worker) bool {
+// fail the Shoot for good. MCM records no time for a failure that repeats, so one that lasts is taken to have repeated.
+func (a *actuator) awaitRecovery(ctx context.Context, worker *extensionsv1alpha1.Worker) bool {
 	requested, err := time.Parse(time.RFC3339Nano, worker.Annotations[v1beta1constants.GardenerTimestamp])
 	if err != nil {
 		return false

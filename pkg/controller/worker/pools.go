@@ -25,7 +25,8 @@ import (
 )
 
 // resolvePools builds the zones of all pools. A pool that has become invalid, through an edit of the CloudProfile or a
-// stricter release, keeps the class that it has, and the health check tells. Only a new or changed one is refused.
+// stricter release, keeps the class that it has, and the condition EveryNodeReady reports it.
+// Only a new or changed one is refused.
 func (d *delegate) resolvePools(ctx context.Context, profile shootpkg.Profile) error {
 	var refused field.ErrorList
 	for i, spec := range d.worker.Spec.Pools {

@@ -40,7 +40,9 @@ func Name(owner v1alpha1.Owner, resourceName string) string {
 // New returns a bastion like a machine of the pool, in its first zone. It refuses ranges that cannot be enforced.
 func New(shoot *shootpkg.Shoot, pool *shootpkg.Pool, bastion *extensionsv1alpha1.Bastion) (Bastion, error) {
 	name := Name(shoot.Owner, bastion.Name)
-	b := Bastion{Machine: desiredmachine.Machine{Namespace: shoot.Namespace, Name: name}, loadBalancers: shoot.Profile.Config.LoadBalancers}
+	b := Bastion{
+		Machine: desiredmachine.Machine{Namespace: shoot.Namespace, Name: name}, loadBalancers: shoot.Profile.Config.LoadBalancers,
+	}
 	for _, policy := range bastion.Spec.Ingress {
 		b.ingress = append(b.ingress, policy.IPBlock)
 	}

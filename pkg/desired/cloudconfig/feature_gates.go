@@ -18,7 +18,8 @@ type FeatureGates struct {
 func NewFeatureGates() FeatureGates {
 	gates := FeatureGates{featuregate.NewFeatureGate()}
 	// Adding fails only for a name that is there already.
-	utilruntime.Must(errors.Join(logsapi.AddFeatureGates(gates), clientfeatures.AddFeaturesToExistingFeatureGates(clientGates(gates))))
+	utilruntime.Must(errors.Join(logsapi.AddFeatureGates(gates),
+		clientfeatures.AddFeaturesToExistingFeatureGates(clientGates(gates))))
 	return gates
 }
 

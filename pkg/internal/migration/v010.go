@@ -29,8 +29,8 @@ func ServiceFromV010(balancer, shootService *corev1.Service) {
 	}
 }
 
-// AddressesFromV010 returns the addresses of a VM that v0.1.0-dev has made. It has no labels for them, so only its
-// instance tells.
+// AddressesFromV010 returns the addresses of a VM that v0.1.0-dev has made. It has no labels for them, so they are
+// read from its instance.
 func AddressesFromV010(instance *kubevirtv1.VirtualMachineInstance) (addresses []netip.Addr) {
 	for _, nic := range instance.Status.Interfaces {
 		if address, err := netip.ParseAddr(nic.IP); err == nil && nic.Name != "" {

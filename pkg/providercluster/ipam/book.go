@@ -21,7 +21,9 @@ type Holder struct {
 
 // HolderOf reads the holder of an address claim.
 func HolderOf(claim metav1.Object) Holder {
-	return Holder{naming.OwnerOfObject(claim), claim.GetLabels()[naming.LabelMachine], claim.GetAnnotations()[naming.AnnotationNetwork]}
+	return Holder{
+		naming.OwnerOfObject(claim), claim.GetLabels()[naming.LabelMachine], claim.GetAnnotations()[naming.AnnotationNetwork],
+	}
 }
 
 // Book remembers the namespace's claims, so that a claim usually costs one request and concurrent ones do not

@@ -29,7 +29,7 @@ type share struct {
 	minimum, maximum, peak int64
 }
 
-func (s *survey) shares() []share {
+func (s *checker) shares() []share {
 	paths := maps.Collect(s.pools())
 	zones, err := desiredpool.Zones(s.Resolved)
 	s.err = cmp.Or(s.err, err)
@@ -46,7 +46,7 @@ func (s *survey) shares() []share {
 	return shares
 }
 
-func (s *survey) checkCapacity(ctx context.Context) {
+func (s *checker) checkCapacity(ctx context.Context) {
 	var nodes corev1.NodeList
 	seen := s.browse(ctx, "hosts", shootpkg.WorkersPath(),
 		"the hosts: their zones, architectures, CPU models, page sizes, devices, free room and overlay network",
@@ -84,7 +84,7 @@ type spread struct {
 }
 
 // checkSpread refuses a required spread that a rollout would get stuck on.
-func (s *survey) checkSpread(part share, hosts []*capacity.Host, total *spread) {
+func (s *checker) checkSpread(part share, hosts []*capacity.Host, total *spread) {
 	placement, places := part.pool.Placement(), sets.New[string]()
 	for _, h := range hosts {
 		places.Insert(h.Labels[placement.TopologyKey])
@@ -114,7 +114,7 @@ func (s *survey) checkSpread(part share, hosts []*capacity.Host, total *spread) 
 }
 
 // checkRoom places all minimums first, as one pool's growth must not hide that another cannot start.
-func (s *survey) checkRoom(hosts []*capacity.Host, shares []share) {
+func (s *checker) checkRoom(hosts []*capacity.Host, shares []share) {
 	placed, scarce := make([]int64, len(shares)), make([]corev1.ResourceName, len(shares))
 	for _, wanted := range []func(share) int64{func(part share) int64 {
 		return part.minimum
@@ -137,7 +137,7 @@ func (s *survey) checkRoom(hosts []*capacity.Host, shares []share) {
 
 // subtractOthers takes from the hosts what pods hold and what starting VMs are about to. The shoot's own VMs are left
 // out, as its pools count them.
-func (s *survey) subtractOthers(ctx context.Context, hosts []*capacity.Host) bool {
+func (s *checker) subtractOthers(ctx context.Context, hosts []*capacity.Host) bool {
 	var pods corev1.PodList
 	var vms kubevirtv1.VirtualMachineList
 	unfinished := client.ListOptions{FieldSelector: capacity.UnfinishedPods()}
@@ -176,7 +176,7 @@ func isStarting(vm *kubevirtv1.VirtualMachine) bool {
 }
 
 // instanceOf returns what an existing VM runs as. One whose instancetype cannot be read counts with what it sets itself.
-func (s *survey) instanceOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) *kubevirtv1.VirtualMachineInstanceSpec {
+func (s *checker) instanceOf(ctx context.Context, vm *kubevirtv1.VirtualMachine) *kubevirtv1.VirtualMachineInstanceSpec {
 	instance := &vm.Spec.Template.Spec
 	if matcher := vm.Spec.Instancetype; matcher != nil && s.err == nil {
 		key, object, spec := instancetypeTarget(matcher.Kind, vm.Namespace, matcher.Name)

@@ -11,7 +11,7 @@ import (
 )
 
 // checkGuests finds settings that fail on the host or in the guest, and that admission cannot refuse.
-func (s *survey) checkGuests() {
+func (s *checker) checkGuests() {
 	const check = "guest"
 	for pool, path := range s.pools() {
 		domain, path := s.instanceSpec(pool, pool.Zones[0]).Domain, path.Child("providerConfig")

@@ -16,7 +16,7 @@ import (
 )
 
 // checkExpiry warns in time for a rotation.
-func (s *survey) checkExpiry(path *field.Path) {
+func (s *checker) checkExpiry(path *field.Path) {
 	if expiry := s.api.Credentials.Expiry(); !expiry.IsZero() && time.Until(expiry) < credentials.ExpiryNotice {
 		s.report(Warning, "expiry", path, "issue new ones with `gardener-kubevirt tenant kubeconfig`",
 			"the credentials expire at %s", expiry.UTC().Format(time.RFC3339))
@@ -24,7 +24,7 @@ func (s *survey) checkExpiry(path *field.Path) {
 }
 
 // checkNamesakes finds the objects of another shoot with this one's name, which hold the names that it needs.
-func (s *survey) checkNamesakes(ctx context.Context) {
+func (s *checker) checkNamesakes(ctx context.Context) {
 	const check = "namesake"
 	if s.err != nil {
 		return
@@ -32,14 +32,14 @@ func (s *survey) checkNamesakes(ctx context.Context) {
 	owner, path := s.Resolved.Owner, field.NewPath("metadata", "name")
 	options := providercluster.Owned(s.api.Namespace())
 	client.MatchingLabels{naming.LabelCluster: owner.TechnicalID}.ApplyToList(&options)
-	belongings, err := s.api.Belongings(ctx, options)
+	objects, err := s.api.OwnedObjects(ctx, options)
 	if errorclass.Of(err) == errorclass.Unauthorized { // the check of the permissions has said so
 		return
 	}
 	s.err = err
 	counts := map[string]int{}
-	for _, belonging := range belongings {
-		counts[belonging.ShootUID]++
+	for _, object := range objects {
+		counts[object.ShootUID]++
 	}
 	delete(counts, owner.ShootUID)
 	for _, uid := range slices.Sorted(maps.Keys(counts)) {

@@ -18,7 +18,7 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-func (s *survey) checkInstancetype(ctx context.Context, pool *shootpkg.Pool, path *field.Path) {
+func (s *checker) checkInstancetype(ctx context.Context, pool *shootpkg.Pool, path *field.Path) {
 	const check = "instancetype"
 	reference := pool.Type.Extension.Instancetype
 	if reference == nil {
@@ -79,7 +79,7 @@ func setByBoth(
 	return slices.Sorted(maps.Keys(conflicts))
 }
 
-func (s *survey) checkPreference(ctx context.Context, pool *shootpkg.Pool, path *field.Path) {
+func (s *checker) checkPreference(ctx context.Context, pool *shootpkg.Pool, path *field.Path) {
 	const check = "preference"
 	reference := pool.Type.Extension.Preference
 	if reference == nil {
@@ -117,7 +117,7 @@ func (s *survey) checkPreference(ctx context.Context, pool *shootpkg.Pool, path 
 
 // instanceSpec returns what a pool's VMs run as: their template with the instancetype applied.
 // Where that could not be read, the machine type's size stands in.
-func (s *survey) instanceSpec(pool *shootpkg.Pool, zone string) *kubevirtv1.VirtualMachineInstanceSpec {
+func (s *checker) instanceSpec(pool *shootpkg.Pool, zone string) *kubevirtv1.VirtualMachineInstanceSpec {
 	instance := desiredpool.VMTemplate(s.Resolved, pool, zone).Template.Spec.DeepCopy()
 	if pool.Type.HasInstancetype() {
 		instancetype, found := s.instancetypes[pool.Name]

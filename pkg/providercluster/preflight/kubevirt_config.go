@@ -45,7 +45,7 @@ type installation struct {
 	reservationEnabled bool
 }
 
-func (s *survey) checkKubeVirtConfig(ctx context.Context) {
+func (s *checker) checkKubeVirtConfig(ctx context.Context) {
 	const check = "kubevirt-config"
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(kubevirtv1.GroupVersion.WithKind("KubeVirtList"))
@@ -96,7 +96,7 @@ func (s *survey) checkKubeVirtConfig(ctx context.Context) {
 }
 
 // checkHotplug looks at what persistent volumes need of KubeVirt.
-func (s *survey) checkHotplug(installed installation) {
+func (s *checker) checkHotplug(installed installation) {
 	path := providerPath.Child("controlPlaneConfig")
 	if !installed.has("HotplugVolumes") && !installed.hasBeta("DeclarativeHotplugVolumes") {
 		s.report(Warning, "feature-gate", path, "enable the feature gate DeclarativeHotplugVolumes or HotplugVolumes",
@@ -116,7 +116,7 @@ func (s *survey) checkHotplug(installed installation) {
 	}
 }
 
-func (s *survey) checkNetworkSettings(installed installation) {
+func (s *checker) checkNetworkSettings(installed installation) {
 	networks, path := s.Resolved.Networks, shootnetworks.InfrastructurePath()
 	if installed.hasBeta("ExternalNetResourceInjection") &&
 		slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool {
@@ -152,7 +152,7 @@ func (i installation) hasBeta(gate string) bool {
 	return i.has(gate) || i.version.AtLeast(betaOnKubeVirt) && !slices.Contains(i.disabledGates, gate)
 }
 
-func (s *survey) checkGates(installed installation, pool *shootpkg.Pool, path *field.Path) {
+func (s *checker) checkGates(installed installation, pool *shootpkg.Pool, path *field.Path) {
 	instance := s.instanceSpec(pool, pool.Zones[0])
 	domain := instance.Domain
 	reserves := slices.ContainsFunc(domain.Devices.Disks, func(disk kubevirtv1.Disk) bool {
@@ -183,7 +183,7 @@ func (s *survey) checkGates(installed installation, pool *shootpkg.Pool, path *f
 }
 
 // checkPermittedDevices follows KubeVirt, which checks only if there is a list at all.
-func (s *survey) checkPermittedDevices(permitted *kubevirtv1.PermittedHostDevices, pool *shootpkg.Pool, path *field.Path) {
+func (s *checker) checkPermittedDevices(permitted *kubevirtv1.PermittedHostDevices, pool *shootpkg.Pool, path *field.Path) {
 	if permitted == nil {
 		return
 	}

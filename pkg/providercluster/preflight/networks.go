@@ -19,7 +19,7 @@ import (
 )
 
 // checkSharedNetworks looks at the networks whose definitions exist already: the offered and the shared ones.
-func (s *survey) checkSharedNetworks(ctx context.Context) {
+func (s *checker) checkSharedNetworks(ctx context.Context) {
 	const check = "shared-network"
 	for _, network := range s.Resolved.Networks {
 		if shootnetworks.IsTenantNetwork(network) || network.Name == "" {
@@ -54,7 +54,7 @@ func (s *survey) checkSharedNetworks(ctx context.Context) {
 	}
 }
 
-func (s *survey) checkClaimNamespace(ctx context.Context, namespace string, path *field.Path) {
+func (s *checker) checkClaimNamespace(ctx context.Context, namespace string, path *field.Path) {
 	if namespace == "" {
 		return
 	}
@@ -69,7 +69,7 @@ func (s *survey) checkClaimNamespace(ctx context.Context, namespace string, path
 }
 
 // checkBindingPlugins looks the plugins of the shoot's networks, and any more, up among those that KubeVirt has.
-func (s *survey) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceBindingPlugin, more ...string) {
+func (s *checker) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceBindingPlugin, more ...string) {
 	path, names := shootnetworks.InfrastructurePath(), sets.New(more...)
 	for _, network := range s.Resolved.Networks {
 		names.Insert(network.BindingPlugin)
@@ -86,7 +86,7 @@ func (s *survey) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceB
 }
 
 // checkFreeAddresses counts the claims of other shoots, which validation cannot know.
-func (s *survey) checkFreeAddresses(ctx context.Context) {
+func (s *checker) checkFreeAddresses(ctx context.Context) {
 	const check = "addresses"
 	pools := ipam.Pools(s.Resolved.Networks)
 	if len(pools) == 0 || s.err != nil {

@@ -47,7 +47,7 @@ func permissionsOf(file grants.File) (permissions []permission) {
 // OutdatedRole returns what to do if the credentials lack a verb that the Role has gained since the last release; else
 // nothing. Until then, the shoot's programs fall back to listing.
 func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, error) {
-	s := newSurvey(scope.Client, Subject{})
+	s := newChecker(scope.Client, Subject{})
 	leases := func(verbs string) permission { return namespaced(coordinationv1.GroupName, "leases", verbs) }
 	namespace := scope.Namespace()
 	missing := s.missing(ctx, leases("get watch update"), namespaced(cdiGroup, "datavolumes", "watch"))
@@ -66,7 +66,7 @@ func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, er
 
 const applyOptionalGrant = "apply that part of example/provider-cluster/optional-grants.yaml"
 
-func (s *survey) checkPermissions(ctx context.Context) {
+func (s *checker) checkPermissions(ctx context.Context) {
 	if missing := s.missing(ctx, permissionsOf(grants.Role)...); missing != "" {
 		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml",
 			"in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
@@ -81,7 +81,7 @@ func (s *survey) checkPermissions(ctx context.Context) {
 }
 
 // checkMigration finds what would make pools that ask for live migration fall back to being replaced.
-func (s *survey) checkMigration(ctx context.Context) {
+func (s *checker) checkMigration(ctx context.Context) {
 	const check = "migration"
 	for pool, path := range s.pools() {
 		if pool.Config.HostMaintenance != v1alpha1.Migrate {
@@ -108,11 +108,11 @@ func (s *survey) checkMigration(ctx context.Context) {
 }
 
 // missing returns, in words, those of the permissions that the credentials lack.
-func (s *survey) missing(ctx context.Context, permissions ...permission) string {
+func (s *checker) missing(ctx context.Context, permissions ...permission) string {
 	return s.missingIn(ctx, s.api.Namespace(), permissions...)
 }
 
-func (s *survey) missingIn(ctx context.Context, namespace string, permissions ...permission) string {
+func (s *checker) missingIn(ctx context.Context, namespace string, permissions ...permission) string {
 	var missing []string
 	for _, needed := range permissions {
 		action := authorizationv1.ResourceAttributes{Group: needed.Group}

@@ -17,7 +17,7 @@ import (
 
 // checkPodNetwork compares the shoot's network with the provider cluster's, in which its nodes are pods.
 // hosts is nil if they could not be read.
-func (s *survey) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
+func (s *checker) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
 	const check = "address-overlap"
 	if shootnetworks.NodeNetwork(s.Resolved.Networks) != nil {
 		return
@@ -78,7 +78,7 @@ var overlayAnnotations = []struct{ key, plugin string }{
 	{"k8s.ovn.org/node-subnets", "OVN-Kubernetes"},
 }
 
-func (s *survey) checkOverlay(hosts []corev1.Node, networking gardencorev1beta1.Networking) {
+func (s *checker) checkOverlay(hosts []corev1.Node, networking gardencorev1beta1.Networking) {
 	if len(hosts) == 0 || shootnetworks.PodRoutingOf(&networking) != shootnetworks.Overlay {
 		return
 	}

@@ -62,8 +62,8 @@ var (
 	credentialsPath = field.NewPath("spec", "credentialsBindingName")
 )
 
-// survey is one run of checks.
-type survey struct {
+// checker is one run of checks.
+type checker struct {
 	Subject
 	api      *providercluster.Client
 	findings []Finding
@@ -82,8 +82,8 @@ type survey struct {
 	instancetypes map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec
 }
 
-func newSurvey(api *providercluster.Client, subject Subject) *survey {
-	return &survey{
+func newChecker(api *providercluster.Client, subject Subject) *checker {
+	return &checker{
 		Subject: subject, api: api,
 		claimProperties: map[string]cdiv1beta1.ClaimPropertySet{},
 		instancetypes:   map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec{},
@@ -92,7 +92,7 @@ func newSurvey(api *providercluster.Client, subject Subject) *survey {
 
 // Check runs all checks. The subject must have passed validation.
 func Check(ctx context.Context, api *providercluster.Client, subject Subject) ([]Finding, error) {
-	s := newSurvey(api, subject)
+	s := newChecker(api, subject)
 	for _, warning := range subject.Resolved.Warnings {
 		problem, remedy, _ := strings.Cut(warning.Detail, "; ")
 		s.report(Warning, "cni", field.NewPath(warning.Field), remedy, "%s", problem)
@@ -114,7 +114,7 @@ func Check(ctx context.Context, api *providercluster.Client, subject Subject) ([
 // Certain returns the errors that need no judgement: that something which the shoot refers to is missing or unfit.
 // It only reads, needs no optional grant, and says nothing of what it could not read.
 func Certain(ctx context.Context, api *providercluster.Client, subject Subject) field.ErrorList {
-	s := newSurvey(api, subject)
+	s := newChecker(api, subject)
 	s.isRunning = shootpkg.HasComeUp(subject.Shoot)
 	s.checkReferences(ctx)
 	var errs field.ErrorList
@@ -126,7 +126,7 @@ func Certain(ctx context.Context, api *providercluster.Client, subject Subject) 
 	return errorclass.Shorten(errs)
 }
 
-func (s *survey) isInstalled(ctx context.Context, product string, list client.ObjectList) bool {
+func (s *checker) isInstalled(ctx context.Context, product string, list client.ObjectList) bool {
 	found, err := false, s.err
 	if err == nil {
 		found, err = s.api.Browse(ctx, list, client.ListOptions{Namespace: s.api.Namespace(), Limit: 1})
@@ -139,7 +139,7 @@ func (s *survey) isInstalled(ctx context.Context, product string, list client.Ob
 }
 
 // checkReferences reports whether KubeVirt and CDI are installed; without them, nothing else is worth checking.
-func (s *survey) checkReferences(ctx context.Context) bool {
+func (s *checker) checkReferences(ctx context.Context) bool {
 	hasKubeVirt, hasCDI := s.isInstalled(ctx, "KubeVirt", &kubevirtv1.VirtualMachineList{}),
 		s.isInstalled(ctx, "CDI", &cdiv1beta1.DataVolumeList{})
 	if len(s.Resolved.Networks) > 0 && s.isInstalled(ctx, "Multus", &multusv1.NetworkAttachmentDefinitionList{}) {
@@ -157,7 +157,7 @@ func (s *survey) checkReferences(ctx context.Context) bool {
 	return true
 }
 
-func (s *survey) report(severity Severity, check string, path *field.Path, remedy, format string, args ...any) {
+func (s *checker) report(severity Severity, check string, path *field.Path, remedy, format string, args ...any) {
 	if s.err == nil { // later, it would rest on what could not be read
 		s.findings = append(s.findings,
 			Finding{Severity: severity, Check: check, Field: path, Message: fmt.Sprintf(format, args...), Remedy: remedy})
@@ -165,7 +165,7 @@ func (s *survey) report(severity Severity, check string, path *field.Path, remed
 }
 
 // readable reports whether a read has succeeded, and reports one that was not allowed as unchecked.
-func (s *survey) readable(err error, check string, path *field.Path, what string) bool {
+func (s *checker) readable(err error, check string, path *field.Path, what string) bool {
 	if errorclass.Of(err) == errorclass.Unauthorized {
 		s.report(Unchecked, check, path, "grant the read access in example/provider-cluster, or check it by hand",
 			"the credentials may not see %s", what)
@@ -176,7 +176,7 @@ func (s *survey) readable(err error, check string, path *field.Path, what string
 }
 
 // need reads an object that the shoot refers to, and reports it if it is missing. It reports whether into is filled.
-func (s *survey) need(
+func (s *checker) need(
 	ctx context.Context, severity Severity, check string, path *field.Path, what string, key client.ObjectKey, into client.Object,
 ) bool {
 	if s.err != nil {
@@ -191,7 +191,7 @@ func (s *survey) need(
 }
 
 // browse lists objects of any owner, and reports whether into is filled.
-func (s *survey) browse(
+func (s *checker) browse(
 	ctx context.Context, check string, path *field.Path, what string, into client.ObjectList, options client.ListOptions,
 ) bool {
 	if s.err != nil {
@@ -202,7 +202,7 @@ func (s *survey) browse(
 }
 
 // pools yields each pool with its path in the Shoot.
-func (s *survey) pools() iter.Seq2[*shootpkg.Pool, *field.Path] {
+func (s *checker) pools() iter.Seq2[*shootpkg.Pool, *field.Path] {
 	return func(yield func(*shootpkg.Pool, *field.Path) bool) {
 		for _, pool := range s.Resolved.Pools {
 			index := slices.IndexFunc(s.Shoot.Spec.Provider.Workers, func(worker gardencorev1beta1.Worker) bool {
@@ -216,6 +216,6 @@ func (s *survey) pools() iter.Seq2[*shootpkg.Pool, *field.Path] {
 }
 
 // isOwn goes by the technical ID, as a Shoot from a file has no UID.
-func (s *survey) isOwn(object metav1.Object) bool {
+func (s *checker) isOwn(object metav1.Object) bool {
 	return object.GetNamespace() == s.api.Namespace() && object.GetLabels()[naming.LabelCluster] == s.Resolved.Owner.TechnicalID
 }

@@ -22,7 +22,7 @@ func CheckProfile(ctx context.Context, api *providercluster.Client, profile shoo
 	shoot := &gardencorev1beta1.Shoot{}
 	resolved := shootpkg.New(shoot, profile, api.Namespace(), nil)
 	resolved.Infrastructure, resolved.ControlPlane = &v1alpha1.InfrastructureConfig{}, &v1alpha1.ControlPlaneConfig{}
-	s := newSurvey(api, Subject{Shoot: shoot, Profile: profile, Resolved: resolved})
+	s := newChecker(api, Subject{Shoot: shoot, Profile: profile, Resolved: resolved})
 	spec := field.NewPath("spec")
 	var isInstalled bool
 	s.at(spec, func() {
@@ -60,7 +60,7 @@ func CheckProfile(ctx context.Context, api *providercluster.Client, profile shoo
 }
 
 // at gives the findings of checks that are written for a Shoot a place in the profile.
-func (s *survey) at(path *field.Path, check func()) {
+func (s *checker) at(path *field.Path, check func()) {
 	before := len(s.findings)
 	check()
 	for i := before; i < len(s.findings); i++ {
@@ -68,7 +68,7 @@ func (s *survey) at(path *field.Path, check func()) {
 	}
 }
 
-func (s *survey) checkOfferedImages(ctx context.Context, path *field.Path) {
+func (s *checker) checkOfferedImages(ctx context.Context, path *field.Path) {
 	for i, image := range s.Profile.Spec.MachineImages {
 		for j, version := range image.Versions {
 			for _, flavor := range s.Profile.Flavors(image.Name, version.Version) {
@@ -84,7 +84,7 @@ func (s *survey) checkOfferedImages(ctx context.Context, path *field.Path) {
 }
 
 // checkOfferedMachines tries each machine type as a pool without settings of its own, in each zone that offers it.
-func (s *survey) checkOfferedMachines(ctx context.Context, spec *field.Path) {
+func (s *checker) checkOfferedMachines(ctx context.Context, spec *field.Path) {
 	var nodes corev1.NodeList
 	s.browse(ctx, "hosts", spec.Child("regions"),
 		"the hosts: their zones, architectures and devices", &nodes, client.ListOptions{})
@@ -107,7 +107,7 @@ func (s *survey) checkOfferedMachines(ctx context.Context, spec *field.Path) {
 	}
 }
 
-func (s *survey) checkZonesOf(pool *shootpkg.Pool, hosts []*capacity.Host, path *field.Path) {
+func (s *checker) checkZonesOf(pool *shootpkg.Pool, hosts []*capacity.Host, path *field.Path) {
 	for _, region := range s.Profile.Spec.Regions {
 		s.Resolved.Region = region.Name
 		for _, zone := range region.Zones {

@@ -21,7 +21,7 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-func (s *survey) checkQuotas(ctx context.Context, shares []share) {
+func (s *checker) checkQuotas(ctx context.Context, shares []share) {
 	const check = "quota"
 	path, inNamespace := shootpkg.WorkersPath(), client.ListOptions{Namespace: s.api.Namespace()}
 	var quotas corev1.ResourceQuotaList
@@ -67,7 +67,7 @@ func (s *survey) checkQuotas(ctx context.Context, shares []share) {
 	}
 }
 
-func (s *survey) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList, shares []share) {
+func (s *checker) checkQuota(limit corev1.ResourceQuota, free corev1.ResourceList, shares []share) {
 	for _, level := range []struct {
 		severity Severity
 		name     string
@@ -116,7 +116,7 @@ var importerUsage = usageOf(
 
 // importUsage returns what the largest import holds, while it runs, beside the claim that it fills: a second claim that
 // CDI fills in its stead, and scratch space. Imports that find no room wait for each other, so room for one is enough.
-func (s *survey) importUsage(volumes []cdiv1beta1.DataVolumeSpec) (largest corev1.ResourceList) {
+func (s *checker) importUsage(volumes []cdiv1beta1.DataVolumeSpec) (largest corev1.ResourceList) {
 	for _, volume := range volumes {
 		if source := volume.Source; source != nil && (source.HTTP != nil || source.Registry != nil) {
 			scratch := claimUsage(volume.Storage, corev1.PersistentVolumeFilesystem)
@@ -128,7 +128,7 @@ func (s *survey) importUsage(volumes []cdiv1beta1.DataVolumeSpec) (largest corev
 
 func one() resource.Quantity { return *resource.NewQuantity(1, resource.DecimalSI) }
 
-func (s *survey) objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.ResourceList {
+func (s *checker) objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.ResourceList {
 	usage := corev1.ResourceList{
 		"count/virtualmachines.kubevirt.io": one(), corev1.ResourceSecrets: one(), "count/secrets": one(),
 	}
@@ -138,7 +138,7 @@ func (s *survey) objectUsage(disks []kubevirtv1.DataVolumeTemplateSpec) corev1.R
 	return usage
 }
 
-func (s *survey) volumeUsage(volume *cdiv1beta1.StorageSpec) corev1.ResourceList {
+func (s *checker) volumeUsage(volume *cdiv1beta1.StorageSpec) corev1.ResourceList {
 	mode := s.claimProperties[ptr.Deref(volume.StorageClassName, "")].VolumeMode
 	return claimUsage(volume, ptr.Deref(mode, corev1.PersistentVolumeFilesystem))
 }

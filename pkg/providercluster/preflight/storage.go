@@ -19,7 +19,7 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-func (s *survey) checkPoolStorage(ctx context.Context) {
+func (s *checker) checkPoolStorage(ctx context.Context) {
 	seen := sets.New[string]()
 	for pool, path := range s.pools() {
 		for _, disk := range pool.Disks {
@@ -37,7 +37,7 @@ func (s *survey) checkPoolStorage(ctx context.Context) {
 }
 
 // checkStorageProfile goes by the profile that CDI keeps for every class, because all users may read those.
-func (s *survey) checkStorageProfile(ctx context.Context, severity Severity, class string, path *field.Path) {
+func (s *checker) checkStorageProfile(ctx context.Context, severity Severity, class string, path *field.Path) {
 	profile := &cdiv1beta1.StorageProfile{}
 	switch {
 	case !s.need(ctx, severity, "storage", path, "StorageClass", client.ObjectKey{Name: class}, profile):
@@ -49,7 +49,7 @@ func (s *survey) checkStorageProfile(ctx context.Context, severity Severity, cla
 	}
 }
 
-func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
+func (s *checker) checkDefaultClass(ctx context.Context, path *field.Path) {
 	var classes storagev1.StorageClassList
 	if !s.browse(ctx, "storage", path, "whether there is a default StorageClass", &classes, client.ListOptions{}) {
 		return
@@ -73,7 +73,7 @@ func (s *survey) checkDefaultClass(ctx context.Context, path *field.Path) {
 }
 
 // checkVolumeTypes looks at the classes behind the shoot's persistent volumes.
-func (s *survey) checkVolumeTypes(ctx context.Context) {
+func (s *checker) checkVolumeTypes(ctx context.Context) {
 	path, persistent, cached := field.NewPath("spec", "cloudProfile"), sets.New[string](), sets.New[string]()
 	if shootpkg.HasStorage(s.Resolved.ControlPlane) {
 		for _, volumeType := range s.Profile.PersistentVolumeTypes() {
@@ -117,14 +117,14 @@ func (s *survey) checkVolumeTypes(ctx context.Context) {
 }
 
 // isDeclaredShared reports whether the profile says in so many words that all hosts reach a class.
-func (s *survey) isDeclaredShared(class string) bool {
+func (s *checker) isDeclaredShared(class string) bool {
 	return slices.ContainsFunc(s.Profile.Spec.VolumeTypes, func(volumeType gardencorev1beta1.VolumeType) bool {
 		return volumeType.Class == class &&
 			shootpkg.VolumeExtension(s.Profile.Config, volumeType.Name).Scope == v1alpha1.VolumeScopeCluster
 	})
 }
 
-func (s *survey) checkImage(ctx context.Context, pool *shootpkg.Pool, path *field.Path) {
+func (s *checker) checkImage(ctx context.Context, pool *shootpkg.Pool, path *field.Path) {
 	const check = "image"
 	image, namespace := pool.Image, s.api.Namespace()
 	if image.SecretName != "" {

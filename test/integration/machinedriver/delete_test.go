@@ -63,8 +63,8 @@ func TestAProxysNotFoundDeletesNothing(t *testing.T) {
 	r := newRig(t, fixture.Case{})
 	require.NoError(t, r.create("vm"))
 	r.always(faults.NotInstalled)
-	r.requireCode(r.status("vm"), codes.Unavailable, "a proxy may have given it")
-	r.requireCode(r.delete("vm"), codes.Unavailable, "a proxy may have given it")
+	r.requireCode(r.status("vm"), codes.Unavailable, "check the proxy in front of it")
+	r.requireCode(r.delete("vm"), codes.Unavailable, "check the proxy in front of it")
 
 	t.Log("nor does one that only discovery gets past")
 	r.proxy.Set(func(request *http.Request) faults.Fault {
@@ -73,5 +73,5 @@ func TestAProxysNotFoundDeletesNothing(t *testing.T) {
 		}
 		return faults.None
 	})
-	r.requireCode(r.delete("vm"), codes.Unavailable, "a proxy may have given it")
+	r.requireCode(r.delete("vm"), codes.Unavailable, "check the proxy in front of it")
 }

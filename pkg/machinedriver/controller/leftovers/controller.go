@@ -20,7 +20,7 @@ import (
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
-// lookInterval notices that an instance has become overdue, which no event tells.
+// lookInterval is how often instances are looked at, as there is no event when one becomes overdue.
 const lookInterval = 10 * time.Second
 
 var lostVMs = prometheus.NewGaugeVec(prometheus.GaugeOpts{

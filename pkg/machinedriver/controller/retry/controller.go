@@ -62,7 +62,8 @@ func (r *reconciler) reconcile(ctx context.Context, _ *drivermanager.Connection)
 func waitsLong(machine *machinev1alpha1.Machine) bool {
 	last := machine.Status.LastOperation
 	return last.State == machinev1alpha1.MachineStateFailed && (machine.DeletionTimestamp != nil ||
-		machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineCrashLoopBackOff && last.ErrorCode != codes.ResourceExhausted.String())
+		machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineCrashLoopBackOff &&
+			last.ErrorCode != codes.ResourceExhausted.String())
 }
 
 // retry switches between the two spellings of the class's API group, which mean the same: MCM takes a Machine up early

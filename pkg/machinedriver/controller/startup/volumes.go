@@ -42,7 +42,8 @@ func (r *reconciler) volumeStalls(
 	if found {
 		return append(vmstatus.VolumeStalls(image), stalls...), nil
 	} else if err == nil { // a clone would wait for it silently
-		err = connection.Create(providercluster.WithReason(ctx, "a new machine needs the image, which was missing"), class.CachedImage)
+		err = connection.Create(providercluster.WithReason(ctx, "a new machine needs the image, which was missing"),
+			class.CachedImage)
 	}
 	return stalls, client.IgnoreAlreadyExists(err)
 }
