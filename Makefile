@@ -82,7 +82,7 @@ generate: ## Write the generated files
 	cp VERSION pkg/version/
 	cp pkg/providercluster/grants/*.yaml example/provider-cluster/
 	go run ./hack/release -output example
-	$(TOOL) crd-ref-docs --log-level=ERROR --source-path=pkg/apis --config=hack/api-reference.yaml --renderer=markdown --output-path=docs/usage/api.md
+	$(TOOL) crd-ref-docs --log-level=ERROR --max-depth=20 --source-path=pkg/apis --config=hack/api-reference.yaml --renderer=markdown --output-path=docs/usage/api.md
 
 push: ## Push images and charts to REGISTRY, and write their registration to dist/; takes BASE_IMAGE, PLATFORMS and MIRROR=true
 	@test -n "$(REGISTRY)" || { echo "Say where to: make push REGISTRY=registry.example.com/gardener" >&2; exit 2; }
