@@ -96,6 +96,13 @@ func (c *Cache) List(ctx context.Context, into client.ObjectList) error {
 	})
 }
 
+// ListIn is List for one namespace. Only Leases are watched in more than one.
+func (c *Cache) ListIn(ctx context.Context, namespace string, into client.ObjectList) error {
+	return c.read(ctx, kindOf(into), func(ctx context.Context) error {
+		return c.cache.List(ctx, into, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	})
+}
+
 // ListLabelled is List for the objects with the given labels.
 func (c *Cache) ListLabelled(ctx context.Context, into client.ObjectList, with map[string]string) error {
 	return c.read(ctx, kindOf(into), func(ctx context.Context) error {

@@ -34,13 +34,11 @@ func (d *delegate) markMigratingPools(ctx context.Context) error {
 		wanted = desiredpool.MigrationMarks(d.shoot, d.zones, isGranted)
 	}
 	names := sets.New[string]()
+	var errs []error
 	for _, mark := range wanted {
 		names.Insert(mark.Name)
-		if _, err := providercluster.Ensure(ctx, d.scope, mark, func(existing *coordinationv1.Lease) {
-			existing.Labels = mark.Labels
-		}); err != nil {
-			return err
-		}
+		_, err := providercluster.Ensure(ctx, d.scope, mark, func(existing *coordinationv1.Lease) { existing.Labels = mark.Labels })
+		errs = append(errs, err)
 	}
 	options := client.ListOptions{
 		Namespace: d.scope.Namespace(), LabelSelector: labels.SelectorFromSet(naming.OwnerLabels(d.scope.Owner)),
@@ -48,12 +46,13 @@ func (d *delegate) markMigratingPools(ctx context.Context) error {
 	client.HasLabels{naming.LabelMigratingPool}.ApplyToList(&options)
 	var present coordinationv1.LeaseList
 	_, err := d.scope.Browse(ctx, &present, options)
+	errs = append(errs, err)
 	for _, mark := range present.Items {
 		if !names.Has(mark.Name) && !d.keeps(mark.Labels[naming.LabelMigratingPool]) {
-			err = errors.Join(err, d.scope.Delete(ctx, &mark))
+			errs = append(errs, d.scope.Delete(ctx, &mark))
 		}
 	}
-	return err
+	return errors.Join(errs...)
 }
 
 // keeps reports whether a pool stays as it was built, because it is no longer valid.

@@ -5,7 +5,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: gardener-claims, namespace: CLAIMS}
 rules:
-- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, watch, create, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -59,7 +59,7 @@ func (s *checker) checkClaimNamespace(ctx context.Context, namespace string, pat
 		return
 	}
 	needed := permissionsOf(grants.Claims)
-	if s.isRunning { // OutdatedRole reports the rest, which stops nothing
+	if s.onlyCertain { // OutdatedRole reports the rest, which stops nothing
 		needed = []permission{namespaced(coordinationv1.GroupName, "leases", "list create delete")}
 	}
 	if missing := s.missingIn(ctx, namespace, needed...); missing != "" {

@@ -54,7 +54,7 @@ func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, er
 	for _, other := range scope.ClaimNamespaces() {
 		// A shoot may have lost all access to a claim namespace that its networks no longer use.
 		if missing == "" && s.missingIn(ctx, other, leases("list")) == "" {
-			namespace, missing = other, s.missingIn(ctx, other, leases("get watch"))
+			namespace, missing = other, s.missingIn(ctx, other, leases("watch"))
 		}
 	}
 	if missing == "" || s.err != nil {

@@ -64,6 +64,8 @@ var (
 
 // checker is one run of checks.
 type checker struct {
+	// onlyCertain says that an error stops the shoot.
+	onlyCertain bool
 	Subject
 	api      *providercluster.Client
 	findings []Finding
@@ -115,7 +117,7 @@ func Check(ctx context.Context, api *providercluster.Client, subject Subject) ([
 // It only reads, needs no optional grant, and says nothing of what it could not read.
 func Certain(ctx context.Context, api *providercluster.Client, subject Subject) field.ErrorList {
 	s := newChecker(api, subject)
-	s.isRunning = shootpkg.HasComeUp(subject.Shoot)
+	s.onlyCertain, s.isRunning = true, shootpkg.HasComeUp(subject.Shoot)
 	s.checkReferences(ctx)
 	var errs field.ErrorList
 	for _, finding := range s.findings {

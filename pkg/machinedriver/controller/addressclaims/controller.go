@@ -6,13 +6,10 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"slices"
 	"time"
 
-	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/events"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,39 +38,65 @@ func AddToManager(mgr *drivermanager.Manager) error {
 }
 
 // reconcile also carries the claims over when a network gets another claim namespace.
-func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (result reconcile.Result, _ error) {
+func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
 	pools, err := r.AddressPools(ctx)
 	if err != nil || len(pools) == 0 {
-		return result, err
+		return reconcile.Result{}, err
 	}
-	var vms kubevirtv1.VirtualMachineList
-	var claims coordinationv1.LeaseList
-	if err := errors.Join(connection.Cache.List(ctx, &vms), connection.Cache.List(ctx, &claims)); err != nil {
-		return result, err
+	missing, err := missingClaims(ctx, connection, pools)
+	if err != nil || len(missing) == 0 {
+		return reconcile.Result{}, err
 	}
-	type claimOf struct{ machine, namespace, address string }
-	present := sets.New[claimOf]()
-	for _, claim := range claims.Items {
-		present.Insert(claimOf{claim.Labels[naming.LabelMachine], claim.Namespace, claim.Annotations[naming.AnnotationAddress]})
+	// The cache may be behind, and has no other shoot's claims.
+	holders, err := connection.ClaimsOf(ctx, pools)
+	if err != nil {
+		return reconcile.Result{}, err
 	}
 	ctx = providercluster.WithReason(ctx, "its VM has the address, and the claim was missing")
-	for i := range vms.Items {
-		name := vms.Items[i].Name
-		unclaimed := slices.DeleteFunc(addressesOf(ctx, connection, &vms.Items[i]), func(address netip.Addr) bool {
-			return !slices.ContainsFunc(pools, func(pool ipam.Pool) bool {
-				return pool.Contains(address) &&
-					!present.Has(claimOf{name, cmp.Or(pool.ClaimNamespace, connection.Namespace()), address.String()})
-			})
-		})
-		if len(unclaimed) > 0 {
-			err = errors.Join(err, r.claim(ctx, connection, name, unclaimed))
-			result.RequeueAfter = conflictRetry
+	for _, claim := range missing {
+		switch holder, isClaimed := holders[claim.namespace][claim.address]; {
+		case !isClaimed:
+			err = errors.Join(err, r.restore(ctx, connection, claim))
+		case holder.Owner != connection.Owner || holder.Machine != claim.machine:
+			err = errors.Join(err, r.reportConflict(ctx, claim, holder))
 		}
 	}
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	return result, nil
+	return reconcile.Result{RequeueAfter: conflictRetry}, nil
+}
+
+// addressClaim is one that a machine should have. Its namespace is a pool's ClaimNamespace.
+type addressClaim struct {
+	machine, namespace string
+	address            netip.Addr
+}
+
+// missingClaims compares the VMs with the claims, both from the cache.
+func missingClaims(ctx context.Context, connection *drivermanager.Connection, pools []ipam.Pool) (missing []addressClaim, _ error) {
+	var vms kubevirtv1.VirtualMachineList
+	if err := connection.Cache.List(ctx, &vms); err != nil {
+		return nil, err
+	}
+	for _, pool := range pools {
+		var leases coordinationv1.LeaseList
+		if err := connection.Cache.ListIn(ctx, cmp.Or(pool.ClaimNamespace, connection.Namespace()), &leases); err != nil {
+			return nil, err
+		}
+		holders := map[string]string{}
+		for _, lease := range leases.Items {
+			holders[lease.Annotations[naming.AnnotationAddress]] = lease.Labels[naming.LabelMachine]
+		}
+		for i := range vms.Items {
+			for _, address := range addressesOf(ctx, connection, &vms.Items[i]) {
+				if name := vms.Items[i].Name; pool.Contains(address) && holders[address.String()] != name {
+					missing = append(missing, addressClaim{name, pool.ClaimNamespace, address})
+				}
+			}
+		}
+	}
+	return missing, nil
 }
 
 func addressesOf(ctx context.Context, connection *drivermanager.Connection, vm *kubevirtv1.VirtualMachine) []netip.Addr {
@@ -85,9 +108,9 @@ func addressesOf(ctx context.Context, connection *drivermanager.Connection, vm *
 	return migration.AddressesFromV010(instance)
 }
 
-// claim leaves a machine alone that is being deleted, as its claims may have been removed already.
-func (r *reconciler) claim(ctx context.Context, connection *drivermanager.Connection, name string, addresses []netip.Addr) error {
-	machine, err := r.Machine(ctx, name)
+// restore leaves a machine alone that is being deleted, as its claims may have been removed already.
+func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Connection, claim addressClaim) error {
+	machine, err := r.Machine(ctx, claim.machine)
 	if machine == nil || machine.DeletionTimestamp != nil {
 		return err
 	}
@@ -95,31 +118,23 @@ func (r *reconciler) claim(ctx context.Context, connection *drivermanager.Connec
 	if err != nil || class.VM == nil {
 		return err
 	}
-	blueprint := desiredmachine.Machine{Class: class, Namespace: connection.Namespace(), Name: name}
+	blueprint := desiredmachine.Machine{Class: class, Namespace: connection.Namespace(), Name: claim.machine}
 	for _, pool := range ipam.Pools(class.Networks) {
-		if index := slices.IndexFunc(addresses, pool.Contains); index >= 0 {
-			if err := r.ensureClaim(ctx, connection, machine, blueprint.AddressClaim(pool.Network, addresses[index])); err != nil {
-				return err
-			}
+		if pool.Contains(claim.address) {
+			return client.IgnoreAlreadyExists(connection.Create(ctx, blueprint.AddressClaim(pool.Network, claim.address)))
 		}
 	}
 	return nil
 }
 
-// ensureClaim reports an address that two VMs had before their claims met in one namespace. A person must choose which
+// reportConflict is for an address that two VMs had before their claims met in one namespace. A person must choose which
 // node goes.
-func (r *reconciler) ensureClaim(
-	ctx context.Context, connection *drivermanager.Connection, machine *machinev1alpha1.Machine, claim *coordinationv1.Lease,
-) error {
-	existing := &coordinationv1.Lease{}
-	found, err := connection.Read(ctx, client.ObjectKeyFromObject(claim), existing)
-	if !found { // an outdated Role does not allow the get, and the claim must not wait for that
-		return cmp.Or(client.IgnoreAlreadyExists(connection.Create(ctx, claim)), err)
-	}
-	if holder := ipam.HolderOf(existing); holder.Owner != connection.Owner || holder.Machine != machine.Name {
+func (r *reconciler) reportConflict(ctx context.Context, claim addressClaim, holder ipam.Holder) error {
+	machine, err := r.Machine(ctx, claim.machine)
+	if machine != nil && machine.DeletionTimestamp == nil {
 		r.recorder.Eventf(machine, nil, corev1.EventTypeWarning, "AddressHeldTwice", "Claim",
 			"Its address %s is claimed for the machine %s of %s; delete this Machine, and its successor gets a free one",
-			claim.Annotations[naming.AnnotationAddress], holder.Machine, holder.TechnicalID)
+			claim.address, holder.Machine, holder.TechnicalID)
 	}
-	return nil
+	return err
 }
