@@ -144,8 +144,8 @@ func setNodeAgentNames(resolved *shootpkg.Shoot, stored *gardencorev1beta1.Shoot
 func (s *shoot) refusals(old *shoot) field.ErrorList {
 	errs, before := s.errs, (*gardencorev1beta1.Shoot)(nil)
 	if old != nil {
-		errs, before = append(validation.ShootUpdate(s.stored, old.stored, s.profile, s.resolved.Namespace),
-			setNodeAgentNames(s.resolved, s.stored)...), old.stored
+		_, errs = validation.Update(s.stored, old.stored, s.profile, s.resolved.Namespace)
+		errs, before = append(errs, setNodeAgentNames(s.resolved, s.stored)...), old.stored
 	}
 	// Ours come first and alone: they bound what Gardener's rules compute with. A workerless Shoot may lack its profile.
 	if len(errs) > 0 || s.profile.Spec.Type == "" {

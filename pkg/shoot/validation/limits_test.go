@@ -98,7 +98,7 @@ func FuzzAdmission(f *testing.F) {
 		settings.InfrastructureConfig = &runtime.RawExtension{Raw: infrastructure}
 		settings.ControlPlaneConfig = &runtime.RawExtension{Raw: controlPlane}
 		resolved, errs := validation.Shoot(shoot, profile, fixture.Namespace)
-		require.LessOrEqual(t, len(validation.ShootUpdate(shoot, old, profile, fixture.Namespace)), len(errs))
+		require.LessOrEqual(t, len(updateFindings(shoot, old, profile)), len(errs))
 		if len(errs) == 0 {
 			resolved.Pools[0].NodeAgentSecretName = new("gardener-node-agent")
 			_, err := desiredpool.Zones(resolved)

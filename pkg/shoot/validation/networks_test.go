@@ -169,8 +169,8 @@ func TestAnOldNetworkExcusesNoNewOne(t *testing.T) {
 	}
 	old, profile := on("20").Stored(t)
 	moved, _ := on("999").Stored(t)
-	require.Empty(t, validation.ShootUpdate(old, old, profile, fixture.Namespace))
-	requireFindings(t, []string{"tenantNetworks: Invalid value"}, validation.ShootUpdate(moved, old, profile, fixture.Namespace))
+	require.Empty(t, updateFindings(old, old, profile))
+	requireFindings(t, []string{"tenantNetworks: Invalid value"}, updateFindings(moved, old, profile))
 }
 
 func TestPlacementAndNodeTemplate(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -52,6 +53,11 @@ func requireFindings(t *testing.T, expected []string, errs field.ErrorList) {
 		finding := commonPaths.ReplaceAllString(err.Error(), "")
 		assert.True(t, strings.HasPrefix(finding, expected[i]), "expected %q, got %q", expected[i], finding)
 	}
+}
+
+func updateFindings(shoot, old *gardencorev1beta1.Shoot, profile shootpkg.Profile) field.ErrorList {
+	_, errs := validation.Update(shoot, old, profile, fixture.Namespace)
+	return errs
 }
 
 func check(t *testing.T, verdicts ...verdict) {
@@ -340,7 +346,7 @@ func TestUpdates(t *testing.T) {
 			if c.deleting {
 				updated.DeletionTimestamp = new(metav1.Now())
 			}
-			requireFindings(t, c.findings, validation.ShootUpdate(updated, old, profile, fixture.Namespace))
+			requireFindings(t, c.findings, updateFindings(updated, old, profile))
 		})
 	}
 }

@@ -12,20 +12,15 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-// ShootUpdate returns what an update newly gets wrong. A fault that the old Shoot has too does not block it.
-func ShootUpdate(shoot, old *gardencorev1beta1.Shoot, profile shootpkg.Profile, providerNamespace string) field.ErrorList {
-	if shoot.DeletionTimestamp != nil {
-		return nil
-	}
-	_, errs := Update(shoot, old, profile, providerNamespace)
-	return errs
-}
-
-// Update is ShootUpdate for a Shoot that is not being deleted, and also returns it resolved.
+// Update returns the resolved Shoot, and what an update newly gets wrong. A fault that the old Shoot has too does not block it,
+// and nothing blocks a Shoot that is being deleted.
 func Update(
 	shoot, old *gardencorev1beta1.Shoot, profile shootpkg.Profile, providerNamespace string,
 ) (*shootpkg.Shoot, field.ErrorList) {
 	resolved, errs := Shoot(shoot, profile, providerNamespace)
+	if shoot.DeletionTimestamp != nil {
+		return resolved, nil
+	}
 	f := &findings{}
 	if len(errs) > 0 {
 		before, oldErrs := Shoot(old, profile, providerNamespace)
