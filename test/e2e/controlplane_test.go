@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -18,7 +19,10 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -59,6 +63,7 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 	web := s.loadBalancer("web", "")
 	web.awaitEndpoints(s.instances()[0].Name)
 	web.awaitEndpoints(s.restart(s.instances()[0].Name).Name)
+	s.requireCloudControllerIsWatchable()
 
 	t.Log("the health check names the VM that is out of the VPN's reach")
 	eventually(t, func(t require.TestingT) {
@@ -108,6 +113,41 @@ func containerFiles(t require.TestingT, deployment *appsv1.Deployment, container
 		}
 	}
 	return all
+}
+
+// requireCloudControllerIsWatchable does what the kubelet's probe and the shoot's Prometheus do.
+func (s *testShoot) requireCloudControllerIsWatchable() {
+	shoot := s.plane().Shoot
+	kubectl := func(args string) string {
+		output, err := shoot.Kubectl(s.Context(), nil, strings.Fields(args)...)
+		require.NoError(s, err)
+		return strings.TrimSpace(output)
+	}
+	ask := func(path, token string) (string, error) {
+		server, err := kubernetes.NewForConfig(&rest.Config{
+			Host: fmt.Sprint("https://127.0.0.1:", s.plane().CloudController.Port), BearerToken: token,
+			TLSClientConfig: rest.TLSClientConfig{Insecure: true}, // it makes up its certificate
+		})
+		require.NoError(s, err)
+		body, err := server.RESTClient().Get().AbsPath(path).DoRaw(s.Context())
+		return string(body), err
+	}
+	require.NotEmpty(s, get[coordinationv1.Lease](s, shoot, metav1.NamespaceSystem, "cloud-controller-manager").Spec.HolderIdentity)
+	_, err := ask("/healthz", "")
+	require.NoError(s, err)
+
+	kubectl("create serviceaccount scraper")
+	token := kubectl("create token scraper")
+	_, err = ask("/metrics", token)
+	require.True(s, apierrors.IsForbidden(err), err)
+	kubectl("create clusterrolebinding scraper --clusterrole system:monitoring --serviceaccount default:scraper")
+	eventually(s.T, func(t require.TestingT) {
+		metrics, err := ask("/metrics", token)
+		require.NoError(t, err)
+		for _, name := range []string{"rest_client_requests_total", "process_open_fds", "gardener_kubevirt_provider_requests_total"} {
+			require.True(t, strings.Contains(metrics, "\n"+name), name)
+		}
+	})
 }
 
 // asTenant returns a client with the shoot's credentials, to do what KubeVirt's own programs would.

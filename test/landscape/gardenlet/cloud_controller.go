@@ -20,6 +20,9 @@ import (
 
 // CloudController runs the Deployment of a shoot's cloud controller manager, as the seed's kubelet would.
 type CloudController struct {
+	// Port is that of its metrics and health, on loopback.
+	Port int
+
 	seed *Seed
 	pod  local.Container
 	stop func()
@@ -33,10 +36,11 @@ func (o *operation) startCloudController() {
 	if o.plane.CloudController != nil {
 		return
 	}
-	c := &CloudController{seed: o.plane.Seed, pod: local.Container{
+	port := o.Runner.FreePort()
+	c := &CloudController{Port: port, seed: o.plane.Seed, pod: local.Container{
 		Name: o.namespace() + "-" + desiredcontrolplane.CloudControllerName, Namespace: o.namespace(),
 		ContainerName: desiredcontrolplane.CloudControllerName, Program: "cloud-controller-manager-kubevirt",
-		MoreArgs: []string{"--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", o.Runner.FreePort())},
+		MoreArgs: []string{"--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", port)},
 	}}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
