@@ -117,7 +117,7 @@ func TestFindings(t *testing.T) {
 	requests, err := cluster.Requests(granted)
 	require.NoError(t, err)
 	for _, request := range requests {
-		require.True(t, !request.IsWrite() || request.Resource == "selfsubjectaccessreviews", request)
+		require.False(t, request.IsWrite(), request)
 	}
 
 	t.Run("a token that expires soon", func(t *testing.T) {

@@ -22,9 +22,9 @@ type Request struct {
 	Code    int32
 }
 
-// IsWrite reports whether the request asked for a change.
+// IsWrite reports whether the request asked for a change. An access review is a POST that stores nothing.
 func (r Request) IsWrite() bool {
-	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb)
+	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb) && r.Resource != "selfsubjectaccessreviews"
 }
 
 func (c *Cluster) configureAudit(apiServer *envtest.APIServer) error {
