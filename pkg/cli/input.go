@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
+	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -79,6 +82,7 @@ func newInput(objects []*manifest.Object) *input {
 		credentials:  map[string]credentials.Credentials{},
 		otherSecrets: sets.New[string](),
 	}
+	in.refuseUnknownKinds(objects)
 	// A profile comes after its parent, and a Secret after all that may name it.
 	for _, kind := range []struct {
 		name, version string
@@ -98,6 +102,22 @@ func newInput(objects []*manifest.Object) *input {
 		}
 	}
 	return in
+}
+
+// refuseUnknownKinds keeps a Shoot with a misspelt kind from being skipped as some other object.
+func (in *input) refuseUnknownKinds(objects []*manifest.Object) {
+	for _, object := range objects {
+		if object.APIVersion != coreVersion && object.APIVersion != securityVersion {
+			continue
+		}
+		known := gardenerkubernetes.GardenScheme.KnownTypes(schema.FromAPIVersionAndKind(object.APIVersion, "").GroupVersion())
+		// distinct reports a wrong case, with the right spelling.
+		if known[object.Kind] == nil && !slices.ContainsFunc(slices.Collect(maps.Keys(known)), func(kind string) bool {
+			return strings.EqualFold(kind, object.Kind)
+		}) {
+			in.findings.add(object, field.Invalid(field.NewPath("kind"), object.Kind, "is no kind of "+object.APIVersion))
+		}
+	}
 }
 
 // distinct returns the objects of a kind, each once.

@@ -89,6 +89,7 @@ func TestAmbiguousFilesAreNamed(t *testing.T) {
 		{edited("name: demo", "name: Démo"), `metadata.name: Invalid value: "Démo"`, cli.ExitFindings},
 		{edited("name: demo", `name: ""`), `metadata.name: Invalid value: ""`, cli.ExitFindings},
 		{edited("kind: Shoot", "kind: shoot"), `kind: Unsupported value: "shoot"`, cli.ExitFindings},
+		{edited("kind: Shoot", "kind: Shot"), `kind: Invalid value: "Shot": is no kind of core.gardener.cloud/v1beta1`, cli.ExitFindings},
 		{shoot, `"kubevirt": this profile is not among the manifests`, cli.ExitFindings},
 		{edited("maximum: 4", "maximum: 5") + "---\n" + shoot, "is defined differently at (standard input):1", cli.ExitFindings},
 	} {
