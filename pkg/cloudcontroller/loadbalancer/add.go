@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/client-go/util/workqueue"
 	servicehelpers "k8s.io/cloud-provider/service/helpers"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,25 +17,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/cloudmanager"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/batch"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // AddToManager adds the controllers. workers is how many Services are reconciled at once.
 func AddToManager(mgr *cloudmanager.Manager, workers int) error {
 	r := &reconciler{Manager: mgr, backendsChanged: make(chan event.GenericEvent, 1)}
-	refresh := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
-		return []reconcile.Request{{}}
-	})
+	refresh := batch.After[client.Object](0)
 	return errors.Join(
 		mgr.NewController("backends", 1).
 			Watches(&corev1.Node{}, refresh).
 			WatchesRawSource(mgr.ProviderEvents(&kubevirtv1.VirtualMachineInstance{}, refresh)).
-			// A shoot without any node has load balancers too.
-			WatchesRawSource(
-				source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-					queue.Add(reconcile.Request{})
-					return nil
-				})).
+			WatchesRawSource(batch.AtStart()). // a shoot without any node has load balancers too
 			Complete(reconcile.Func(r.refreshBackends)),
 		mgr.NewController("load-balancers", workers).
 			For(&corev1.Service{}).

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/batch"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
@@ -40,8 +41,8 @@ func (m *Manager) addConnectionController() error {
 			return nil
 		})),
 		builder.ControllerManagedBy(m).Named("credentials").WithOptions(retryOptions()).
-			Watches(&machinev1alpha1.MachineClass{}, enqueueAfter[client.Object](0)).
-			Watches(&corev1.Secret{}, enqueueAfter[client.Object](0)).
+			Watches(&machinev1alpha1.MachineClass{}, batch.After[client.Object](0)).
+			Watches(&corev1.Secret{}, batch.After[client.Object](0)).
 			Complete(reconcile.Func(func(context.Context, reconcile.Request) (reconcile.Result, error) {
 				return reconcile.Result{}, m.connect(lifetime)
 			})),

@@ -25,7 +25,6 @@ import (
 	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -33,6 +32,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/batch"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 )
@@ -88,8 +88,8 @@ func (m *Manager) AddController(name string, reconciler Reconciler) error {
 	trigger := make(chan event.TypedGenericEvent[struct{}], 1)
 	m.triggers = append(m.triggers, trigger)
 	return builder.ControllerManagedBy(m).Named(name).WithOptions(retryOptions()).
-		Watches(&machinev1alpha1.Machine{}, enqueueAfter[client.Object](batchTime)).
-		WatchesRawSource(source.Channel(trigger, enqueueAfter[struct{}](batchTime))).
+		Watches(&machinev1alpha1.Machine{}, batch.After[client.Object](batchTime)).
+		WatchesRawSource(source.Channel(trigger, batch.After[struct{}](batchTime))).
 		Complete(reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 			connection := m.Connection()
 			if connection == nil {
@@ -111,18 +111,6 @@ func (m *Manager) Trigger() {
 		case trigger <- event.TypedGenericEvent[struct{}]{}:
 		default: // an event is waiting already
 		}
-	}
-}
-
-// enqueueAfter maps every event to the one request that a controller has.
-func enqueueAfter[T any](delay time.Duration) handler.TypedEventHandler[T, reconcile.Request] {
-	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-	enqueue := func(q queue) { q.AddAfter(reconcile.Request{}, delay) }
-	return handler.TypedFuncs[T, reconcile.Request]{
-		CreateFunc:  func(_ context.Context, _ event.TypedCreateEvent[T], q queue) { enqueue(q) },
-		UpdateFunc:  func(_ context.Context, _ event.TypedUpdateEvent[T], q queue) { enqueue(q) },
-		DeleteFunc:  func(_ context.Context, _ event.TypedDeleteEvent[T], q queue) { enqueue(q) },
-		GenericFunc: func(_ context.Context, _ event.TypedGenericEvent[T], q queue) { enqueue(q) },
 	}
 }
 
