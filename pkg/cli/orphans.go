@@ -32,7 +32,7 @@ Those may be the living shoots of another garden, so --delete removes only the o
 	gardenPath := flags.String("garden-kubeconfig", "", "a kubeconfig that may list the Shoots of all projects")
 	utilruntime.Must(command.MarkFlagRequired("garden-kubeconfig"))
 	claimNamespaces := flags.StringSlice("claim-namespace", nil, "without -A, also look for claims of addresses there")
-	remove := flags.Bool("delete", false, "delete all that is left of the shoots whose UIDs follow, their volumes included")
+	remove := flags.Bool("delete", false, "delete all that is left of the shoots whose UIDs follow, but for their kept volumes")
 	timeout := flags.Duration("timeout", 10*time.Minute, "how long to wait for the deletion")
 	command.RunE = func(command *cobra.Command, uids []string) error {
 		if *remove != (len(uids) > 0) {

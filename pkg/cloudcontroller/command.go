@@ -23,6 +23,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/loadbalancer"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/node"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/volumeaffinity"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/volumepolicy"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/version"
@@ -83,7 +84,7 @@ func run(ctx context.Context, options *options) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(node.AddToManager(mgr), volumeaffinity.AddToManager(ctx, mgr),
+	if err := errors.Join(node.AddToManager(mgr), volumeaffinity.AddToManager(ctx, mgr), volumepolicy.AddToManager(mgr),
 		loadbalancer.AddToManager(mgr, options.serviceWorkers)); err != nil {
 		return err
 	}

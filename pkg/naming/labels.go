@@ -70,6 +70,9 @@ const AnnotationManagedKeys = labelPrefix + "managed-annotations"
 // AnnotationRequestedAddress holds, on a load balancer, the spec.loadBalancerIP that the shoot has asked for.
 const AnnotationRequestedAddress = labelPrefix + "requested-address"
 
+// AnnotationVolumeRecord holds, on a persistent disk or snapshot, its policy and its claim in the shoot.
+const AnnotationVolumeRecord = labelPrefix + "volume"
+
 // IsOurKey reports whether a label's or annotation's key belongs to this extension.
 func IsOurKey(key string) bool {
 	return strings.HasPrefix(key, labelPrefix) || strings.HasPrefix(key, addressLabelPrefix) ||

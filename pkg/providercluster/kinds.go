@@ -141,3 +141,10 @@ func (k kind) metadataList() *metav1.PartialObjectMetadataList {
 	list.SetGroupVersionKind(k.GroupVersion().WithKind(k.Kind + "List"))
 	return list
 }
+
+// metadata returns an empty object of the kind, for requests that need no more than metadata.
+func (k kind) metadata() *metav1.PartialObjectMetadata {
+	object := &metav1.PartialObjectMetadata{}
+	object.SetGroupVersionKind(k.GroupVersionKind)
+	return object
+}

@@ -83,7 +83,7 @@ type OwnedObject struct {
 	IsClaim bool
 }
 
-// OwnedObjects lists the selected objects of every kind that RemoveAll deletes.
+// OwnedObjects lists the selected objects that RemoveAll would delete.
 func (c *Client) OwnedObjects(ctx context.Context, options client.ListOptions) ([]OwnedObject, error) {
 	return c.ownedObjects(ctx, slices.Concat(guestKinds, shootKinds), options)
 }
@@ -96,6 +96,9 @@ func (c *Client) OwnedAddressClaims(ctx context.Context, options client.ListOpti
 func (c *Client) ownedObjects(ctx context.Context, kinds []kind, options client.ListOptions) (found []OwnedObject, _ error) {
 	for _, kind := range kinds {
 		if err := Each(ctx, c, kind.metadataList(), options, func(object *metav1.PartialObjectMetadata) {
+			if holdsData(kind, object) && !RecordOf(object).IsDisposable() {
+				return
+			}
 			found = append(found, OwnedObject{
 				naming.OwnerOfObject(object), kind.Kind, object.Namespace, object.Name, object.Labels[naming.LabelAddress] != "",
 			})

@@ -111,12 +111,15 @@ func (s *Scope) RemoveBastion(ctx context.Context, name string) error {
 	return s.removeAndWait(ctx, []kind{services, dataVolumes, networkPolicies}, map[string]string{naming.LabelBastion: name})
 }
 
-// RemoveAll deletes everything that the shoot has, and returns once it is gone or ctx ends.
+// RemoveAll deletes everything that the shoot has but for the volumes that are kept, and returns once it is gone or ctx ends.
 func (s *Scope) RemoveAll(ctx context.Context) error {
 	if err := s.removeAndWait(ctx, guestKinds, nil); err != nil {
 		return err
 	}
-	return s.removeAndWait(ctx, shootKinds, nil)
+	if err := s.removeAndWait(ctx, shootKinds, nil); err != nil {
+		return err
+	}
+	return s.removeDisposableVolumes(ctx)
 }
 
 // MachineNames returns the nodes that the shoot has a VM for, or a part of one.
@@ -137,15 +140,25 @@ func (s *Scope) MachineNames(ctx context.Context) (sets.Set[string], error) {
 }
 
 func (s *Scope) removeAndWait(ctx context.Context, kinds []kind, with map[string]string) error {
-	var remaining []string
-	err := Poll(ctx, func() (bool, error) {
-		var found []metav1.PartialObjectMetadata
+	return s.awaitGone(ctx, func() (found []metav1.PartialObjectMetadata, _ error) {
 		for _, kind := range kinds {
 			objects, err := s.deleteAll(ctx, kind, with)
 			if err != nil {
-				return false, err
+				return nil, err
 			}
 			found = append(found, objects...)
+		}
+		return found, nil
+	})
+}
+
+// awaitGone calls find until that returns nothing.
+func (s *Scope) awaitGone(ctx context.Context, find func() ([]metav1.PartialObjectMetadata, error)) error {
+	var remaining []string
+	err := Poll(ctx, func() (bool, error) {
+		found, err := find()
+		if err != nil {
+			return false, err
 		}
 		remaining = nil
 		for _, object := range found {

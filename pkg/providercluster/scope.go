@@ -2,6 +2,7 @@ package providercluster
 
 import (
 	"context"
+	"slices"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -97,6 +98,19 @@ func (s *Scope) Update(ctx context.Context, object client.Object) error {
 	return s.classify(err, "update", kindOf(object), client.ObjectKeyFromObject(object))
 }
 
+// patchMetadata writes what change does to an object, if anything, unless another has changed it since it was read.
+func (s *Scope) patchMetadata(ctx context.Context, object *metav1.PartialObjectMetadata, change func()) error {
+	before := object.DeepCopy()
+	if change(); equality.Semantic.DeepEqual(before, object) {
+		return nil
+	}
+	err := s.api.Patch(ctx, object.DeepCopy(), client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	if err == nil {
+		s.logChange(ctx, "Updated", object)
+	}
+	return s.classify(err, "patch", kindOf(object), client.ObjectKeyFromObject(object))
+}
+
 // Delete deletes an object that was read through this Scope, and no successor of the same name.
 func (s *Scope) Delete(ctx context.Context, object client.Object) error {
 	if object.GetDeletionTimestamp() != nil {
@@ -111,11 +125,13 @@ func (s *Scope) Delete(ctx context.Context, object client.Object) error {
 }
 
 // deleteAll deletes the shoot's objects of a kind that have the given labels, and returns those that were still there.
+// It spares persistent volumes.
 func (s *Scope) deleteAll(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
 	objects, err := s.listMetadata(ctx, kind, with)
 	if err != nil {
 		return nil, err
 	}
+	objects = slices.DeleteFunc(objects, func(object metav1.PartialObjectMetadata) bool { return holdsData(kind, &object) })
 	for _, object := range objects {
 		if err := s.Delete(ctx, &object); err != nil {
 			return nil, err

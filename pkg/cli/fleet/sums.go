@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
@@ -43,7 +42,7 @@ func Sums(ctx context.Context, api *providercluster.Client, namespace string, ma
 		providercluster.Recent(owned), func(claim *corev1.PersistentVolumeClaim) {
 			sum := of(identityOf(claim))
 			sum.Storage.Add(shootpkg.Bytes(*claim.Spec.Resources.Requests.Storage()))
-			if claim.Labels[naming.LabelMachine] == "" && claim.Labels[naming.LabelImage] == "" {
+			if providercluster.IsPersistent(claim) {
 				sum.Volumes++
 			}
 		})

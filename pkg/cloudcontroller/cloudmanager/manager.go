@@ -36,7 +36,7 @@ type Manager struct {
 func New(
 	ctx context.Context, shoot *rest.Config, config cloudconfig.Config, scope *providercluster.Scope, options manager.Options,
 ) (*Manager, error) {
-	options.Cache = cache.Options{DefaultTransform: reduceShootObject}
+	options.Scheme, options.Cache = providercluster.Scheme, cache.Options{DefaultTransform: reduceShootObject}
 	mgr, err := manager.New(shoot, options)
 	if err != nil {
 		return nil, err
@@ -51,6 +51,8 @@ func New(
 func (m *Manager) NewController(name string, workers int) *builder.Builder {
 	return builder.ControllerManagedBy(m).Named(name).WithOptions(controller.Options{
 		MaxConcurrentReconciles: workers,
+		// Permissions and CRDs may reach the shoot after this program, and a controller that waits for them must not end the others.
+		CacheSyncTimeout: 24 * time.Hour,
 		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond,
 			30*time.Second),
 	})

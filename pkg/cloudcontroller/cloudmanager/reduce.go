@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -30,6 +31,8 @@ func reduceShootObject(object any) (any, error) {
 			}
 		}
 		object.Status = status
+	case *metav1.PartialObjectMetadata:
+		object.Annotations = nil
 	case *discoveryv1.EndpointSlice:
 		object.Annotations, object.OwnerReferences, object.Ports = nil, nil, nil
 		for i, endpoint := range object.Endpoints {

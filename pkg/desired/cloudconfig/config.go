@@ -21,6 +21,8 @@ type Config struct {
 	// OnPodNetwork says that the node network is the provider's pod network.
 	OnPodNetwork  bool                   `json:"onPodNetwork"`
 	LoadBalancers v1alpha1.LoadBalancers `json:"loadBalancers,omitzero"`
+	// HasCSIDriver says that the shoot can have persistent volumes.
+	HasCSIDriver bool `json:"hasCSIDriver,omitempty"`
 	// BoundClasses holds the scope of each of the provider's storage classes that not all hosts reach.
 	BoundClasses map[string]v1alpha1.VolumeScope `json:"boundClasses,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	securityconstants "github.com/gardener/gardener/pkg/apis/security/v1alpha1/constants"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
@@ -39,7 +40,7 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 		config.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
 	}
 	if c.hasStorage() {
-		config.BoundClasses = c.Profile.BoundClasses()
+		config.HasCSIDriver, config.BoundClasses = true, c.Profile.BoundClasses()
 	}
 	if profile := c.Profile.Config; profile != nil && profile.LoadBalancers != nil {
 		config.LoadBalancers = *profile.LoadBalancers

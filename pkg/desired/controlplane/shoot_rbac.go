@@ -31,7 +31,8 @@ func cloudControllerRBAC() []client.Object {
 	return append(controllerRBAC(name, "cloud-controller-manager",
 		// No delete: only MCM decides that a node is gone.
 		may(read+" patch", corev1.GroupName, "nodes services persistentvolumes"),
-		may("get", corev1.GroupName, "persistentvolumeclaims"),
+		may(read, corev1.GroupName, "persistentvolumeclaims"),
+		may(read, snapshotv1.GroupName, "volumesnapshots volumesnapshotcontents"),
 		may(read, discoveryv1.GroupName, "endpointslices"),
 		may(read, storagev1.GroupName, "storageclasses volumeattachments"),
 		may("patch", corev1.GroupName, "nodes/status services/status"),

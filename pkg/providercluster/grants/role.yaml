@@ -20,7 +20,7 @@ rules:
   verbs: [get, list, watch, delete]
 - apiGroups: [cdi.kubevirt.io]
   resources: [datavolumes]
-  verbs: [get, list, watch, create, delete]
+  verbs: [get, list, watch, create, patch, delete]
 - apiGroups: [""]
   resources: [secrets]
   verbs: [get, list, create, update, delete]
@@ -51,7 +51,7 @@ rules:
   verbs: [get, list, delete]
 - apiGroups: [snapshot.storage.k8s.io]
   resources: [volumesnapshots]
-  verbs: [get, list, create, delete]
+  verbs: [get, list, create, patch, delete]
 # What a Shoot is checked against before anything is created
 - apiGroups: [cdi.kubevirt.io]
   resources: [datasources]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -45,12 +46,13 @@ func permissionsOf(file grants.File) (permissions []permission) {
 }
 
 // OutdatedRole returns what to do if the credentials lack a verb that the Role has gained since the last release; else
-// nothing. Until then, the shoot's programs fall back to listing.
+// nothing. Until then, the shoot's programs fall back to listing, and no volume is known to be disposable.
 func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, error) {
 	s := newChecker(scope.Client, Subject{})
 	leases := func(verbs string) permission { return namespaced(coordinationv1.GroupName, "leases", verbs) }
 	namespace := scope.Namespace()
-	missing := s.missing(ctx, leases("get watch update"), namespaced(cdiGroup, "datavolumes", "watch"))
+	missing := s.missing(ctx, leases("get watch update"), namespaced(cdiGroup, "datavolumes", "watch patch"),
+		namespaced(snapshotv1.GroupName, "volumesnapshots", "patch"))
 	for _, other := range scope.ClaimNamespaces() {
 		// A shoot may have lost all access to a claim namespace that its networks no longer use.
 		if missing == "" && s.missingIn(ctx, other, leases("list")) == "" {

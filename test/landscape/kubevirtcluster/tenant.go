@@ -88,7 +88,10 @@ func (c *Cluster) UseRoleOfV020(ctx context.Context, namespace string) error {
 	if err := c.Get(ctx, client.ObjectKey{Namespace: namespace, Name: tenantAccount}, role); err != nil {
 		return err
 	}
-	earlier := map[string][]string{"leases": {"list", "create", "delete"}, "datavolumes": {"get", "list", "create", "delete"}}
+	earlier := map[string][]string{
+		"leases": {"list", "create", "delete"}, "datavolumes": {"get", "list", "create", "delete"},
+		"volumesnapshots": {"get", "list", "create", "delete"},
+	}
 	for i, rule := range role.Rules {
 		if verbs, hasGrown := earlier[rule.Resources[0]]; hasGrown {
 			role.Rules[i].Verbs = verbs
