@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
@@ -60,7 +61,10 @@ func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 	if !c.hasStorage() || len(c.VolumeTypes) == 0 {
 		return nil, nil
 	}
-	defaultType := cmp.Or(ptr.Deref(c.Config.Storage, v1alpha1.StorageConfig{}).DefaultVolumeType, c.VolumeTypes[0].Name)
+	storage, defaultType := ptr.Deref(c.Config.Storage, v1alpha1.StorageConfig{}), ""
+	if ptr.Deref(storage.ManagedDefaultStorageClass, true) {
+		defaultType = cmp.Or(storage.DefaultVolumeType, c.VolumeTypes[0].Name)
+	}
 	classMeta := func(name, defaultAnnotation string, isDefault bool) metav1.ObjectMeta {
 		return metav1.ObjectMeta{Name: name, Annotations: map[string]string{
 			defaultAnnotation:                       strconv.FormatBool(isDefault),
@@ -86,7 +90,8 @@ func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 		if _, isBound := bound[volumeType.Class]; isBound { // the pod's node says where the volume is
 			binding = new(storagev1.VolumeBindingWaitForFirstConsumer)
 		}
-		providerClass := c.snapshotClassOf(volumeType)
+		settings := shootpkg.VolumeExtension(c.Profile.Config, volumeType.Name)
+		providerClass := settings.SnapshotClass
 		if providerClass != "" {
 			classes = append(classes, snapshotClass(naming.Name(volumeType.Name, "snapshots"), providerClass, false))
 		}
@@ -100,7 +105,8 @@ func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 			Parameters: map[string]string{
 				naming.CSIClassParameter: volumeType.Class, "bus": string(kubevirtv1.DiskBusSCSI),
 			},
-			AllowVolumeExpansion: new(true),
+			ReclaimPolicy:        optional.UnlessZero(settings.ReclaimPolicy),
+			AllowVolumeExpansion: new(ptr.Deref(settings.AllowVolumeExpansion, true)),
 			VolumeBindingMode:    binding,
 		})
 	}

@@ -46,6 +46,8 @@ func ControlPlane(raw *runtime.RawExtension, profile shootpkg.Profile) (*v1alpha
 			usable = append(usable, volumeType.Name)
 		}
 		oneOf(f, path.Child("storage", "defaultVolumeType"), config.Storage.DefaultVolumeType, usable...)
+		f.forbiddenIf(config.Storage.DefaultVolumeType != "" && !ptr.Deref(config.Storage.ManagedDefaultStorageClass, true),
+			path.Child("storage", "defaultVolumeType"), "has no effect with managedDefaultStorageClass: false; remove one of the two")
 		if !slices.Contains(usable, config.Storage.DefaultVolumeType) {
 			config.Storage.DefaultVolumeType = ""
 		}

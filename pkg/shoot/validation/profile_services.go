@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/sets"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
@@ -30,6 +31,7 @@ func (f *findings) volumeTypes(own, whole shootpkg.Profile) {
 	for i, extension := range own.Config.VolumeTypes {
 		at := path.Index(i)
 		f.unique(seen, at.Child("name"), extension.Name)
+		oneOf(f, at.Child("reclaimPolicy"), extension.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
 		class, found := whole.StorageClass(extension.Name)
 		f.invalidIf(!found, at.Child("name"), extension.Name, "is not in spec.volumeTypes")
 		oneOf(f, at.Child("scope"), extension.Scope,
@@ -41,6 +43,9 @@ func (f *findings) volumeTypes(own, whole shootpkg.Profile) {
 		f.optionalSyntax(at.Child("snapshotClass"), extension.SnapshotClass, k8svalidation.IsDNS1123Subdomain)
 		f.forbiddenIf(extension.SnapshotClass != "" && !ptr.Deref(extension.PersistentVolumes, true), at.Child("snapshotClass"),
 			"has no effect with persistentVolumes: false")
+		f.forbiddenIf((extension.ReclaimPolicy != "" || extension.AllowVolumeExpansion != nil) &&
+			!ptr.Deref(extension.PersistentVolumes, true), at.Child("persistentVolumes"),
+			"leaves no StorageClass for reclaimPolicy and allowVolumeExpansion; remove those")
 	}
 }
 

@@ -41,6 +41,10 @@ type VolumeType struct {
 	PersistentVolumes *bool `json:"persistentVolumes,omitempty"`
 	// SnapshotClass is the provider cluster's VolumeSnapshotClass for such volumes. Default: its default one.
 	SnapshotClass string `json:"snapshotClass,omitempty"`
+	// ReclaimPolicy is that of the shoots' StorageClass: Delete or Retain. Volumes that exist keep theirs. Default: Delete.
+	ReclaimPolicy corev1.PersistentVolumeReclaimPolicy `json:"reclaimPolicy,omitempty"`
+	// AllowVolumeExpansion lets the volumes of that StorageClass grow. Default: true.
+	AllowVolumeExpansion *bool `json:"allowVolumeExpansion,omitempty"`
 }
 
 // VolumeScope says which hosts reach a volume.
