@@ -50,7 +50,15 @@ func (p valuesProvider) input(
 	if len(errs) > 0 && !shootpkg.HasComeUp(cluster.Shoot) && !isDeleted {
 		return desiredcontrolplane.ControlPlane{}, errorclass.Invalid(errs)
 	}
+	var volumes int
+	if !shootpkg.HasStorage(config) {
+		// A deletion removes the disks without the driver.
+		if volumes, err = scope.CountVolumesInUse(ctx); err != nil && !isDeleted {
+			return desiredcontrolplane.ControlPlane{}, err
+		}
+	}
 	return desiredcontrolplane.ControlPlane{
+		HasVolumes:        volumes > 0,
 		Owner:             shoot.Owner,
 		Config:            config,
 		Networks:          shoot.Networks,

@@ -58,6 +58,7 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 	for _, check := range []healthcheck.HealthCheck{
 		nodes, workerCheck{own.SeedClient, own.troubledVMs}, workerCheck{own.SeedClient, own.failedMachines},
 		workerCheck{own.SeedClient, own.outdatedConfig}, workerCheck{own.SeedClient, own.outdatedRole},
+		workerCheck{own.SeedClient, own.remainingVolumes},
 	} {
 		ofWorkers = append(ofWorkers,
 			healthcheck.ConditionTypeToHealthCheck{

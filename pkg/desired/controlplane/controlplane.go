@@ -58,6 +58,8 @@ type ControlPlane struct {
 	IPFamilies []corev1.IPFamily
 	// VolumeTypes are those that get a StorageClass.
 	VolumeTypes []gardencorev1beta1.VolumeType
+	// HasVolumes keeps the CSI driver of a shoot that has switched storage off.
+	HasVolumes bool
 	// Profile gives the settings for load balancers and volume types. It may be empty.
 	Profile     shootpkg.Profile
 	Credentials credentials.Credentials
@@ -73,8 +75,8 @@ type ControlPlane struct {
 	Replicas int32
 }
 
-func (c ControlPlane) hasStorage() bool {
-	return shootpkg.HasStorage(c.Config)
+func (c ControlPlane) hasCSIDriver() bool {
+	return shootpkg.HasStorage(c.Config) || c.HasVolumes
 }
 
 // SeedObjects returns what runs in the shoot's namespace of the seed.
@@ -86,7 +88,7 @@ func (c ControlPlane) SeedObjects() ([]client.Object, error) {
 	// The programs read their configuration once, so a change must restart them.
 	checksum := map[string]string{"checksum/secret-" + secret.Name: utils.ComputeSecretChecksum(secret.Data)}
 	objects := append(c.cloudController(checksum), secret)
-	if !c.hasStorage() {
+	if !c.hasCSIDriver() {
 		return objects, nil
 	}
 	csiController, err := c.csiController(checksum)
@@ -95,7 +97,7 @@ func (c ControlPlane) SeedObjects() ([]client.Object, error) {
 
 // ShootObjects returns the permissions of the programs in the seed, and what runs in the shoot itself.
 func (c ControlPlane) ShootObjects() ([]client.Object, error) {
-	if !c.hasStorage() {
+	if !c.hasCSIDriver() {
 		return cloudControllerRBAC(), nil
 	}
 	return slices.Concat(cloudControllerRBAC(), csiRBAC(), c.csiNode()), nil

@@ -39,7 +39,7 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 	if len(config.IPFamilies) == 0 {
 		config.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
 	}
-	if c.hasStorage() {
+	if c.hasCSIDriver() {
 		config.HasCSIDriver, config.BoundClasses = true, c.Profile.BoundClasses()
 	}
 	if profile := c.Profile.Config; profile != nil && profile.LoadBalancers != nil {

@@ -31,7 +31,7 @@ var snapshotCRDs embed.FS
 
 // ShootCRDs returns the CRDs of volume snapshots.
 func (c ControlPlane) ShootCRDs() ([]client.Object, error) {
-	if !c.hasStorage() {
+	if !c.hasCSIDriver() {
 		return nil, nil
 	}
 	files, err := fs.Glob(snapshotCRDs, "crds/*.yaml")
@@ -58,7 +58,7 @@ func (c ControlPlane) ShootCRDs() ([]client.Object, error) {
 
 // StorageClasses returns a StorageClass per volume type, and the classes of their snapshots.
 func (c ControlPlane) StorageClasses() ([]client.Object, error) {
-	if !c.hasStorage() || len(c.VolumeTypes) == 0 {
+	if !shootpkg.HasStorage(c.Config) || len(c.VolumeTypes) == 0 {
 		return nil, nil
 	}
 	storage, defaultType := ptr.Deref(c.Config.Storage, v1alpha1.StorageConfig{}), ""
