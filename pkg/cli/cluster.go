@@ -33,9 +33,14 @@ func clusterFlags(command *cobra.Command) *cluster {
 	return c
 }
 
-func (c *cluster) withNamespaceFlags(command *cobra.Command) *cluster {
+func (c *cluster) withOneNamespace(command *cobra.Command) *cluster {
 	command.Flags().VarP(&c.namespace, "provider-namespace", "n",
 		"the namespace in the provider cluster (default: the context's)")
+	return c
+}
+
+func (c *cluster) withNamespaceFlags(command *cobra.Command) *cluster {
+	c.withOneNamespace(command)
 	command.Flags().BoolVarP(&c.all, "all-namespaces", "A", false, "look at all namespaces")
 	command.MarkFlagsMutuallyExclusive("provider-namespace", "all-namespaces")
 	return c
@@ -67,6 +72,12 @@ func (c *cluster) connect() (*providercluster.Client, error) {
 		namespace = ""
 	}
 	return providercluster.NewOperatorClient(program, config, namespace)
+}
+
+const gardenFlagName = "garden-kubeconfig"
+
+func gardenFlag(command *cobra.Command) *string {
+	return command.Flags().String(gardenFlagName, "", "a kubeconfig that may list the Shoots of all projects")
 }
 
 // connectGarden takes no default, as a wrong garden would make every shoot an orphan.

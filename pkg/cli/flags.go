@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/types"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 )
@@ -73,5 +74,22 @@ func (n *namespace) Set(value string) error {
 		return errors.New(problems[0])
 	}
 	*n = namespace(value)
+	return nil
+}
+
+// objectKey is the value of a flag that takes NAMESPACE/NAME.
+type objectKey types.NamespacedName
+
+func (k *objectKey) String() string {
+	return strings.TrimPrefix(types.NamespacedName(*k).String(), "/")
+}
+
+func (*objectKey) Type() string { return "namespace/name" }
+
+func (k *objectKey) Set(value string) error {
+	k.Namespace, k.Name, _ = strings.Cut(value, "/")
+	if problems := append(k8svalidation.IsDNS1123Label(k.Namespace), k8svalidation.IsDNS1123Subdomain(k.Name)...); len(problems) > 0 {
+		return errors.New("must be NAMESPACE/NAME: " + problems[0])
+	}
 	return nil
 }

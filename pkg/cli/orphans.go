@@ -29,8 +29,8 @@ Those may be the living shoots of another garden, so --delete removes only the o
 	}
 	flags := command.Flags()
 	target, output := clusterFlags(command).withNamespaceFlags(command), outputFlag(command, "text")
-	gardenPath := flags.String("garden-kubeconfig", "", "a kubeconfig that may list the Shoots of all projects")
-	utilruntime.Must(command.MarkFlagRequired("garden-kubeconfig"))
+	gardenPath := gardenFlag(command)
+	utilruntime.Must(command.MarkFlagRequired(gardenFlagName))
 	claimNamespaces := flags.StringSlice("claim-namespace", nil, "without -A, also look for claims of addresses there")
 	remove := flags.Bool("delete", false, "delete all that is left of the shoots whose UIDs follow, but for their kept volumes")
 	timeout := flags.Duration("timeout", 10*time.Minute, "how long to wait for the deletion")

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
@@ -21,7 +22,7 @@ type VolumeRecord struct {
 	// Policy is the reclaim policy of the PersistentVolume, or the deletion policy of the VolumeSnapshotContent.
 	Policy corev1.PersistentVolumeReclaimPolicy `json:"policy,omitempty"`
 	// Claim is the PersistentVolumeClaim or VolumeSnapshot in the shoot.
-	Claim types.NamespacedName `json:"claim,omitzero"`
+	Claim ClaimName `json:"claim,omitzero"`
 	// Spared says that Gardener leaves the claim alone when it deletes the shoot.
 	Spared bool `json:"spared,omitempty"`
 	// Released says that nothing in the shoot refers to it any more.
@@ -30,16 +31,24 @@ type VolumeRecord struct {
 	Spec *corev1.PersistentVolumeSpec `json:"spec,omitempty"`
 }
 
-// IsDisposable reports whether the volume goes with its shoot. One of which nothing is known stays.
+// ClaimName is a types.NamespacedName for JSON.
+type ClaimName struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+}
+
+// IsDisposable reports whether the volume goes with its shoot. One of which nothing is known stays, and so does one that
+// has outlived its PersistentVolume.
 func (r VolumeRecord) IsDisposable() bool {
-	return r.Policy == corev1.PersistentVolumeReclaimDelete && !r.Spared
+	return r.Policy == corev1.PersistentVolumeReclaimDelete && !r.Spared && !r.Released
 }
 
 // RecordOf returns the record on a disk or snapshot, which is empty if it has none that can be read.
 func RecordOf(volume metav1.Object) VolumeRecord {
 	var record VolumeRecord
-	text := []byte(volume.GetAnnotations()[naming.AnnotationVolumeRecord])
-	if json.Unmarshal(text, &record) != nil {
+	// A team can write it.
+	text, _, err := bounded.ScanJSON([]byte(volume.GetAnnotations()[naming.AnnotationVolumeRecord]))
+	if err != nil || json.Unmarshal(text, &record) != nil || bounded.Quantities(record, bounded.MaxAmount) != nil {
 		return VolumeRecord{}
 	}
 	return record

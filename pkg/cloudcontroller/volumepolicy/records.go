@@ -55,7 +55,7 @@ func diskRecords(volumes []corev1.PersistentVolume, claims []metav1.PartialObjec
 		reference := ptr.Deref(spec.ClaimRef, corev1.ObjectReference{})
 		claim := types.NamespacedName{Namespace: reference.Namespace, Name: reference.Name}
 		result.add(spec.CSI.VolumeHandle, providercluster.VolumeRecord{
-			Policy: spec.PersistentVolumeReclaimPolicy, Claim: claim, Spared: spared.Has(claim),
+			Policy: spec.PersistentVolumeReclaimPolicy, Claim: providercluster.ClaimName(claim), Spared: spared.Has(claim),
 			Spec: &corev1.PersistentVolumeSpec{
 				Capacity: spec.Capacity, AccessModes: spec.AccessModes, VolumeMode: spec.VolumeMode,
 				StorageClassName: spec.StorageClassName, MountOptions: spec.MountOptions, NodeAffinity: spec.NodeAffinity,
@@ -78,7 +78,7 @@ func snapshotRecords(contents []snapshotv1.VolumeSnapshotContent, snapshots []me
 		snapshot := types.NamespacedName{Namespace: content.Spec.VolumeSnapshotRef.Namespace, Name: content.Spec.VolumeSnapshotRef.Name}
 		result.add(ptr.Deref(handle, ""), providercluster.VolumeRecord{
 			Policy: corev1.PersistentVolumeReclaimPolicy(content.Spec.DeletionPolicy),
-			Claim:  snapshot, Spared: spared.Has(snapshot) || isSpared(&content),
+			Claim:  providercluster.ClaimName(snapshot), Spared: spared.Has(snapshot) || isSpared(&content),
 		})
 	}
 	return result
