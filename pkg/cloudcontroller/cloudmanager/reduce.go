@@ -56,6 +56,11 @@ func reduceProviderObject(object any) (any, error) {
 				object.Status.Interfaces = []kubevirtv1.VirtualMachineInstanceNetworkInterface{{Name: nic.Name, IPs: nic.IPs}}
 			}
 		}
+		for _, volume := range status.VolumeStatus {
+			if volume.HotplugVolume != nil {
+				object.Status.VolumeStatus = append(object.Status.VolumeStatus, kubevirtv1.VolumeStatus{Name: volume.Name, Phase: volume.Phase})
+			}
+		}
 		for _, condition := range status.Conditions {
 			if condition.Type == kubevirtv1.VirtualMachineInstanceReady {
 				object.Status.Conditions = []kubevirtv1.VirtualMachineInstanceCondition{

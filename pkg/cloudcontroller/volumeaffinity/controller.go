@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	volumehelpers "k8s.io/component-helpers/storage/volume"
 	"k8s.io/utils/ptr"
+	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -23,8 +23,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
-// volumeIndex finds the attachments of a PersistentVolume.
-const volumeIndex = "volume"
+// handleIndex finds a PersistentVolume by the name of its disk, which is also that of the VM's volume.
+const handleIndex = "handle"
 
 type reconciler struct {
 	*cloudmanager.Manager
@@ -35,26 +35,33 @@ func AddToManager(ctx context.Context, mgr *cloudmanager.Manager) error {
 	if len(mgr.Config.BoundClasses) == 0 {
 		return nil
 	}
-	volumeOf := func(attachment client.Object) string {
-		return ptr.Deref(attachment.(*storagev1.VolumeAttachment).Spec.Source.PersistentVolumeName, "")
-	}
+	r := reconciler{mgr}
 	return errors.Join(
-		mgr.GetFieldIndexer().IndexField(ctx, &storagev1.VolumeAttachment{},
-			volumeIndex, func(attachment client.Object) []string {
-				return []string{volumeOf(attachment)}
-			}),
+		mgr.GetFieldIndexer().IndexField(ctx, &corev1.PersistentVolume{}, handleIndex, func(volume client.Object) []string {
+			return []string{ptr.Deref(volume.(*corev1.PersistentVolume).Spec.CSI, corev1.CSIPersistentVolumeSource{}).VolumeHandle}
+		}),
 		mgr.NewController("volume-affinity", 2).
 			For(&corev1.PersistentVolume{}).
-			Watches(&storagev1.VolumeAttachment{},
-				handler.EnqueueRequestsFromMapFunc(func(_ context.Context, attachment client.Object) []reconcile.Request {
-					return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: volumeOf(attachment)}}}
-				})).
-			Complete(reconciler{mgr}),
+			WatchesRawSource(mgr.ProviderEvents(&kubevirtv1.VirtualMachineInstance{}, handler.EnqueueRequestsFromMapFunc(r.volumesOf))).
+			Complete(r),
 	)
 }
 
+func (r reconciler) volumesOf(ctx context.Context, instance client.Object) (requests []reconcile.Request) {
+	for _, plugged := range instance.(*kubevirtv1.VirtualMachineInstance).Status.VolumeStatus {
+		var volumes corev1.PersistentVolumeList
+		if err := r.GetClient().List(ctx, &volumes, client.MatchingFields{handleIndex: plugged.Name}); err != nil {
+			logf.FromContext(ctx).Error(err, "Cannot list the shoot's PersistentVolumes")
+		}
+		for _, volume := range volumes.Items {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKey{Name: volume.Name}})
+		}
+	}
+	return requests
+}
+
 func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	shoot, volume, class, node := r.GetClient(), &corev1.PersistentVolume{}, &storagev1.StorageClass{}, &corev1.Node{}
+	shoot, volume, class := r.GetClient(), &corev1.PersistentVolume{}, &storagev1.StorageClass{}
 	if err := shoot.Get(ctx, request.NamespacedName, volume); err != nil || volume.Spec.NodeAffinity != nil ||
 		volume.Spec.CSI == nil || volume.Spec.CSI.Driver != naming.CSIDriverName {
 		return reconcile.Result{}, client.IgnoreNotFound(err)
@@ -70,14 +77,18 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 	if label == "" {
 		return reconcile.Result{}, nil
 	}
-	nodeName, err := r.firstNode(ctx, volume)
-	if nodeName == "" || err != nil {
+	instance, err := r.instanceWith(ctx, volume.Spec.CSI.VolumeHandle)
+	if instance == nil {
 		return reconcile.Result{}, err
 	}
-	if err := shoot.Get(ctx, client.ObjectKey{Name: nodeName}, node); err != nil {
-		return reconcile.Result{}, client.IgnoreNotFound(err) // its next attachment triggers another reconcile
+	place := naming.Name(instance.Status.NodeName) // a Node's label follows its VM a little later
+	if label != naming.LabelHost {
+		node := &corev1.Node{}
+		if err := shoot.Get(ctx, client.ObjectKey{Name: instance.Name}, node); client.IgnoreNotFound(err) != nil {
+			return reconcile.Result{}, err
+		}
+		place = node.Labels[label]
 	}
-	place := node.Labels[label]
 	if place == "" { // a new Node gets its labels a little later
 		return reconcile.Result{RequeueAfter: time.Second}, nil
 	}
@@ -94,29 +105,17 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 	return reconcile.Result{}, nil
 }
 
-// firstNode returns a node whose VM reaches the volume, or will be the first to use it; or nothing if that is not known yet.
-// The provider cluster places a volume when it is first attached. An affinity cannot be corrected, so this never guesses.
-func (r reconciler) firstNode(ctx context.Context, volume *corev1.PersistentVolume) (string, error) {
-	var attachments storagev1.VolumeAttachmentList
-	if err := r.GetClient().List(ctx, &attachments, client.MatchingFields{volumeIndex: volume.Name}); err != nil {
-		return "", err
-	}
-	for _, attachment := range attachments.Items {
-		if attachment.Status.Attached {
-			return attachment.Spec.NodeName, nil
+// instanceWith returns the VM in which KubeVirt reports the disk as ready, or nil. An affinity cannot be corrected, and
+// nothing else proves where the disk is: a VM may have moved, and the CSI driver reports an attach that is not complete.
+func (r reconciler) instanceWith(ctx context.Context, disk string) (*kubevirtv1.VirtualMachineInstance, error) {
+	var instances kubevirtv1.VirtualMachineInstanceList
+	err := r.ProviderCache.List(ctx, &instances)
+	for i, instance := range instances.Items {
+		if instance.IsRunning() && slices.ContainsFunc(instance.Status.VolumeStatus, func(status kubevirtv1.VolumeStatus) bool {
+			return status.Name == disk && status.Phase == kubevirtv1.VolumeReady
+		}) {
+			return &instances.Items[i], nil
 		}
 	}
-	reference, claim := volume.Spec.ClaimRef, &corev1.PersistentVolumeClaim{}
-	if reference == nil {
-		return "", nil
-	}
-	// Claims are not worth a cache: each is read once.
-	err := r.GetAPIReader().Get(ctx, client.ObjectKey{Namespace: reference.Namespace, Name: reference.Name}, claim)
-	selected := claim.Annotations[volumehelpers.AnnSelectedNode]
-	if claim.UID != reference.UID || slices.ContainsFunc(attachments.Items, func(attachment storagev1.VolumeAttachment) bool {
-		return attachment.Spec.NodeName != selected
-	}) {
-		selected = ""
-	}
-	return selected, client.IgnoreNotFound(err)
+	return nil, err
 }

@@ -34,7 +34,7 @@ func cloudControllerRBAC() []client.Object {
 		may(read, corev1.GroupName, "persistentvolumeclaims"),
 		may(read, snapshotv1.GroupName, "volumesnapshots volumesnapshotcontents"),
 		may(read, discoveryv1.GroupName, "endpointslices"),
-		may(read, storagev1.GroupName, "storageclasses volumeattachments"),
+		may(read, storagev1.GroupName, "storageclasses"),
 		may("patch", corev1.GroupName, "nodes/status services/status"),
 		// To tell who asks for its metrics.
 		may("create", authenticationv1.GroupName, "tokenreviews"),
