@@ -61,7 +61,7 @@ func (r *reconciler) refreshBackends(ctx context.Context, _ reconcile.Request) (
 	return reconcile.Result{}, nil
 }
 
-// backendsOf returns a backend for each address of a node that can serve.
+// backendsOf returns a backend for each address of a node that may be able to serve.
 func backendsOf(node *corev1.Node, instance *kubevirtv1.VirtualMachineInstance) (backends []desirednetwork.Backend) {
 	if !canServe(node, instance) {
 		return nil
@@ -73,7 +73,9 @@ func backendsOf(node *corev1.Node, instance *kubevirtv1.VirtualMachineInstance) 
 		// An address that the VM has lost may be a stranger's by now. Without a guest agent, none is reported.
 		if address.IsGlobalUnicast() && (len(reported) == 0 || slices.Contains(reported, address)) {
 			backends = append(backends,
-				desirednetwork.Backend{Node: node.Name, Host: instance.Status.NodeName, Address: address, Leaving: leaving})
+				desirednetwork.Backend{
+					Node: node.Name, Host: instance.Status.NodeName, Address: address, Leaving: leaving, Unready: !isReady(node, instance),
+				})
 		}
 	}
 	return backends
@@ -84,56 +86,73 @@ func canServe(node *corev1.Node, instance *kubevirtv1.VirtualMachineInstance) bo
 	if excluded, err := strconv.ParseBool(value); labelled && (excluded || err != nil) {
 		return false
 	}
-	nodeIsReady := slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
+	return node.DeletionTimestamp == nil && vmstatus.Holds(instance, kubevirtv1.VirtualMachineInstanceReady) &&
+		instance.IsRunning() && instance.DeletionTimestamp == nil
+}
+
+func isReady(node *corev1.Node, instance *kubevirtv1.VirtualMachineInstance) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
 		// While its VM boots again, a Node is still Ready by the word of the kubelet before.
 		return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue &&
 			!condition.LastHeartbeatTime.Before(&instance.CreationTimestamp)
 	})
-	return nodeIsReady && node.DeletionTimestamp == nil && vmstatus.Holds(instance, kubevirtv1.VirtualMachineInstanceReady) &&
-		instance.IsRunning() && instance.DeletionTimestamp == nil
 }
 
-// backendsFor returns the nodes that get a Service's traffic. Those that are leaving get it only if no other can.
 func (r *reconciler) backendsFor(
 	ctx context.Context, service *corev1.Service, set *backendSet,
 ) ([]desirednetwork.Backend, error) {
-	backends := set.backends
-	if servicehelpers.RequestsOnlyLocalTraffic(service) {
-		ready, terminating, err := r.nodesWithPods(ctx, service)
-		if err != nil {
-			return nil, err
-		}
-		if backends = filter(set.backends, func(b desirednetwork.Backend) bool { return ready.Has(b.Node) }); len(backends) == 0 {
-			backends = filter(set.backends, func(b desirednetwork.Backend) bool { return terminating.Has(b.Node) })
+	if !servicehelpers.RequestsOnlyLocalTraffic(service) {
+		return choose(set.backends, nil), nil
+	}
+	pods, err := r.nodesWithPods(ctx, service)
+	return choose(set.backends, pods), err
+}
+
+// choose returns the nodes that get a Service's traffic. pods is nil unless that must stay on the node that it reaches.
+//
+// Nodes that are leaving get it only if no other can. Unready ones come last: while the shoot's control plane is away,
+// all Nodes and pods seem to be down, and go on serving.
+func choose(all []desirednetwork.Backend, pods *podPlaces) []desirednetwork.Backend {
+	for _, qualifies := range []func(desirednetwork.Backend) bool{
+		func(b desirednetwork.Backend) bool { return !b.Unready && (pods == nil || pods.ready.Has(b.Node)) },
+		func(b desirednetwork.Backend) bool { return !b.Unready && pods != nil && pods.terminating.Has(b.Node) },
+		func(b desirednetwork.Backend) bool { return b.Unready && (pods == nil || pods.present.Has(b.Node)) },
+	} {
+		backends := filter(all, qualifies)
+		if staying := filter(backends, func(b desirednetwork.Backend) bool { return !b.Leaving }); len(staying) > 0 {
+			return staying
+		} else if len(backends) > 0 {
+			return backends
 		}
 	}
-	if staying := filter(backends, func(b desirednetwork.Backend) bool { return !b.Leaving }); len(staying) > 0 {
-		return staying, nil
-	}
-	return backends, nil
+	return nil
 }
 
 func filter(backends []desirednetwork.Backend, keep func(desirednetwork.Backend) bool) []desirednetwork.Backend {
 	return slices.DeleteFunc(slices.Clone(backends), func(backend desirednetwork.Backend) bool { return !keep(backend) })
 }
 
-// nodesWithPods returns the nodes with a ready pod of the Service, and those with a terminating one that still serves.
-func (r *reconciler) nodesWithPods(
-	ctx context.Context, service *corev1.Service,
-) (ready, terminating sets.Set[string], err error) {
+// podPlaces holds the nodes with a ready pod of a Service, those with a terminating one that still serves, and those with any.
+type podPlaces struct {
+	ready, terminating, present sets.Set[string]
+}
+
+func (r *reconciler) nodesWithPods(ctx context.Context, service *corev1.Service) (*podPlaces, error) {
 	var endpointSlices discoveryv1.EndpointSliceList
-	err = r.GetClient().List(ctx, &endpointSlices, client.InNamespace(service.Namespace),
+	err := r.GetClient().List(ctx, &endpointSlices, client.InNamespace(service.Namespace),
 		client.MatchingLabels{discoveryv1.LabelServiceName: service.Name}, client.UnsafeDisableDeepCopy)
-	ready, terminating = sets.New[string](), sets.New[string]()
+	places := &podPlaces{sets.New[string](), sets.New[string](), sets.New[string]()}
 	for _, slice := range endpointSlices.Items {
 		for _, endpoint := range slice.Endpoints {
-			switch node, conditions := ptr.Deref(endpoint.NodeName, ""), endpoint.Conditions; {
+			node, conditions := ptr.Deref(endpoint.NodeName, ""), endpoint.Conditions
+			places.present.Insert(node)
+			switch {
 			case ptr.Deref(conditions.Ready, true):
-				ready.Insert(node)
+				places.ready.Insert(node)
 			case ptr.Deref(conditions.Serving, true) && ptr.Deref(conditions.Terminating, false):
-				terminating.Insert(node)
+				places.terminating.Insert(node)
 			}
 		}
 	}
-	return ready, terminating, err
+	return places, err
 }

@@ -1,12 +1,15 @@
 package loadbalancer
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -30,6 +33,25 @@ func TestBackendsOf(t *testing.T) {
 		"the Node has no conditions": {node: "status: {conditions: null}"},
 	} {
 		assert.Equal(t, c.serves,
-			len(backendsOf(fixture.Patch(t, node, c.node), fixture.Patch(t, instance, c.instance))) == 1, name)
+			slices.ContainsFunc(backendsOf(fixture.Patch(t, node, c.node), fixture.Patch(t, instance, c.instance)),
+				func(backend desirednetwork.Backend) bool { return !backend.Unready }), name)
+	}
+}
+
+func TestChoose(t *testing.T) {
+	ready, leaving := desirednetwork.Backend{Node: "ready"}, desirednetwork.Backend{Node: "leaving", Leaving: true}
+	silent, other := desirednetwork.Backend{Node: "silent", Unready: true}, desirednetwork.Backend{Node: "other", Unready: true}
+	type backends = []desirednetwork.Backend
+	for name, c := range map[string]struct {
+		all, chosen backends
+		pods        *podPlaces
+	}{
+		"a ready node wins":             {all: backends{ready, leaving, silent}, chosen: backends{ready}},
+		"then a leaving one":            {all: backends{leaving, silent}, chosen: backends{leaving}},
+		"the control plane is away":     {all: backends{silent, other}, chosen: backends{silent, other}},
+		"and the Service is Local":      {all: backends{silent, other}, chosen: backends{other}, pods: &podPlaces{present: sets.New("other")}},
+		"a ready node's pod is unready": {all: backends{ready, silent}, pods: &podPlaces{present: sets.New("ready")}},
+	} {
+		assert.Equal(t, c.chosen, choose(c.all, c.pods), name)
 	}
 }

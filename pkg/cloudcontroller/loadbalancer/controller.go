@@ -86,7 +86,7 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 	if err == nil && !equality.Semantic.DeepEqual(existing, wanted) {
 		err = r.Provider.Update(ctx, wanted)
 	}
-	return errors.Join(err, r.report(ctx, service, stateOf(balancer, existing, len(backends)).orFailure(err)))
+	return errors.Join(err, r.report(ctx, service, stateOf(balancer, existing, backends).orFailure(err)))
 }
 
 // stopTraffic takes all traffic from a load balancer, if there is one. It stays, so that its address is not lost.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/cloudmanager"
 	desiredloadbalancer "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/loadbalancer"
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -42,15 +43,18 @@ func pending() state {
 		"If none comes, its operator must check that it has a load balancer implementation with a free address."}
 }
 
-func stateOf(balancer desiredloadbalancer.LoadBalancer, existing *corev1.Service, backends int) state {
+func stateOf(balancer desiredloadbalancer.LoadBalancer, existing *corev1.Service, backends []desirednetwork.Backend) state {
 	addresses, remarks := balancer.Status(existing), balancer.Remarks(existing)
 	switch {
 	case len(addresses.Ingress) == 0:
 		return pending()
-	case backends == 0 && servicehelpers.RequestsOnlyLocalTraffic(balancer.Service):
+	case len(backends) == 0 && servicehelpers.RequestsOnlyLocalTraffic(balancer.Service):
 		return state{addresses: addresses, reason: reasonNoEndpoints, message: "No ready node has a ready pod of this Service."}
-	case backends == 0:
+	case len(backends) == 0:
 		return state{addresses: addresses, reason: reasonNoEndpoints, message: "No node is ready to take traffic."}
+	case backends[0].Unready:
+		remarks = append(remarks, "None of its nodes is known to be Ready, so traffic goes to their running VMs. "+
+			"Check that the nodes reach the shoot's API server, and that their clocks are right.")
 	}
 	return state{
 		addresses: addresses, reason: reasonReady, hasRemarks: len(remarks) > 0,

@@ -24,6 +24,8 @@ type Backend struct {
 	Address    netip.Addr
 	// Leaving marks a node that is cordoned, or that the autoscaler is about to remove.
 	Leaving bool
+	// Unready marks a running VM whose Node is not known to be Ready.
+	Unready bool
 }
 
 // SliceCount returns over how many EndpointSlices to spread so many nodes. It seldom changes, as that moves endpoints.
