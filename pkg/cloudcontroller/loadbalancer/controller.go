@@ -1,6 +1,7 @@
 package loadbalancer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -57,36 +58,52 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 		return err
 	}
 	balancer := desiredloadbalancer.LoadBalancer{Service: service, Config: r.Config}
-	existing := &corev1.Service{}
-	if found, err := r.ProviderCache.Get(ctx, balancer.Name(), existing); err != nil {
-		return err
-	} else if !found {
-		existing = nil
+	existing, err := r.find(ctx, balancer)
+	if err != nil {
+		return errors.Join(err, r.report(ctx, service, unchanged(service).orFailure(err)))
 	}
-	if obstacle := balancer.Obstacle(existing); obstacle != "" {
+	refusal := balancer.Refusal()
+	switch obstacle := balancer.Obstacle(existing); {
+	case obstacle != "" || existing == nil && refusal != "":
 		return errors.Join(r.stopTraffic(ctx, existing, service),
-			r.report(ctx, service, state{reason: reasonUnsupported, message: obstacle}))
-	}
-	if existing == nil || existing.DeletionTimestamp != nil {
-		var err error
-		if existing == nil { // Ensure asks the server, as the cache may be behind, and holds no stranger's Service
-			_, err = providercluster.Ensure(ctx, r.Provider, balancer.New(), nil)
-		}
+			r.report(ctx, service, state{reason: reasonUnsupported, message: cmp.Or(obstacle, refusal)}))
+	case existing == nil:
+		err = r.Provider.Create(ctx, balancer.New())
+		fallthrough
+	case existing.DeletionTimestamp != nil:
 		return errors.Join(err, r.report(ctx, service, pending().orFailure(err)))
 	}
+
 	backends, err := r.backendsFor(ctx, service, set)
 	if err != nil {
 		return err
 	}
-	wanted := existing.DeepCopy()
+	// The endpoints come first, as the update may take away those that a selector has given. Its event brings them in line again.
+	err = r.setEndpoints(ctx, existing.Name,
+		desirednetwork.EndpointSlices(balancer.AsServed(existing), backends, set.sliceCount, r.Config.Owner))
+	wanted, now := existing.DeepCopy(), stateOf(balancer, existing, backends)
 	migration.ServiceFromV010(wanted, service)
 	balancer.Adjust(wanted)
-	// The endpoints come first, as the update may take away those that a selector has given.
-	err = r.setEndpoints(ctx, wanted.Name, desirednetwork.EndpointSlices(wanted, backends, set.sliceCount, r.Config.Owner))
-	if err == nil && !equality.Semantic.DeepEqual(existing, wanted) {
+	if refusal != "" {
+		now.reason, now.message = reasonUnsupported, refusal+" Until then, the load balancer stays as it was."
+	} else if err == nil && !equality.Semantic.DeepEqual(existing, wanted) {
 		err = r.Provider.Update(ctx, wanted)
 	}
-	return errors.Join(err, r.report(ctx, service, stateOf(balancer, existing, backends).orFailure(err)))
+	return errors.Join(err, r.report(ctx, service, now.orFailure(err)))
+}
+
+// find returns the provider's Service, or nil. Only the server can say that there is none: the cache may be behind or
+// wrong, and holds no stranger's Service.
+func (r *reconciler) find(ctx context.Context, balancer desiredloadbalancer.LoadBalancer) (*corev1.Service, error) {
+	existing := &corev1.Service{}
+	found, err := r.ProviderCache.Get(ctx, balancer.Name(), existing)
+	if !found && err == nil {
+		found, err = r.Provider.Get(ctx, balancer.Name(), existing)
+	}
+	if !found {
+		return nil, err
+	}
+	return existing, nil
 }
 
 // stopTraffic takes all traffic from a load balancer, if there is one. It stays, so that its address is not lost.

@@ -43,6 +43,11 @@ func pending() state {
 		"If none comes, its operator must check that it has a load balancer implementation with a free address."}
 }
 
+// unchanged is the state of a load balancer that cannot be looked at, and goes on working as far as is known.
+func unchanged(service *corev1.Service) state {
+	return state{addresses: service.Status.LoadBalancer}
+}
+
 func stateOf(balancer desiredloadbalancer.LoadBalancer, existing *corev1.Service, backends []desirednetwork.Backend) state {
 	addresses, remarks := balancer.Status(existing), balancer.Remarks(existing)
 	switch {

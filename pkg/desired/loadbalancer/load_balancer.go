@@ -33,16 +33,21 @@ func (l LoadBalancer) Name() string {
 	return cloudprovider.DefaultLoadBalancerName(l.Service)
 }
 
-// Obstacle says why no traffic could reach the Service, and what to do. existing is the provider's Service, or nil.
-func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
+// Refusal says why the provider's Service cannot be made as the Service asks, and what to do. One that exists stays as it is.
+func (l LoadBalancer) Refusal() string {
 	for _, port := range l.Service.Spec.Ports {
 		if port.NodePort == 0 {
 			return fmt.Sprintf("Port %d has no node port, and traffic reaches a shoot through no other. "+
 				"Set spec.allocateLoadBalancerNodePorts to true, or give the port a nodePort.", port.Port)
 		}
 	}
+	return ""
+}
+
+// Obstacle says why no traffic may reach the Service, and what to do. existing is the provider's Service, or nil.
+func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
 	families := l.Service.Spec.IPFamilies
-	if existing != nil && !slices.Contains(families, existing.Spec.IPFamilies[0]) {
+	if existing != nil && len(existing.Spec.IPFamilies) > 0 && !slices.Contains(families, existing.Spec.IPFamilies[0]) {
 		return fmt.Sprintf("Its load balancer in the provider cluster is for %s, which the nodes do not serve. "+
 			"Delete this Service and create it again.", existing.Spec.IPFamilies[0])
 	}
@@ -75,15 +80,6 @@ func (l LoadBalancer) sourceRanges() ([]string, error) {
 func (l LoadBalancer) New() *corev1.Service {
 	service := &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Name: l.Name(), Namespace: l.Config.Namespace},
-		Spec: corev1.ServiceSpec{
-			// These cannot change later.
-			LoadBalancerClass: optional.UnlessZero(l.Config.LoadBalancers.ClassName),
-			IPFamilies:        l.Service.Spec.IPFamilies,
-			IPFamilyPolicy:    new(corev1.IPFamilyPolicySingleStack),
-		},
-	}
-	if len(service.Spec.IPFamilies) > 1 {
-		service.Spec.IPFamilyPolicy = new(corev1.IPFamilyPolicyRequireDualStack)
 	}
 	l.Adjust(service)
 	return service
@@ -98,7 +94,17 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 	})
 	l.adjustAnnotations(existing)
 	l.adjustRequestedAddress(existing)
-	spec.Type = corev1.ServiceTypeLoadBalancer
+	// These cannot change later. A Service loses them when somebody gives it another type.
+	if spec.Type != corev1.ServiceTypeLoadBalancer {
+		spec.Type, spec.ExternalName = corev1.ServiceTypeLoadBalancer, ""
+		spec.LoadBalancerClass = optional.UnlessZero(l.Config.LoadBalancers.ClassName)
+	}
+	if len(spec.IPFamilies) == 0 {
+		spec.IPFamilies, spec.IPFamilyPolicy = wanted.IPFamilies, new(corev1.IPFamilyPolicySingleStack)
+		if len(spec.IPFamilies) > 1 {
+			spec.IPFamilyPolicy = new(corev1.IPFamilyPolicyRequireDualStack)
+		}
+	}
 	spec.SessionAffinity, spec.SessionAffinityConfig = wanted.SessionAffinity, wanted.SessionAffinityConfig
 	spec.LoadBalancerSourceRanges, _ = l.sourceRanges() // an error is an Obstacle
 	if !l.keepsClientAddresses(existing) {
@@ -117,6 +123,26 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 			TargetPort: intstr.FromInt32(port.NodePort), NodePort: allotted[port.Name],
 		})
 	}
+}
+
+// AsServed returns the provider's Service with the ports that it has, each leading to the node port that serves it now.
+// kube-proxy matches endpoints by the port's name, so they must not get ahead of a change that may be refused.
+func (l LoadBalancer) AsServed(existing *corev1.Service) *corev1.Service {
+	served := existing.DeepCopy()
+	served.Spec.Ports = nil
+	for _, port := range existing.Spec.Ports {
+		// A port that the shoot has renumbered is known by its name. One that it has dropped gets no endpoints, as its node port may
+		// be another Service's by now.
+		index := slices.IndexFunc(l.Service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port.Port && p.Protocol == port.Protocol })
+		if index < 0 {
+			index = slices.IndexFunc(l.Service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Name == port.Name && p.Protocol == port.Protocol })
+		}
+		if index >= 0 && l.Service.Spec.Ports[index].NodePort != 0 {
+			port.TargetPort = intstr.FromInt32(l.Service.Spec.Ports[index].NodePort)
+			served.Spec.Ports = append(served.Spec.Ports, port)
+		}
+	}
+	return served
 }
 
 // adjustRequestedAddress takes back only an address that the shoot has asked for, as some implementations note their own
