@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -18,11 +19,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
 // taintScaleDown is on a Node that the cluster autoscaler is about to remove.
 const taintScaleDown = "ToBeDeletedByClusterAutoscaler"
+
+// unwatchedInterval is how often a VM is read that the cache lacks.
+const unwatchedInterval = 30 * time.Second
 
 // backendSet is what all load balancers of a shoot choose their endpoints from.
 type backendSet struct {
@@ -42,23 +47,37 @@ func (r *reconciler) refreshBackends(ctx context.Context, _ reconcile.Request) (
 	for i := range instances.Items {
 		byName[instances.Items[i].Name] = &instances.Items[i]
 	}
-	set := &backendSet{sliceCount: desirednetwork.SliceCount(len(nodes.Items))}
+	var result reconcile.Result
+	last, set := r.backends.Load(), &backendSet{sliceCount: desirednetwork.SliceCount(len(nodes.Items))}
 	for i := range nodes.Items {
-		if instance := byName[nodes.Items[i].Name]; instance != nil {
-			set.backends = append(set.backends, backendsOf(&nodes.Items[i], instance)...)
+		node := &nodes.Items[i]
+		instance := byName[node.Name]
+		// A VM that vanishes while it serves may be missing only from a wrong list.
+		if instance == nil && (last == nil || slices.ContainsFunc(last.backends, func(b desirednetwork.Backend) bool { return b.Node == node.Name })) {
+			instance = &kubevirtv1.VirtualMachineInstance{}
+			found, err := r.Provider.Get(ctx, node.Name, instance)
+			if err != nil && errorclass.Of(err) != errorclass.NameClash {
+				return reconcile.Result{}, err
+			} else if !found {
+				continue
+			}
+			result.RequeueAfter = unwatchedInterval
+		}
+		if instance != nil {
+			set.backends = append(set.backends, backendsOf(node, instance)...)
 		}
 	}
 	slices.SortFunc(set.backends, func(a, b desirednetwork.Backend) int {
 		return cmp.Or(cmp.Compare(a.Node, b.Node), a.Address.Compare(b.Address))
 	})
-	if last := r.backends.Swap(set); last == nil || last.sliceCount != set.sliceCount ||
+	if r.backends.Store(set); last == nil || last.sliceCount != set.sliceCount ||
 		!slices.Equal(last.backends, set.backends) {
 		select {
 		case r.backendsChanged <- event.GenericEvent{Object: &corev1.Node{}}:
 		default: // an event is waiting already
 		}
 	}
-	return reconcile.Result{}, nil
+	return result, nil
 }
 
 // backendsOf returns a backend for each address of a node that may be able to serve.

@@ -25,7 +25,7 @@ import (
 // Fault is what happens to one request.
 type Fault int
 
-// The faults. All but LostAnswer keep the request from the server.
+// The faults. All but LostAnswer and EmptyList keep the request from the server.
 const (
 	None Fault = iota
 	// LostAnswer closes the connection after the server has carried the request out.
@@ -41,6 +41,9 @@ const (
 	// Hang answers nothing, until the client gives up.
 	Hang
 	Unauthorized
+	Forbidden
+	// EmptyList answers a list by labels with no items, and makes a watch start again with such a list. Single objects are found.
+	EmptyList
 )
 
 // Proxy is a running proxy on loopback.
@@ -109,6 +112,19 @@ func serve(fault Fault, forward http.Handler, writer http.ResponseWriter, reques
 		refuse(apierrors.NewTimeoutError(injected.Error(), 0))
 	case Unauthorized:
 		refuse(apierrors.NewUnauthorized(injected.Error()))
+	case Forbidden:
+		refuse(apierrors.NewForbidden(schema.GroupResource{}, "", injected))
+	case EmptyList:
+		query := request.URL.Query()
+		if query.Get("watch") != "" && query.Get("sendInitialEvents") == "" {
+			refuse(apierrors.NewResourceExpired(injected.Error()))
+			return
+		}
+		if request.Method == http.MethodGet && query.Has("labelSelector") {
+			query.Set("labelSelector", "example.com/nothing=true")
+			request.URL.RawQuery = query.Encode()
+		}
+		forward.ServeHTTP(writer, request)
 	case NotInstalled:
 		http.NotFound(writer, request)
 	case Hang:
@@ -139,6 +155,11 @@ func (p *Proxy) Uninstall(group string) {
 func (p *Proxy) Set(decide func(*http.Request) Fault) {
 	p.uninstalled.Store(nil)
 	p.decide.Store(&decide)
+}
+
+// Disconnect ends all open requests, so that watches meet the present faults too.
+func (p *Proxy) Disconnect() {
+	p.server.CloseClientConnections()
 }
 
 // Reroute returns the kubeconfig with this proxy as its server.
