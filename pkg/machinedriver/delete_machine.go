@@ -62,6 +62,11 @@ func (d *Driver) remove(ctx context.Context, scope *providercluster.Scope, name 
 	cache := d.cacheOf(scope)
 	isKnown := cache.HasVM(ctx, name)
 	err := scope.WithCache(cache).RemoveMachine(ctx, name)
+	// The credentials that MCM has passed may be revoked any moment once there are new ones.
+	if connection := d.connection(); err != nil && ctx.Err() == nil && cache != nil && connection != nil &&
+		connection.Cache != cache && connection.Owner == scope.Owner {
+		return d.remove(ctx, connection.Scope, name)
+	}
 	if err == nil && !isKnown {
 		_, err = scope.Get(ctx, name, &kubevirtv1.VirtualMachine{})
 	}

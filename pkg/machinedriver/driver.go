@@ -51,12 +51,18 @@ func (d *Driver) open(
 	return spec, scope.ClaimingIn(spec.ClaimNamespaces...), nil
 }
 
+// connection returns that of the controllers, or nil.
+func (d *Driver) connection() *drivermanager.Connection {
+	if mgr := d.controllers.Load(); mgr != nil {
+		return mgr.Connection()
+	}
+	return nil
+}
+
 // cacheOf returns the controllers' cache, or nil if they have none with the scope's shoot and credentials.
 func (d *Driver) cacheOf(scope *providercluster.Scope) *providercluster.Cache {
-	if mgr := d.controllers.Load(); mgr != nil {
-		if connection := mgr.Connection(); connection.Serves(scope) {
-			return connection.Cache
-		}
+	if connection := d.connection(); connection.Serves(scope) {
+		return connection.Cache
 	}
 	return nil
 }

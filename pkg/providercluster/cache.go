@@ -13,11 +13,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // watchRecovery is above the longest pause between two attempts of a watch that keeps failing.
 const watchRecovery = 75 * time.Second
+
+// ErrCacheStopped ends a wait on a cache whose credentials have been replaced.
+var ErrCacheStopped = errorclass.Errorf(errorclass.Transient, "the shoot's credentials have changed; this is retried")
 
 // Cache holds a shoot's objects, and keeps them current by watch. It starts to watch a kind when that is first read.
 type Cache struct {
@@ -26,8 +30,10 @@ type Cache struct {
 	onEvent func()
 	// watched holds the kinds that have an event handler.
 	watched sync.Map
-	// deletedVMs holds the names of the VMs that stopVM has deleted, until their parts are removed too.
+	// deletedVMs holds a vmDeletion for each VM that stopVM has deleted, until its parts are removed too.
 	deletedVMs sync.Map
+	// stopped is closed when the watches have ended.
+	stopped <-chan struct{}
 
 	mutex       sync.Mutex
 	lastFailure time.Time
@@ -54,7 +60,7 @@ func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.Tra
 	for _, namespace := range s.ClaimNamespaces() {
 		claimNamespaces[namespace] = cache.Config{}
 	}
-	c := &Cache{scope: s, onEvent: onEvent, nextEvent: make(chan struct{})}
+	c := &Cache{scope: s, onEvent: onEvent, stopped: ctx.Done(), nextEvent: make(chan struct{})}
 	if c.cache, err = cache.New(s.config, cache.Options{
 		HTTPClient:           httpClient,
 		Scheme:               Scheme,
@@ -142,7 +148,12 @@ func (c *Cache) MachineNames(ctx context.Context) (sets.Set[string], error) {
 func (c *Cache) IsCurrent() bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return time.Since(c.lastFailure) > watchRecovery
+	select {
+	case <-c.stopped:
+		return false
+	default:
+		return time.Since(c.lastFailure) > watchRecovery
+	}
 }
 
 func (c *Cache) read(ctx context.Context, kind kind, read func(context.Context) error) error {
@@ -156,7 +167,7 @@ func (c *Cache) read(ctx context.Context, kind kind, read func(context.Context) 
 		if _, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 			AddFunc:    func(any) { c.notify() },
 			UpdateFunc: func(any, any) { c.notify() },
-			DeleteFunc: func(any) { c.notify() },
+			DeleteFunc: func(object any) { c.noteDeletion(object); c.notify() },
 		}); err != nil {
 			return err
 		}
@@ -172,7 +183,7 @@ func (c *Cache) notify() {
 	c.onEvent()
 }
 
-// await calls done at every event and every few seconds, until it returns true, fails, or ctx ends.
+// await calls done at every event and every few seconds, until it returns true, fails, or ctx or the cache ends.
 func (c *Cache) await(ctx context.Context, done func() (bool, error)) error {
 	for {
 		c.mutex.Lock()
@@ -184,6 +195,8 @@ func (c *Cache) await(ctx context.Context, done func() (bool, error)) error {
 		select {
 		case <-event:
 		case <-time.After(3 * time.Second):
+		case <-c.stopped:
+			return ErrCacheStopped
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
@@ -28,80 +27,6 @@ var (
 		services, endpointSlices, snapshots, dataVolumes, persistentVolumeClaims, secrets, leases, networkPolicies, networks,
 	}
 )
-
-// RemoveMachine deletes a VM and all that was made for it, and returns once the guest has stopped or ctx ends.
-// If the guest's host is lost, it returns an error of that class, and leaves the VM's parts.
-func (s *Scope) RemoveMachine(ctx context.Context, name string) error {
-	ofMachine := map[string]string{naming.LabelMachine: name}
-	guests, parts := guestKinds, machinePartKinds
-	isWatched := s.cache.HasVM(ctx, name)
-	if isWatched {
-		sawInstance, err := s.cache.stopVM(ctx, name)
-		if err != nil {
-			return err
-		}
-		guests, parts = nil, []kind{secrets, leases} // the disks belong to the VM, and go with it
-		if !sawInstance {                            // it may be too new for the cache
-			guests = []kind{instances}
-		}
-	}
-	if err := s.removeAndWait(ctx, guests, ofMachine); err != nil {
-		return err
-	}
-	for _, kind := range parts {
-		if _, err := s.deleteAll(ctx, kind, ofMachine); err != nil {
-			return err
-		}
-	}
-	for _, book := range s.addressBooks.Range {
-		book.(*ipam.Book).Forget(s.Owner, name)
-	}
-	if isWatched {
-		s.cache.deletedVMs.Delete(name)
-	}
-	return nil
-}
-
-// HasVM reports whether the cache, which may be nil, works, and holds the VM or has seen to its deletion.
-func (c *Cache) HasVM(ctx context.Context, name string) bool {
-	if c == nil || !c.IsCurrent() {
-		return false
-	}
-	_, deleted := c.deletedVMs.Load(name)
-	found, err := c.Get(ctx, name, &kubevirtv1.VirtualMachine{})
-	return err == nil && (found || deleted)
-}
-
-// stopVM deletes a VM, and waits for it and its instance by watch, which costs no request however long that takes.
-func (c *Cache) stopVM(ctx context.Context, name string) (sawInstance bool, err error) {
-	vm, instance := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}
-	if sawInstance, err = c.Get(ctx, name, instance); err != nil {
-		return false, err
-	}
-	found, err := c.Get(ctx, name, vm)
-	if found {
-		err = c.scope.Delete(ctx, vm)
-	}
-	if err != nil {
-		return false, err
-	}
-	c.deletedVMs.Store(name, true)
-	remaining := virtualMachines
-	if err = c.await(ctx, func() (bool, error) {
-		found, err := c.Get(ctx, name, instance)
-		if found {
-			remaining = instances
-			return false, vmstatus.LostHost(instance, time.Now())
-		} else if err == nil {
-			remaining = virtualMachines
-			found, err = c.Get(ctx, name, vm)
-		}
-		return !found, err
-	}); err != nil && ctx.Err() != nil {
-		err = c.scope.stillDeleting([]string{remaining.Kind + " " + name})
-	}
-	return sawInstance, err
-}
 
 // RemoveBastion is RemoveMachine for a bastion. Its policy goes last, so that it is never open.
 func (s *Scope) RemoveBastion(ctx context.Context, name string) error {

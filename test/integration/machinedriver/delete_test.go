@@ -49,7 +49,7 @@ func TestDeletionOfWhatIsMissing(t *testing.T) {
 	require.NoError(t, cluster.Delete(t.Context(),
 		&rbacv1.RoleBinding{ObjectMeta: metav1.ObjectMeta{Namespace: r.tenant.Namespace, Name: "gardener"}}))
 	r.eventually(func(t require.TestingT) { require.ErrorContains(t, r.delete("vm"), "is forbidden") })
-	r.requireCode(r.delete("vm"), codes.PermissionDenied, "let the shoot's credentials list virtualmachineinstances.kubevirt.io")
+	r.requireCode(r.delete("vm"), codes.PermissionDenied, "let the shoot's credentials get virtualmachines.kubevirt.io")
 
 	// Only credentials from outside the namespace outlive it.
 	var err error
