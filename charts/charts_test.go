@@ -48,7 +48,7 @@ func TestEveryShootVersionHasItsImages(t *testing.T) {
 	require.NoError(t, err)
 	for shootVersion, provisioner := range map[string]string{"1.33.5": "v5.3.0", "1.34.0": "v6.3.0", "1.37.1": "v6.3.0"} {
 		images, err := imagevectorutils.FindImages(vector,
-			desiredcontrolplane.ControlPlaneImages(), imagevectorutils.TargetVersion(shootVersion))
+			desiredcontrolplane.AllImages(), imagevectorutils.TargetVersion(shootVersion))
 		require.NoError(t, err)
 		require.Equal(t, provisioner, *images["csi-provisioner"].Tag)
 	}

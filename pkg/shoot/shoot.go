@@ -115,8 +115,8 @@ type Range struct {
 	Prefix netip.Prefix
 }
 
-// ShootRanges returns a shoot's pod and service ranges, as far as they are set.
-func ShootRanges(networking gardencorev1beta1.Networking) []Range {
+// Ranges returns a shoot's pod and service ranges, as far as they are set.
+func Ranges(networking gardencorev1beta1.Networking) []Range {
 	var ranges []Range
 	add := func(name string, text *string) {
 		if prefix, err := netip.ParsePrefix(ptr.Deref(text, "")); err == nil {

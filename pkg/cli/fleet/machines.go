@@ -172,7 +172,7 @@ func explain(
 		for _, name := range vmstatus.VolumeNames(vm) {
 			ofDisks = append(ofDisks, ofVolume[name]...)
 		}
-		for _, stall := range vmstatus.VMStalls(vm, ofDisks) {
+		for _, stall := range vmstatus.Stalls(vm, ofDisks) {
 			if machine.Reason == "" && now.Sub(vm.CreationTimestamp.Time) >= stall.Patience {
 				machine.Reason = stall.Err.Error()
 			}

@@ -96,6 +96,6 @@ func describe(s *Shoot, poolName string) (string, []desiredpool.Trait, error) {
 		Value: strings.Join(gardenerutils.CalculateDataStringForKubeletConfiguration(shootpkg.WorkerKubelet(s.Stored, spec)), " "),
 	})
 	ours, traitsErr := desiredpool.Traits(pool, s.Resolved.Networks)
-	hash, err := desiredpool.PoolHash(pool, s.Resolved.Networks)
+	hash, err := desiredpool.Hash(pool, s.Resolved.Networks)
 	return hash, append(traits, ours...), errors.Join(traitsErr, err)
 }

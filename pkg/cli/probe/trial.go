@@ -92,7 +92,7 @@ func (t *trial) fillDisks(ctx context.Context) bool {
 			return progress{}, err
 		}
 		disks, err := t.volumes(ctx, vmstatus.VolumeNames(vm)...)
-		disks.stalls = vmstatus.VMStalls(vm, disks.stalls)
+		disks.stalls = vmstatus.Stalls(vm, disks.stalls)
 		return disks, err
 	}))
 }

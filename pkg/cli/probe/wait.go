@@ -69,7 +69,7 @@ func (t *trial) instanceProgress(ctx context.Context) (progress, error) {
 		return progress{}, err
 	}
 	vm, err := t.vm(ctx)
-	return progress{state: fmt.Sprintf("the VM is %q", vm.Status.PrintableStatus), stalls: vmstatus.VMStalls(vm, nil)}, err
+	return progress{state: fmt.Sprintf("the VM is %q", vm.Status.PrintableStatus), stalls: vmstatus.Stalls(vm, nil)}, err
 }
 
 func (t *trial) vm(ctx context.Context) (*kubevirtv1.VirtualMachine, error) {

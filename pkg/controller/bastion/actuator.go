@@ -96,7 +96,7 @@ func awaitAddress(ctx context.Context, scope *providercluster.Scope, bastion des
 		vm, instance, service := &kubevirtv1.VirtualMachine{}, &kubevirtv1.VirtualMachineInstance{}, &corev1.Service{}
 		_, vmErr := scope.Get(ctx, bastion.Name, vm)
 		_, instanceErr := scope.Get(ctx, bastion.Name, instance)
-		if stall := timer.Observe(vmstatus.VMStalls(vm, nil), time.Now()); stall != nil {
+		if stall := timer.Observe(vmstatus.Stalls(vm, nil), time.Now()); stall != nil {
 			return false, stall.Err
 		}
 		if err := errors.Join(vmErr, instanceErr); err != nil || !instance.IsRunning() {

@@ -72,7 +72,7 @@ func (c objectChart) Render(
 		return "", nil, fmt.Errorf("the chart %s has got no input", c.name)
 	}
 	var err error
-	if input.Images, err = find(desiredcontrolplane.ControlPlaneImages(), v1beta1constants.ArchitectureAMD64); err != nil {
+	if input.Images, err = find(desiredcontrolplane.AllImages(), v1beta1constants.ArchitectureAMD64); err != nil {
 		return "", nil, err
 	}
 	input.ARMImages, _ = find(desiredcontrolplane.NodeImages(), v1beta1constants.ArchitectureARM64) // they are optional

@@ -28,8 +28,8 @@ const (
 	imageLivenessProbe      = "csi-liveness-probe"
 )
 
-// ControlPlaneImages returns the names of the images that a ControlPlane needs.
-func ControlPlaneImages() []string {
+// AllImages returns the names of the images that a ControlPlane needs.
+func AllImages() []string {
 	return slices.Concat([]string{imageCloudController}, csiControllerImages(), NodeImages())
 }
 
@@ -63,7 +63,7 @@ type ControlPlane struct {
 	// Profile gives the settings for load balancers and volume types. It may be empty.
 	Profile     shootpkg.Profile
 	Credentials credentials.Credentials
-	// Images maps each of ControlPlaneImages to a reference.
+	// Images maps each of AllImages to a reference.
 	Images map[string]string
 	// ARMImages maps each of NodeImages to a reference for arm64. It is nil if one of them has none.
 	ARMImages map[string]string

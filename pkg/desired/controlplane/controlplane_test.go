@@ -22,7 +22,7 @@ func controlPlaneOf(t *testing.T, c fixture.Case) desiredcontrolplane.ControlPla
 	config, errs := validation.ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
 	require.Empty(t, errs)
 	images := map[string]string{}
-	for _, name := range desiredcontrolplane.ControlPlaneImages() {
+	for _, name := range desiredcontrolplane.AllImages() {
 		images[name] = "images.example.com/" + name
 	}
 	return desiredcontrolplane.ControlPlane{

@@ -31,7 +31,7 @@ func TestEveryFieldHasItsFixedHash(t *testing.T) {
 	pool := shoot.Pools[0]
 	eachField(t, reflect.TypeFor[v1alpha1.WorkerConfig](), "", func(path string, config reflect.Value) {
 		pool.Config = new(config.Interface().(v1alpha1.WorkerConfig))
-		hashes[path], err = desiredpool.PoolHash(pool, nil)
+		hashes[path], err = desiredpool.Hash(pool, nil)
 		require.NoError(t, err)
 	})
 	require.Equal(t, fixture.YAML(t, fixed), fixture.YAML(t, hashes))

@@ -38,7 +38,7 @@ type Zone struct {
 func Zones(shoot *shootpkg.Shoot) ([]Zone, error) {
 	var zones []Zone
 	for _, pool := range shoot.Pools {
-		hash, err := PoolHash(pool, shoot.Networks)
+		hash, err := Hash(pool, shoot.Networks)
 		if err != nil {
 			return nil, err
 		}

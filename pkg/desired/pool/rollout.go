@@ -100,8 +100,8 @@ func normalAddress(text string) string {
 	return text
 }
 
-// PoolHash ends the names of a pool's MachineClasses. When it changes, the pool rolls.
-func PoolHash(pool *shootpkg.Pool, networks []v1alpha1.NetworkStatus) (string, error) {
+// Hash ends the names of a pool's MachineClasses. When it changes, the pool rolls.
+func Hash(pool *shootpkg.Pool, networks []v1alpha1.NetworkStatus) (string, error) {
 	traits, err := Traits(pool, networks)
 	if err != nil {
 		return "", err

@@ -14,7 +14,7 @@ import (
 
 func hashOf(t *testing.T, c fixture.Case) string {
 	shoot := c.Resolved(t)
-	hash, err := desiredpool.PoolHash(shoot.Pools[0], shoot.Networks)
+	hash, err := desiredpool.Hash(shoot.Pools[0], shoot.Networks)
 	require.NoError(t, err)
 	return hash
 }

@@ -42,7 +42,7 @@ func (s *checker) checkPodNetwork(ctx context.Context, hosts []corev1.Node) {
 	}
 
 	networking := *s.Shoot.Spec.Networking
-	for _, own := range shootpkg.ShootRanges(networking) {
+	for _, own := range shootpkg.Ranges(networking) {
 		for i, ranges := range [][]string{podRanges, serviceRanges} {
 			if other, found := findPrefix(ranges, own.Prefix.Overlaps); found {
 				s.report(Error, check, own.Path, "give the shoot another range, or a node network of its own",

@@ -50,9 +50,9 @@ func stall(kind StallKind, patience time.Duration, class errorclass.Class, forma
 	return Stall{Kind: kind, Patience: patience, Err: errorclass.Errorf(class, format, args...)}
 }
 
-// VMStalls returns what keeps a VM from starting, the most telling first. The states of its volumes tell more than all but
+// Stalls returns what keeps a VM from starting, the most telling first. The states of its volumes tell more than all but
 // those of its conditions, so they are passed in.
-func VMStalls(vm *kubevirtv1.VirtualMachine, ofVolumes []Stall) []Stall {
+func Stalls(vm *kubevirtv1.VirtualMachine, ofVolumes []Stall) []Stall {
 	if vm.Status.Ready || vm.Status.PrintableStatus == kubevirtv1.VirtualMachineStatusRunning {
 		return nil
 	}

@@ -57,7 +57,7 @@ func TestRecordedScenesGetTheirVerdicts(t *testing.T) {
 			for i, step := range steps {
 				stalls := vmstatus.VolumeStalls(step)
 				if vm != nil {
-					stalls = vmstatus.VMStalls(vm, stalls)
+					stalls = vmstatus.Stalls(vm, stalls)
 				}
 				require.Nil(t, timer.Observe(stalls, now), "no verdict at first sight")
 				duration := time.Minute
@@ -74,7 +74,7 @@ func TestRecordedScenesGetTheirVerdicts(t *testing.T) {
 }
 
 func TestAPendingClaimIsGivenTime(t *testing.T) {
-	stalls := vmstatus.VMStalls(fixture.Patch(t, &kubevirtv1.VirtualMachine{},
+	stalls := vmstatus.Stalls(fixture.Patch(t, &kubevirtv1.VirtualMachine{},
 		`status: {created: true, conditions: [{type: Synchronized, status: "False", message: PVC pending}]}`), nil)
 	require.Len(t, stalls, 1)
 	require.Equal(t, 5*time.Minute, stalls[0].Patience)

@@ -109,7 +109,7 @@ func (f *findings) nextHop(text string, subnet netip.Prefix, path *field.Path) n
 
 func (f *findings) subnet(text string, networking gardencorev1beta1.Networking, path *field.Path) netip.Prefix {
 	subnet := f.cidr(text, path)
-	for _, other := range shootpkg.ShootRanges(networking) {
+	for _, other := range shootpkg.Ranges(networking) {
 		f.invalidIf(subnet.Overlaps(other.Prefix), path, text, fmt.Sprintf("overlaps %s (%s)", other.Path, other.Prefix))
 	}
 	return subnet

@@ -73,7 +73,7 @@ func (r *reconciler) follow(
 ) error {
 	ofVolumes, volumesErr := r.volumeStalls(ctx, connection, vm, machine)
 	now := r.now()
-	stall := timer.Observe(vmstatus.VMStalls(vm, ofVolumes), now)
+	stall := timer.Observe(vmstatus.Stalls(vm, ofVolumes), now)
 	reported := strings.HasPrefix(machine.Status.LastOperation.Description, stallPrefix)
 	switch {
 	case stall != nil:
