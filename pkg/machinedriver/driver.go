@@ -48,7 +48,7 @@ func (d *Driver) open(
 	if err != nil {
 		return nil, nil, err
 	}
-	return spec, scope.ClaimingIn(spec.ClaimNamespaces...), nil
+	return spec, scope.ClaimingFor(spec.Networks, spec.ClaimNamespaces), nil
 }
 
 // connection returns that of the controllers, or nil.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"slices"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,11 +27,7 @@ type Blueprint interface {
 func (s *Scope) CreateMachine(
 	ctx context.Context, blueprint Blueprint, networks []v1alpha1.NetworkStatus, userData []byte,
 ) error {
-	vm, namespaces := blueprint.VM(), slices.Clone(s.ClaimNamespaces())
-	for _, network := range networks {
-		namespaces = append(namespaces, network.ClaimNamespace)
-	}
-	s = s.ClaimingIn(namespaces...)
+	s, vm := s.ClaimingFor(networks, nil), blueprint.VM()
 	addresses, err := s.claimAddresses(ctx, blueprint, vm.Name, networks)
 	var secret *corev1.Secret
 	if err == nil {

@@ -17,11 +17,15 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // pageSize keeps one answer at a few megabytes.
 const pageSize = 500
+
+// maxPages ends the lists of a server that a tenant has chosen. It is room for 200,000 objects.
+const maxPages = 400
 
 // NewOperatorClient returns a client with a person's own kubeconfig, which may run an exec plugin or use a proxy.
 func NewOperatorClient(program string, config *rest.Config, namespace string) (*Client, error) {
@@ -46,7 +50,12 @@ func (c *Client) ScopeIn(namespace string, owner v1alpha1.Owner) (*Scope, error)
 
 // Each is Browse in pages, so that memory does not grow with the cluster. T is the type of the list's items.
 func Each[T any](ctx context.Context, c *Client, empty client.ObjectList, options client.ListOptions, visit func(*T)) error {
-	for options.Limit = pageSize; ; {
+	options.Limit = pageSize
+	for pages := 0; ; pages++ {
+		if pages == maxPages && !c.isOperator {
+			return errorclass.Errorf(errorclass.Transient, "the provider cluster lists more than %d %s in namespace %s",
+				maxPages*pageSize, kindOf(empty).resource, options.Namespace)
+		}
 		page := empty.DeepCopyObject().(client.ObjectList)
 		if found, err := c.Browse(ctx, page, options); !found {
 			return err

@@ -20,26 +20,55 @@ import (
 type Scope struct {
 	*Client
 	Owner v1alpha1.Owner
-	// claimNamespaces are those beside its own in which the shoot may have claims. It is a pointer to keep Scopes comparable.
-	claimNamespaces *[]string
+	// elsewhere is a pointer to keep Scopes comparable.
+	elsewhere *claimNamespaces
 	// cache, if there is one, spares a removal its polling.
 	cache *Cache
 }
 
+// claimNamespaces are those beside its own in which a shoot may have claims, sorted.
+type claimNamespaces struct {
+	present []string
+	// former ones may be gone, or closed to the shoot, and so are not watched.
+	former []string
+}
+
 // WithCache returns a Scope that waits for removals by the cache's watches. The cache may be nil.
 func (s *Scope) WithCache(cache *Cache) *Scope {
-	return &Scope{Client: s.Client, Owner: s.Owner, claimNamespaces: s.claimNamespaces, cache: cache}
+	return &Scope{Client: s.Client, Owner: s.Owner, elsewhere: s.elsewhere, cache: cache}
 }
 
 // ClaimingIn returns a Scope that also finds and removes the shoot's claims in these namespaces.
 func (s *Scope) ClaimingIn(namespaces ...string) *Scope {
-	others := sets.List(sets.New(namespaces...).Delete(s.Namespace(), ""))
-	return &Scope{Client: s.Client, Owner: s.Owner, claimNamespaces: &others}
+	return s.claimingIn(namespaces, nil)
 }
 
-// ClaimNamespaces returns the namespaces beside its own in which the Scope looks for claims, sorted.
+// ClaimingFor is ClaimingIn for the claim namespaces of these networks, and for others that the shoot has used.
+func (s *Scope) ClaimingFor(networks []v1alpha1.NetworkStatus, used []string) *Scope {
+	var present, former []string
+	for _, network := range networks {
+		present, former = append(present, network.ClaimNamespace), append(former, network.FormerClaimNamespaces...)
+	}
+	return s.claimingIn(present, append(former, used...))
+}
+
+func (s *Scope) claimingIn(present, former []string) *Scope {
+	present = append(slices.Clone(present), s.ClaimNamespaces()...)
+	former = append(former, s.FormerClaimNamespaces()...)
+	return &Scope{Client: s.Client, Owner: s.Owner, elsewhere: &claimNamespaces{
+		present: sets.List(sets.New(present...).Delete(s.Namespace(), "")),
+		former:  sets.List(sets.New(former...).Delete(s.Namespace(), "").Delete(present...)),
+	}}
+}
+
+// ClaimNamespaces returns the namespaces beside its own in which the Scope makes claims, sorted.
 func (s *Scope) ClaimNamespaces() []string {
-	return ptr.Deref(s.claimNamespaces, nil)
+	return ptr.Deref(s.elsewhere, claimNamespaces{}).present
+}
+
+// FormerClaimNamespaces returns the others in which it looks for claims, sorted.
+func (s *Scope) FormerClaimNamespaces() []string {
+	return ptr.Deref(s.elsewhere, claimNamespaces{}).former
 }
 
 // Get reads one of the shoot's objects, and reports whether it exists. Another's object of that name is a NameClash.
@@ -64,12 +93,16 @@ func (s *Scope) listIn(ctx context.Context, namespace string, into client.Object
 func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {
 	namespaces := []string{s.Namespace()}
 	if kind == leases {
-		namespaces = append(namespaces, s.ClaimNamespaces()...)
+		namespaces = slices.Concat(namespaces, s.ClaimNamespaces(), s.FormerClaimNamespaces())
 	}
 	var objects []metav1.PartialObjectMetadata
 	for _, namespace := range namespaces {
 		list := kind.metadataList()
-		if err := s.listIn(ctx, namespace, list, with); err != nil {
+		err := s.listIn(ctx, namespace, list, with)
+		if slices.Contains(s.FormerClaimNamespaces(), namespace) {
+			err = ignoreRetired(err)
+		}
+		if err != nil {
 			return nil, err
 		}
 		objects = append(objects, list.Items...)

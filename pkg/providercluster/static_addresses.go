@@ -40,7 +40,7 @@ func (c *Cache) StaticAddresses(ctx context.Context, machine string) (StaticAddr
 }
 
 func (a StaticAddresses) add(claim metav1.Object) {
-	if address, err := netip.ParseAddr(claim.GetAnnotations()[naming.AnnotationAddress]); err == nil {
+	if address := claimedAddress(claim); address.IsValid() {
 		holder := ipam.HolderOf(claim)
 		a[machineOnNetwork{holder.Machine, holder.Network}] = address
 	}

@@ -60,7 +60,7 @@ func (e *External) remember(ctx context.Context, shoot *gardencorev1beta1.Shoot,
 			continue
 		}
 		if _, denied := scope.ClaimsIn(ctx, network.ClaimNamespace); denied == nil {
-			scope = scope.ClaimingIn(append(scope.ClaimNamespaces(), network.ClaimNamespace)...)
+			scope = scope.ClaimingIn(network.ClaimNamespace)
 		}
 	}
 	e.scopes.Store(scope.Owner, scope)

@@ -98,7 +98,7 @@ func (p *Probe) prepare(ctx context.Context) error {
 		if _, err := p.scope.ClaimsIn(ctx, network.ClaimNamespace); err != nil {
 			return err
 		}
-		p.scope = p.scope.ClaimingIn(append(p.scope.ClaimNamespaces(), network.ClaimNamespace)...)
+		p.scope = p.scope.ClaimingIn(network.ClaimNamespace)
 	}
 	for _, object := range desiredpool.SharedObjects(p.shoot) {
 		if ctx.Err() != nil {

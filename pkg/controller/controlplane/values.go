@@ -62,7 +62,6 @@ func (p valuesProvider) input(
 		Owner:             shoot.Owner,
 		Config:            config,
 		Networks:          shoot.Networks,
-		ClaimNamespaces:   shoot.ClaimNamespaces,
 		IPFamilies:        shoot.IPFamilies,
 		VolumeTypes:       shoot.Profile.PersistentVolumeTypes(),
 		Profile:           shoot.Profile,

@@ -1,6 +1,7 @@
 package infrastructure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
@@ -40,7 +42,7 @@ func settleOfferedNetworks(
 			}
 		}
 		before := slices.IndexFunc(state.Networks, func(candidate v1alpha1.NetworkStatus) bool {
-			return shootnetworks.Choice(candidate) == shootnetworks.Choice(*network)
+			return candidate.ProfileNetwork == network.ProfileNetwork && candidate.Default == network.Default
 		})
 		switch {
 		case before >= 0 && (!areValid || denied != nil):
@@ -54,6 +56,12 @@ func settleOfferedNetworks(
 	}
 	shootnetworks.SortNetworks(status.Networks)
 
+	for i := range status.Networks {
+		network := &status.Networks[i]
+		if network.FormerClaimNamespaces, err = formerClaimNamespaces(ctx, scope, *network, state); err != nil {
+			return err
+		}
+	}
 	// A namespace that no network names any more is kept until the last VM with a claim there has gone.
 	for _, namespace := range sets.List(sets.New(state.ClaimNamespaces...).Difference(inUse)) {
 		claims, err := scope.ClaimsIn(ctx, namespace)
@@ -66,6 +74,36 @@ func settleOfferedNetworks(
 			}
 		}
 	}
-	status.ClaimNamespaces = scope.ClaimingIn(inUse.UnsortedList()...).ClaimNamespaces()
+	status.ClaimNamespaces = sets.List(inUse.Delete(scope.Namespace(), ""))
 	return nil
+}
+
+// formerClaimNamespaces returns those that an offered network has had, as long as any shoot has a claim of its addresses there.
+func formerClaimNamespaces(
+	ctx context.Context, scope *providercluster.Scope, network v1alpha1.NetworkStatus, state *v1alpha1.InfrastructureStatus,
+) (former []string, _ error) {
+	pools := ipam.Pools([]v1alpha1.NetworkStatus{network})
+	if network.ProfileNetwork == "" || len(pools) == 0 {
+		return nil, nil
+	}
+	// Earlier releases have not noted which network a namespace was for.
+	candidates := sets.New(state.ClaimNamespaces...)
+	for _, before := range state.Networks {
+		candidates.Delete(before.ClaimNamespace)
+	}
+	for _, before := range state.Networks {
+		if before.ProfileNetwork == network.ProfileNetwork {
+			candidates.Insert(before.FormerClaimNamespaces...).Insert(cmp.Or(before.ClaimNamespace, scope.Namespace()))
+		}
+	}
+	for _, namespace := range sets.List(candidates.Delete(cmp.Or(network.ClaimNamespace, scope.Namespace()))) {
+		claims, err := scope.FormerClaims(ctx, pools[0], namespace)
+		if err != nil {
+			return nil, err
+		}
+		if len(claims) > 0 {
+			former = append(former, namespace)
+		}
+	}
+	return former, nil
 }

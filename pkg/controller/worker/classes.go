@@ -12,11 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 func (d *delegate) DeployMachineClasses(ctx context.Context) error {
@@ -46,7 +48,44 @@ func (d *delegate) DeployMachineClasses(ctx context.Context) error {
 			return err
 		}
 	}
+	return d.moveClaimsOfOtherClasses(ctx)
+}
+
+// moveClaimsOfOtherClasses is for the classes of a rollout's old machines, which Gardener's actuator no longer writes.
+func (d *delegate) moveClaimsOfOtherClasses(ctx context.Context) error {
+	var classes machinev1alpha1.MachineClassList
+	if err := d.SeedReader.List(ctx, &classes, client.InNamespace(d.worker.Namespace)); err != nil {
+		return err
+	}
+	for _, class := range classes.Items {
+		spec, err := desiredmachine.ClassSpec(&class)
+		if err != nil || !moveClaims(spec, d.shoot) { // the Machines of a class that cannot be read report that
+			continue
+		}
+		patch := client.MergeFrom(class.DeepCopy())
+		if class.ProviderSpec.Raw, err = json.Marshal(spec); err == nil {
+			err = d.SeedClient.Patch(ctx, &class, patch)
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("cannot write MachineClass %s: %w", class.Name, err)
+		}
+	}
 	return nil
+}
+
+// moveClaims has a class that otherwise stays as it was claim its addresses where the shoot does now. It reports a change.
+func moveClaims(spec *v1alpha1.MachineProviderSpec, shoot *shootpkg.Shoot) bool {
+	before := spec.DeepCopy()
+	for i, network := range spec.Networks {
+		for _, now := range shoot.Networks {
+			if network.ProfileNetwork != "" && now.ProfileNetwork == network.ProfileNetwork &&
+				now.EffectiveAddressing().Type == v1alpha1.AddressingStatic {
+				spec.Networks[i].ClaimNamespace, spec.Networks[i].FormerClaimNamespaces = now.ClaimNamespace, now.FormerClaimNamespaces
+			}
+		}
+	}
+	spec.ClaimNamespaces = shoot.ClaimNamespaces
+	return !equality.Semantic.DeepEqual(before, spec)
 }
 
 // deployDeletionClass lets a Worker go that has no class, because it never was valid or an earlier attempt removed

@@ -103,7 +103,9 @@ func (d *delegate) keepPool(
 		switch err = d.SeedReader.Get(ctx, client.ObjectKey{Namespace: d.worker.Namespace, Name: name}, class); {
 		case err == nil:
 			zone.NodeTemplate = class.NodeTemplate
-			zone.Spec, err = desiredmachine.ClassSpec(class)
+			if zone.Spec, err = desiredmachine.ClassSpec(class); err == nil {
+				moveClaims(zone.Spec, d.shoot)
+			}
 		case len(unresolved) > 0:
 			// Classes do not move to another seed. This one serves the Machines that exist, and makes no new VM.
 			zone.Spec.VM, zone.Spec.CachedImage = nil, nil

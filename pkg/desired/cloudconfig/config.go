@@ -14,7 +14,7 @@ type Config struct {
 	// Namespace is the provider namespace.
 	Namespace string         `json:"namespace"`
 	Owner     v1alpha1.Owner `json:"owner"`
-	// ClaimNamespaces are those beside its own in which the shoot may have claims of addresses.
+	// ClaimNamespaces are those beside its own in which the shoot claims its nodes' addresses.
 	ClaimNamespaces []string `json:"claimNamespaces,omitempty"`
 	// IPFamilies are those of which a Node gets an address.
 	IPFamilies []corev1.IPFamily `json:"ipFamilies"`

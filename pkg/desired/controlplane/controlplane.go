@@ -52,8 +52,6 @@ type ControlPlane struct {
 	Owner    v1alpha1.Owner
 	Config   *v1alpha1.ControlPlaneConfig
 	Networks []v1alpha1.NetworkStatus
-	// ClaimNamespaces are those beside its own in which the shoot may have claims of addresses.
-	ClaimNamespaces []string
 	// IPFamilies are the shoot's. Default: IPv4.
 	IPFamilies []corev1.IPFamily
 	// VolumeTypes are those that get a StorageClass.

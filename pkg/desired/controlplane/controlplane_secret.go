@@ -33,7 +33,11 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 
 	config := cloudconfig.Config{
 		Kubeconfig: providerKubeconfigPath, Namespace: creds.Namespace, Owner: c.Owner, IPFamilies: c.IPFamilies,
-		OnPodNetwork: shootnetworks.NodeNetwork(c.Networks) == nil, ClaimNamespaces: c.ClaimNamespaces,
+		OnPodNetwork: shootnetworks.NodeNetwork(c.Networks) == nil,
+	}
+	// A former namespace may be gone, and a watch of it would hold up the others.
+	if network := shootnetworks.NodeNetwork(c.Networks); network != nil && network.ClaimNamespace != "" {
+		config.ClaimNamespaces = []string{network.ClaimNamespace}
 	}
 	if len(config.IPFamilies) == 0 {
 		config.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}

@@ -26,8 +26,11 @@ type Machine struct {
 
 // ObjectMeta returns the metadata of one of the machine's objects, without the labels that its type has for the VM alone.
 func (m Machine) ObjectMeta(name string) metav1.ObjectMeta {
-	meta := naming.ObjectMeta(name, m.Namespace, m.Class.Owner,
-		m.Class.VM.Template.ObjectMeta.Labels, map[string]string{naming.LabelMachine: m.Name})
+	ofClass := map[string]string{naming.LabelPool: m.Class.Pool} // a class that could not be built has no template
+	if m.Class.VM != nil {
+		ofClass = m.Class.VM.Template.ObjectMeta.Labels
+	}
+	meta := naming.ObjectMeta(name, m.Namespace, m.Class.Owner, ofClass, map[string]string{naming.LabelMachine: m.Name})
 	maps.DeleteFunc(meta.Labels, func(key, _ string) bool { return !naming.IsOurKey(key) })
 	return meta
 }

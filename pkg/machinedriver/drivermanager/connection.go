@@ -64,12 +64,12 @@ func (m *Manager) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var claimNamespaces []string
 	for _, spec := range specs {
-		claimNamespaces = append(claimNamespaces, spec.ClaimNamespaces...)
+		scope = scope.ClaimingFor(spec.Networks, spec.ClaimNamespaces)
 	}
-	scope = scope.ClaimingIn(claimNamespaces...)
-	if present := m.Connection(); present.Serves(scope) && slices.Equal(present.ClaimNamespaces(), scope.ClaimNamespaces()) {
+	if present := m.Connection(); present.Serves(scope) && slices.Equal(present.ClaimNamespaces(), scope.ClaimNamespaces()) &&
+		slices.Equal(present.FormerClaimNamespaces(), scope.FormerClaimNamespaces()) {
+		m.Trigger() // a class may have changed
 		return nil
 	}
 

@@ -17,7 +17,10 @@ type Pool struct {
 	Network string
 	// ClaimNamespace is where its addresses are claimed; empty for the provider namespace.
 	ClaimNamespace string
-	Addresses      *netipx.IPSet
+	// FormerClaimNamespaces still hold claims in its Subnet, which also has the addresses of ranges that it no longer hands out.
+	FormerClaimNamespaces []string
+	Subnet                netip.Prefix
+	Addresses             *netipx.IPSet
 }
 
 // Pools returns the pool of each static network.
@@ -26,7 +29,7 @@ func Pools(networks []v1alpha1.NetworkStatus) []Pool {
 	for _, network := range networks {
 		if addressing := network.EffectiveAddressing(); addressing.Type == v1alpha1.AddressingStatic {
 			pool := NewPool(network.Name, addressing)
-			pool.ClaimNamespace = network.ClaimNamespace
+			pool.ClaimNamespace, pool.FormerClaimNamespaces = network.ClaimNamespace, network.FormerClaimNamespaces
 			pools = append(pools, pool)
 		}
 	}
@@ -40,7 +43,8 @@ func NewPool(network string, addressing v1alpha1.Addressing) Pool {
 		set.AddRange(ParseRange(addresses))
 	}
 	// Point-to-point subnets have no addresses of their own.
-	if subnet, err := netip.ParsePrefix(addressing.Subnet); err == nil && subnet.Bits() < subnet.Addr().BitLen()-1 {
+	subnet, err := netip.ParsePrefix(addressing.Subnet)
+	if err == nil && subnet.Bits() < subnet.Addr().BitLen()-1 {
 		set.Remove(subnet.Masked().Addr())
 		if subnet.Addr().Is4() {
 			set.Remove(netipx.PrefixLastIP(subnet))
@@ -56,7 +60,7 @@ func NewPool(network string, addressing v1alpha1.Addressing) Pool {
 		}
 	}
 	addresses, _ := set.IPSet() // the set holds all that was valid
-	return Pool{Network: network, Addresses: addresses}
+	return Pool{Network: network, Subnet: subnet, Addresses: addresses}
 }
 
 // ParseRange returns an invalid range unless both ends are addresses of one family, in order.

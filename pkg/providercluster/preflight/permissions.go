@@ -54,7 +54,7 @@ func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, er
 	missing := s.missing(ctx, leases("get watch update"), namespaced(cdiGroup, "datavolumes", "watch patch"),
 		namespaced(snapshotv1.GroupName, "volumesnapshots", "patch"))
 	for _, other := range scope.ClaimNamespaces() {
-		// A shoot may have lost all access to a claim namespace that its networks no longer use.
+		// No access at all is another fault, which the check of the networks reports.
 		if missing == "" && s.missingIn(ctx, other, leases("list")) == "" {
 			namespace, missing = other, s.missingIn(ctx, other, leases("watch"))
 		}

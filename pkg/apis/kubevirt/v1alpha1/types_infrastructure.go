@@ -154,6 +154,8 @@ type NetworkStatus struct {
 	ProfileNetwork string `json:"profileNetwork,omitempty"`
 	// ClaimNamespace is where its static addresses are claimed. Default: the provider namespace.
 	ClaimNamespace string `json:"claimNamespace,omitempty"`
+	// FormerClaimNamespaces still hold claims of its addresses. Until all of those have moved, a new address is claimed there too.
+	FormerClaimNamespaces []string `json:"formerClaimNamespaces,omitempty"`
 	// AddressesMove says that a migrating guest is known to keep its address: the CNI hands out none, or keeps them.
 	AddressesMove bool `json:"addressesMove,omitempty"`
 	// GivesAddresses says that a shared network's CNI is known to hand out addresses. If its config cannot be read,

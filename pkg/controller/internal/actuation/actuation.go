@@ -57,7 +57,7 @@ func (a Access) Scope(
 	if err != nil {
 		return nil, err
 	}
-	return scope.ClaimingIn(state.ClaimNamespaces...), nil
+	return scope.ClaimingFor(state.Networks, state.ClaimNamespaces), nil
 }
 
 // State returns where the shoot's objects are, and its offered networks; nothing before the first object is made. Unlike

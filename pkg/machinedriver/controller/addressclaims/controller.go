@@ -1,11 +1,14 @@
-// Package addressclaims makes the claim of a VM's static address again when somebody has deleted it.
+// Package addressclaims makes the claim of a VM's static address again when somebody has deleted it, and
+// moves the claims of a network that has got another claim namespace.
 package addressclaims
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/netip"
+	"slices"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -37,12 +40,53 @@ func AddToManager(mgr *drivermanager.Manager) error {
 	return mgr.AddController("address-claims", r.reconcile)
 }
 
-// reconcile also carries the claims over when a network gets another claim namespace.
 func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Connection) (reconcile.Result, error) {
 	pools, err := r.AddressPools(ctx)
 	if err != nil || len(pools) == 0 {
 		return reconcile.Result{}, err
 	}
+	result, err := r.restoreMissing(ctx, connection, pools)
+	for _, pool := range pools {
+		for _, former := range pool.FormerClaimNamespaces {
+			isWaiting, moveErr := r.move(ctx, connection, pool, former)
+			if err = errors.Join(err, moveErr); isWaiting {
+				result.RequeueAfter = conflictRetry
+			}
+		}
+	}
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	return result, nil
+}
+
+// move repeats the shoot's claims of a former namespace in the present one. It releases the old ones only when every shoot
+// has done that: one that has not would take their addresses. It reports whether it waits for that.
+func (r *reconciler) move(ctx context.Context, connection *drivermanager.Connection, pool ipam.Pool, former string) (bool, error) {
+	old, err := connection.FormerClaims(ctx, pool, former)
+	if !slices.ContainsFunc(slices.Collect(maps.Values(old)), func(holder ipam.Holder) bool { return holder.Owner == connection.Owner }) {
+		return false, err
+	}
+	present, err := connection.ClaimsIn(ctx, pool.ClaimNamespace)
+	if err != nil {
+		return false, err
+	}
+	ctx = providercluster.WithReason(ctx, "the network's claims move out of namespace "+former)
+	isWaiting := false
+	for address, holder := range old {
+		moved, isClaimed := present[address]
+		isWaiting = isWaiting || moved.Owner != holder.Owner || moved.Machine != holder.Machine
+		if !isClaimed && holder.Owner == connection.Owner {
+			err = errors.Join(err, r.restore(ctx, connection, addressClaim{holder.Machine, pool.ClaimNamespace, address}))
+		}
+	}
+	if isWaiting {
+		return true, err
+	}
+	return false, connection.ReleaseFormerClaims(ctx, pool, former)
+}
+
+func (r *reconciler) restoreMissing(ctx context.Context, connection *drivermanager.Connection, pools []ipam.Pool) (reconcile.Result, error) {
 	missing, err := missingClaims(ctx, connection, pools)
 	if err != nil || len(missing) == 0 {
 		return reconcile.Result{}, err
@@ -115,12 +159,12 @@ func (r *reconciler) restore(ctx context.Context, connection *drivermanager.Conn
 		return err
 	}
 	class, err := r.ClassSpecOf(ctx, machine)
-	if err != nil || class.VM == nil {
+	if err != nil {
 		return err
 	}
 	blueprint := desiredmachine.Machine{Class: class, Namespace: connection.Namespace(), Name: claim.machine}
 	for _, pool := range ipam.Pools(class.Networks) {
-		if pool.Contains(claim.address) {
+		if pool.Subnet.Contains(claim.address) {
 			return client.IgnoreAlreadyExists(connection.Create(ctx, blueprint.AddressClaim(pool.Network, claim.address)))
 		}
 	}
