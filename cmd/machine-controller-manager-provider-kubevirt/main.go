@@ -4,6 +4,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/component-base/cli"
 	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver"
@@ -44,7 +46,13 @@ func main() {
 
 func run(ctx context.Context, server *options.MCServer) error {
 	logf.SetLogger(klog.Background())
-	seed, err := seedConfig(server)
+	seed, seedErr := restConfig(server, cmp.Or(server.ControlKubeconfig, server.TargetKubeconfig))
+	target, targetErr := restConfig(server, server.TargetKubeconfig)
+	if err := errors.Join(seedErr, targetErr); err != nil {
+		return err
+	}
+	target.Timeout = time.Minute
+	shoot, err := client.New(target, client.Options{})
 	if err != nil {
 		return err
 	}
@@ -58,16 +66,15 @@ func run(ctx context.Context, server *options.MCServer) error {
 
 	// MCM's library serves the default registry.
 	prometheus.MustRegister(append(providercluster.Collectors(), machinedriver.Collectors()...)...)
-	machines := machinedriver.New(providercluster.NewClients(program))
+	machines := machinedriver.New(providercluster.NewClients(program), shoot)
 	stopped := make(chan error)
 	go func() { stopped <- machines.Supervise(ctx, seed, supervision) }()
 	go func() { stopped <- app.Run(server, machines) }()
 	return <-stopped
 }
 
-// seedConfig reads the kubeconfig flags as MCM's library does.
-func seedConfig(server *options.MCServer) (*rest.Config, error) {
-	path := cmp.Or(server.ControlKubeconfig, server.TargetKubeconfig)
+// restConfig reads a kubeconfig flag as MCM's library does.
+func restConfig(server *options.MCServer, path string) (*rest.Config, error) {
 	if path == "inClusterConfig" {
 		path = ""
 	}

@@ -14,8 +14,8 @@ func drainPlanCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "drain-plan HOST...",
 		Short: "Say what draining hosts does to the nodes on them",
-		Long: `Says for each node on these hosts whether a drain migrates or replaces it and why, which data volumes it loses, and
-whether another host has room. It changes nothing. The exit code is 1 if a node finds no room.`,
+		Long: `Says for each node on these hosts whether a drain migrates it, replaces it or waits, and why, which data volumes it
+loses, and whether another host has room. It changes nothing. The exit code is 1 if a node finds no room.`,
 		Example: "  gardener-kubevirt drain-plan host-17 host-18",
 		Args:    cobra.MinimumNArgs(1),
 	}

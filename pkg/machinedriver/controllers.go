@@ -24,17 +24,17 @@ type SupervisorOptions struct {
 	Namespace string
 	// Identity is this process's name in MCM's lease; empty if there is no leader election.
 	Identity string
-	// Now is the clock by which the start of a VM is timed.
+	// Now is the clock by which the start and the migration of a VM are timed.
 	Now func() time.Time
 }
 
 // Supervise runs the controllers beside the driver until ctx ends.
 func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options SupervisorOptions) error {
-	mgr, err := drivermanager.New(seed, options.Namespace, options.Identity, d.providers)
+	mgr, err := drivermanager.New(seed, options.Namespace, options.Identity, d.providers, d.nodes)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(evacuation.AddToManager(mgr), startup.AddToManager(mgr, options.Now),
+	if err := errors.Join(evacuation.AddToManager(mgr, options.Now), startup.AddToManager(mgr, options.Now),
 		metrics.AddToManager(mgr),
 		leftovers.AddToManager(mgr), addressclaims.AddToManager(mgr), retry.AddToManager(mgr)); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 
 func TestADeletionOutlastsTheGuestsGracePeriod(t *testing.T) {
 	waitFor := func(c fixture.Case) time.Duration {
-		return New(nil).shutdownWait(t.Context(), c.Zone(t).Spec, nil, "vm")
+		return New(nil, nil).shutdownWait(t.Context(), c.Zone(t).Spec, nil, "vm")
 	}
 	require.Greater(t, waitFor(fixture.Case{ProfileConfig: "machineTypes: [{name: standard, vm: {terminationGracePeriodSeconds: 600}}]"}),
 		600*time.Second+vmstatus.ShutdownMargin)

@@ -12,6 +12,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	mcmstatus "github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/status"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
@@ -23,6 +24,7 @@ import (
 // Driver implements MCM's driver interface. Every method can be repeated after failing at any step.
 type Driver struct {
 	providers *providercluster.Clients
+	nodes     drivermanager.Nodes
 	// controllers is set while Supervise runs.
 	controllers atomic.Pointer[drivermanager.Manager]
 	// lastFullList is when the provider cluster was last asked for all parts of machines.
@@ -31,9 +33,9 @@ type Driver struct {
 
 var _ mcmdriver.Driver = (*Driver)(nil)
 
-// New returns a Driver.
-func New(providers *providercluster.Clients) *Driver {
-	return &Driver{providers: providers}
+// New returns a Driver. It reads Nodes from shoot.
+func New(providers *providercluster.Clients, shoot client.Reader) *Driver {
+	return &Driver{providers: providers, nodes: drivermanager.Nodes{Shoot: shoot}}
 }
 
 // open returns a class's spec, and its owner's view of the provider cluster.

@@ -24,6 +24,10 @@ const (
 	LabelMigratingPool = labelPrefix + "migrating-pool"
 	// LabelNotGranted is on that Lease if the shoot's credentials may not migrate.
 	LabelNotGranted = labelPrefix + "not-granted"
+	// LabelSparingPool names, on a Lease of the same name, a pool that can spare nodes before their successors are Ready.
+	LabelSparingPool = labelPrefix + "sparing-pool"
+	// LabelNote has, on a Lease, the topic of what the driver says there about a machine.
+	LabelNote = labelPrefix + "note"
 	// LabelToken marks a Secret that a service account's token is bound to.
 	LabelToken = labelPrefix + "token"
 	// LabelPool and LabelMachine are on all that belongs to one node.
@@ -58,6 +62,30 @@ const (
 	AnnotationNetwork = labelPrefix + "network"
 )
 
+// Annotations on the Leases of pools and notes.
+const (
+	// AnnotationMovableNetworks lists the networks on which a pool's VMs keep their addresses when they migrate.
+	AnnotationMovableNetworks = labelPrefix + "movable-networks"
+	// AnnotationSpareNodes says how many nodes each zone of a pool can spare, as zone=count.
+	AnnotationSpareNodes = labelPrefix + "spare-nodes"
+	AnnotationNote       = labelPrefix + "note"
+	AnnotationCause      = labelPrefix + "cause"
+)
+
+// Annotations on a VM's instance.
+const (
+	// AnnotationAddressesMove says whether it keeps its addresses when it migrates, by the networks that it was made with.
+	AnnotationAddressesMove = labelPrefix + "addresses-move"
+	// AnnotationForceEvacuation names the host that it is to leave without waiting for a successor.
+	AnnotationForceEvacuation = labelPrefix + "force-evacuation"
+)
+
+// LabelSuccessorOf names, on a Machine that has not yet joined its MachineSet, the Machine that it is to replace.
+const LabelSuccessorOf = labelPrefix + "successor-of"
+
+// LabelStray has, on a Machine that was made only to delete a node, that node's pool.
+const LabelStray = labelPrefix + "stray"
+
 // LabelHost names, on a shoot's Node, the host of its VM.
 const LabelHost = labelPrefix + "host"
 
@@ -86,6 +114,10 @@ const AnnotationDeadline = labelPrefix + "deadline"
 const (
 	// AnnotationTemplateChanged is when a MachineClass last got another VM template, in RFC 3339.
 	AnnotationTemplateChanged = labelPrefix + "template-changed"
+	// AnnotationEvacuation says what a Machine waits for whose VM must leave its host.
+	AnnotationEvacuation = labelPrefix + "evacuation"
+	// AnnotationMachineSet names the MachineSet that a successor will join.
+	AnnotationMachineSet = labelPrefix + "machine-set"
 	// AnnotationMigrated marks a Machine that is to be replaced, as its VM was migrated without its addresses.
 	AnnotationMigrated = labelPrefix + "migrated-without-addresses"
 )

@@ -82,14 +82,14 @@ func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.Tra
 	return c, nil
 }
 
-// dropSpecs keeps the cache small: of VMs, only metadata, status and the grace period are looked at.
+// dropSpecs keeps the cache small: of VMs, only metadata, status, networks and the grace period are looked at.
 func dropSpecs(object any) (any, error) {
 	switch object := object.(type) {
 	case *kubevirtv1.VirtualMachine:
 		object.Spec = kubevirtv1.VirtualMachineSpec{}
 	case *kubevirtv1.VirtualMachineInstance:
 		object.Spec = kubevirtv1.VirtualMachineInstanceSpec{
-			TerminationGracePeriodSeconds: object.Spec.TerminationGracePeriodSeconds,
+			TerminationGracePeriodSeconds: object.Spec.TerminationGracePeriodSeconds, Networks: object.Spec.Networks,
 		}
 	}
 	return cache.TransformStripManagedFields()(object)

@@ -10,7 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -77,6 +79,14 @@ func Owned(namespace string, withLabels ...string) client.ListOptions {
 	return options
 }
 
+// Marks selects, among the Leases of a namespace or with "" of all, those of shoots that belong to no machine.
+func Marks(namespace string) client.ListOptions {
+	options := Owned(namespace)
+	ofNoMachine, _ := labels.NewRequirement(naming.LabelMachine, selection.DoesNotExist, nil) // the key is valid
+	options.LabelSelector = options.LabelSelector.Add(*ofNoMachine)
+	return options
+}
+
 // Recent lets the API server answer from its cache, which may be a moment behind, and spares etcd a read of every object.
 // With the usual version 0, it would not page.
 func Recent(options client.ListOptions) client.ListOptions {
@@ -118,11 +128,15 @@ func (c *Client) ownedObjects(ctx context.Context, kinds []kind, options client.
 	return found, nil
 }
 
-// KubernetesVersion returns the version of the provider cluster's API server.
-func (c *Client) KubernetesVersion() (string, error) {
+func (c *Client) discoveryClient() (*discovery.DiscoveryClient, error) {
 	config := rest.CopyConfig(c.config)
 	config.Timeout = requestTimeout
-	server, err := discovery.NewDiscoveryClientForConfig(config)
+	return discovery.NewDiscoveryClientForConfig(config)
+}
+
+// KubernetesVersion returns the version of the provider cluster's API server.
+func (c *Client) KubernetesVersion() (string, error) {
+	server, err := c.discoveryClient()
 	if err != nil {
 		return "", err
 	}

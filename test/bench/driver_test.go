@@ -25,6 +25,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
@@ -44,7 +45,7 @@ func BenchmarkCreation(b *testing.B) {
 	const turn = 25
 	land, tenant := start(b)
 	spec := fixture.Case{}.Zone(b).Spec
-	machineDriver := machinedriver.New(providercluster.NewClients("driver"))
+	machineDriver := machinedriver.New(providercluster.NewClients("driver"), fake.NewFakeClient())
 	create := creator(b, machineDriver, tenant, spec)
 	supervise(b, land, machineDriver, tenant, spec)
 
@@ -83,7 +84,7 @@ func BenchmarkStaticAddresses(b *testing.B) {
 	land, tenant := start(b)
 	spec := fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(b).Spec
 	fresh := func() func(int) error {
-		return creator(b, machinedriver.New(providercluster.NewClients("driver")), tenant, spec)
+		return creator(b, machinedriver.New(providercluster.NewClients("driver"), fake.NewFakeClient()), tenant, spec)
 	}
 	timed(b, 0, size-last, fresh())
 	before := len(requests(b, land, tenant))

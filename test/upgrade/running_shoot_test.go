@@ -105,7 +105,7 @@ func (r recording) requireSameMachines(t *testing.T, shoot *shootpkg.Shoot) {
 	leases := map[string]*coordinationv1.Lease{}
 	for _, lease := range objectsOf[coordinationv1.Lease](t, r) {
 		if lease.Labels[naming.LabelMigratingPool] != "" {
-			require.Equal(t, lease.Name, desiredpool.MigrationMarks(shoot, zones, true)[0].Name)
+			require.Equal(t, lease.Name, desiredpool.Marks(shoot, zones, true)[0].Name)
 		}
 		leases[lease.Labels[naming.LabelMachine]] = lease
 	}

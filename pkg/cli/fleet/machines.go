@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/capacity"
@@ -93,6 +95,16 @@ func Machines(ctx context.Context, api *providercluster.Client, namespace string
 				running[client.ObjectKeyFromObject(instance)] = ofInstance(instance, now)
 			})
 	})
+	topics := []string{providercluster.TopicEvacuation, providercluster.TopicStartup, providercluster.TopicStray}
+	notes := make([]map[client.ObjectKey]providercluster.Note, len(topics))
+	for i, topic := range topics {
+		lists.Go(func() (err error) {
+			if notes[i], err = api.Notes(listing, namespace, topic); errorclass.Of(err) == errorclass.Unauthorized {
+				return nil // the VMs are worth seeing without them
+			}
+			return err
+		})
+	}
 	if err := lists.Wait(); err != nil {
 		return nil, err
 	}
@@ -116,7 +128,12 @@ func Machines(ctx context.Context, api *providercluster.Client, namespace string
 		}
 	}
 	machines := []Machine{}
-	for _, machine := range running {
+	for key, machine := range running {
+		for _, onTopic := range notes {
+			if note, found := onTopic[key]; found {
+				machine.Reason = strings.TrimPrefix(machine.Reason+": "+note.Text, ": ")
+			}
+		}
 		// Its VM has gone. On a dead host, the instance stays.
 		machine.State = cmp.Or(machine.State, string(kubevirtv1.VirtualMachineStatusTerminating))
 		machines = append(machines, machine)

@@ -11,10 +11,12 @@ import (
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 )
 
-// failedMachines gives the reasons of failed Machines with their codes, which Gardener's own check leaves out.
+// failedMachines gives the reasons of failed Machines with their codes, and of late nodes, which Gardener's own check
+// leaves out.
 func (c *checks) failedMachines(
 	ctx context.Context, worker *extensionsv1alpha1.Worker, _ *extensionscontroller.Cluster,
 ) ([]problem, error) {
@@ -31,6 +33,9 @@ func (c *checks) failedMachines(
 				fmt.Sprintf("Machine %s: %s", machine.Name, operation.Description),
 				errorclass.OfMachineCode(operation.ErrorCode).GardenerCodes(),
 			})
+		} else if desiredmachine.IsLate(&machine) {
+			problems = append(problems,
+				problem{fmt.Sprintf("Machine %s: %s", machine.Name, operation.Description), errorclass.Transient.GardenerCodes()})
 		}
 	}
 	return problems, nil

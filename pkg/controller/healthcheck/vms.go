@@ -124,10 +124,8 @@ func addressProblem(instance *kubevirtv1.VirtualMachineInstance, static provider
 		return fmt.Sprintf("VM %s has the address %s, outside spec.networking.nodes (%s); make that range cover the node network",
 			instance.Name, addresses[ofFamily], nodeRange)
 	}
-	for _, transition := range instance.Status.PhaseTransitionTimestamps {
-		if transition.Phase == kubevirtv1.Running && time.Since(transition.PhaseTransitionTimestamp.Time) < bootTime {
-			return ""
-		}
+	if vmstatus.RunningFor(instance, time.Now()) < bootTime {
+		return ""
 	}
 	return fmt.Sprintf(
 		"VM %s has no address on the node network; check the network's DHCP, and that the image runs the QEMU guest agent",

@@ -2,6 +2,8 @@ package worker
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
@@ -15,7 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // actuator adds error codes to Gardener's generic actuator.
@@ -55,6 +59,7 @@ func (a *actuator) Delete(
 }
 
 // withCodes takes the codes of failed Machines from the Machines, as the generic actuator passes on only their text.
+// Of a node that is late, it says nothing, so the first one's reason is added.
 func (a *actuator) withCodes(ctx context.Context, worker *extensionsv1alpha1.Worker, err error) error {
 	if err == nil || errorclass.Of(err) != errorclass.Unclassified {
 		return actuation.WithCodes(err)
@@ -65,9 +70,13 @@ func (a *actuator) withCodes(ctx context.Context, worker *extensionsv1alpha1.Wor
 	}
 	errorCodes := sets.New[gardencorev1beta1.ErrorCode]()
 	for _, machine := range machines.Items {
-		if operation := machine.Status.LastOperation; operation.State == machinev1alpha1.MachineStateFailed {
+		if operation := machine.Status.LastOperation; operation.State == machinev1alpha1.MachineStateFailed &&
+			machine.Labels[naming.LabelSuccessorOf] == "" { // no reconcile waits for a successor
 			errorCodes.Insert(errorclass.OfMachineCode(operation.ErrorCode).GardenerCodes()...)
 		}
+	}
+	if late := slices.IndexFunc(machines.Items, func(machine machinev1alpha1.Machine) bool { return desiredmachine.IsLate(&machine) }); late >= 0 {
+		err = fmt.Errorf("%w; %s", err, machines.Items[late].Status.LastOperation.Description)
 	}
 	return v1beta1helper.NewErrorWithCodes(err, sets.List(errorCodes)...)
 }

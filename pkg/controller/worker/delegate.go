@@ -72,8 +72,8 @@ func (d *delegate) PreReconcileHook(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := d.markMigratingPools(ctx); err != nil { // no node depends on it
-		logf.FromContext(ctx).Error(err, "Cannot show which pools migrate")
+	if err := d.markPools(ctx); err != nil { // no node depends on it
+		logf.FromContext(ctx).Error(err, "Cannot show what a drain does to the pools")
 	}
 	// For a class that it finds missing after this hook, the generic actuator waits to see the old and the new
 	// MachineSet side by side. After a quick rollout the old one is gone, and that wait only ends by time-out.

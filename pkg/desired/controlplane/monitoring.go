@@ -104,9 +104,11 @@ func alerts() []monitoringv1.Rule {
 			"The shoot's credentials for the provider cluster expire soon.",
 			"They have {{ $value | humanizeDuration }} left. Rotate them."),
 		alert("KubeVirtHostDrainStuck", "warning", "1h",
-			`max(gardener_kubevirt_evacuations_pending) > 0 unless sum(increase(gardener_kubevirt_evacuations_total[5m])) > 0`,
+			`max by (cause) (gardener_kubevirt_evacuations_waiting) > 0 `+
+				`unless on () sum(increase(gardener_kubevirt_evacuations_total[5m])) > 0`,
 			"A drain of a provider host waits for this shoot.",
-			"Read the events of its Machines, and look for a PodDisruptionBudget that allows nothing."),
+			"It waits for a {{ $labels.cause }}. The events of the shoot's Machines, and `gardener-kubevirt drain`, say more. "+
+				"A successor needs room on another host; a node-drain is held up by a PodDisruptionBudget."),
 		alert("KubeVirtHostLost", "critical", "1m", `max by (host) (gardener_kubevirt_lost_vms) > 0`,
 			"A host of the provider cluster seems to be dead.",
 			"VMs on {{ $labels.host }} do not stop, and keep their addresses and disks. "+

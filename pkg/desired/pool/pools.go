@@ -56,9 +56,9 @@ func Zones(shoot *shootpkg.Shoot) ([]Zone, error) {
 
 // ProviderSpec returns all that it takes to make one of a pool's VMs in a zone.
 func ProviderSpec(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *v1alpha1.MachineProviderSpec {
-	maintenance := v1alpha1.Replace
-	if pool.Config.HostMaintenance == v1alpha1.Migrate && shootnetworks.SafeToMigrate(shoot.Networks, shoot.PodNetwork) {
-		maintenance = v1alpha1.Migrate
+	maintenance := v1alpha1.Auto
+	if pool.Config.HostMaintenance == v1alpha1.Replace || shootnetworks.LosesPodAddress(shoot.Networks, shoot.PodNetwork) {
+		maintenance = v1alpha1.Replace
 	}
 	project, _ := naming.SplitTechnicalID(shoot.Owner.TechnicalID)
 	return &v1alpha1.MachineProviderSpec{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -88,8 +89,13 @@ func VMTemplate(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *kubevi
 		},
 		Spec: instance,
 	}
-	// Whatever the pool's hostMaintenance, as a change of that replaces no VM. A binding plugin says by itself what it can do.
-	if pod := shoot.PodNetwork; pod.KeepsAddresses && pod.BindingPlugin == "" && shootnetworks.SafeToMigrate(shoot.Networks, pod) {
+	// A VM is never updated, so these hold whatever becomes of the profile's networks and the pool's hostMaintenance.
+	move, known := shootnetworks.AddressesMove(shoot.Networks)
+	if known && len(shoot.Networks) > 0 {
+		metav1.SetMetaDataAnnotation(&vm.Template.ObjectMeta, naming.AnnotationAddressesMove, strconv.FormatBool(move))
+	}
+	// A binding plugin says by itself what it can do.
+	if pod := shoot.PodNetwork; pod.KeepsAddresses && pod.BindingPlugin == "" && move {
 		metav1.SetMetaDataAnnotation(&vm.Template.ObjectMeta, kubevirtv1.AllowPodBridgeNetworkLiveMigrationAnnotation, "true")
 	}
 	return vm

@@ -45,6 +45,7 @@ type Manager struct {
 	manager.Manager
 	// Namespace is the shoot's namespace in the seed.
 	Namespace string
+	Nodes     Nodes
 
 	identity   string
 	providers  *providercluster.Clients
@@ -57,7 +58,7 @@ type Manager struct {
 type Reconciler func(context.Context, *Connection) (reconcile.Result, error)
 
 // New returns a Manager. identity is this process's name in MCM's lease, or empty if there is no leader election.
-func New(seed *rest.Config, namespace, identity string, providers *providercluster.Clients) (*Manager, error) {
+func New(seed *rest.Config, namespace, identity string, providers *providercluster.Clients, nodes Nodes) (*Manager, error) {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), machinev1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func New(seed *rest.Config, namespace, identity string, providers *providerclust
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{Manager: mgr, Namespace: namespace, identity: identity, providers: providers}
+	m := &Manager{Manager: mgr, Namespace: namespace, Nodes: nodes, identity: identity, providers: providers}
 	return m, m.addConnectionController()
 }
 

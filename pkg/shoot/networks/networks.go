@@ -169,10 +169,16 @@ func DefaultDNSPolicy(networks []v1alpha1.NetworkStatus) corev1.DNSPolicy {
 	return corev1.DNSClusterFirst
 }
 
-// SafeToMigrate reports whether all of a VM's addresses move with it. KubeVirt does not check that.
-func SafeToMigrate(networks []v1alpha1.NetworkStatus, podNetwork v1alpha1.PodNetwork) bool {
-	return (NodeNetwork(networks) != nil || podNetwork.KeepsAddresses) &&
-		!slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
+// AddressesMove reports whether a migrated VM keeps its addresses on all of these networks, and whether that is known.
+// KubeVirt does not check it.
+func AddressesMove(networks []v1alpha1.NetworkStatus) (move, known bool) {
+	move = !slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return !network.AddressesMove })
+	return move, move || MigrationLosesAddresses(networks)
+}
+
+// LosesPodAddress reports whether a migrated VM would lose its address on the provider's pod network.
+func LosesPodAddress(networks []v1alpha1.NetworkStatus, podNetwork v1alpha1.PodNetwork) bool {
+	return NodeNetwork(networks) == nil && !podNetwork.KeepsAddresses
 }
 
 // MigrationLosesAddresses reports whether a migrated VM is known to keep an address that its CNI has freed.

@@ -54,7 +54,7 @@ func Pool(
 	f.devices(pool, shoot, configPath.Child("devices"))
 	f.dns(pool.Config, configPath)
 	f.firmware(pool, configPath)
-	oneOf(f, configPath.Child("hostMaintenance"), pool.Config.HostMaintenance, v1alpha1.Replace, v1alpha1.Migrate)
+	oneOf(f, configPath.Child("hostMaintenance"), pool.Config.HostMaintenance, v1alpha1.Auto, v1alpha1.Replace, v1alpha1.Migrate)
 	f.placement(pool, configPath.Child("placement"))
 	f.nodeTemplate(pool.Config.NodeTemplate, configPath.Child("nodeTemplate"))
 	f.architecture(pool, path)
@@ -105,13 +105,13 @@ func (f *findings) migration(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path *f
 	if pool.Config.HostMaintenance != v1alpha1.Migrate {
 		return
 	}
-	f.forbiddenIf(shootnetworks.NodeNetwork(shoot.Networks) == nil && !shoot.PodNetwork.KeepsAddresses, path,
+	f.forbiddenIf(shootnetworks.LosesPodAddress(shoot.Networks, shoot.PodNetwork), path,
 		"on the provider's pod network, a migrated VM would lose its address, "+
 			"unless the CloudProfile says podNetwork.keepsAddresses; "+
-			"use Replace, or mark a network as default")
+			"use Auto, or mark a network as default")
 	for _, network := range shoot.Networks {
 		f.forbiddenIf(shootnetworks.IsTenantNetwork(network) && !network.AddressesMove, path, fmt.Sprintf(
-			"the CNI of network %s hands out addresses, which a migrated VM would lose; use Replace, or Static addressing",
+			"the CNI of network %s hands out addresses, which a migrated VM would lose; use Auto, or Static addressing",
 			network.Name))
 	}
 }

@@ -20,7 +20,8 @@ type MachineProviderSpec struct {
 	Project string `json:"project,omitempty"`
 	// Location is where they are.
 	Location Location `json:"location,omitzero"`
-	// HostMaintenance is Migrate only if the pool asks for it and all networks allow it. Default: Replace.
+	// HostMaintenance is Replace if the pool asks for that, or is on a pod network that does not keep addresses. Otherwise, each
+	// VM is judged by its own networks. Default: Replace.
 	HostMaintenance HostMaintenance `json:"hostMaintenance,omitempty"`
 	// MaxUnavailable is the whole pool's, over all its zones.
 	MaxUnavailable intstr.IntOrString `json:"maxUnavailable,omitzero"`

@@ -34,7 +34,7 @@ type WorkerConfig struct {
 	LaunchSecurity *kubevirtv1.LaunchSecurity `json:"launchSecurity,omitempty"`
 	// IOThreadsPolicy gives disks their own threads: shared or auto.
 	IOThreadsPolicy kubevirtv1.IOThreadsPolicy `json:"ioThreadsPolicy,omitempty"`
-	// HostMaintenance is what happens to a VM whose host is drained: Replace or Migrate. Default: Replace.
+	// HostMaintenance is what happens to a VM whose host is drained: Auto, Migrate or Replace. Default: Auto.
 	HostMaintenance HostMaintenance `json:"hostMaintenance,omitempty"`
 	// Placement spreads the pool's VMs over hosts. A change replaces no node.
 	Placement *Placement `json:"placement,omitempty"`
@@ -63,9 +63,11 @@ const (
 type HostMaintenance string
 
 const (
-	// Replace drains the node and makes a new one.
+	// Auto moves the running VM if that is possible just then, and else replaces it.
+	Auto HostMaintenance = "Auto"
+	// Replace makes a new node and drains the old one, within the pool's maxSurge and maxUnavailable.
 	Replace HostMaintenance = "Replace"
-	// Migrate moves the running VM if that is possible just then, and else replaces it.
+	// Migrate is Auto for a pool that counts on migration: admission refuses networks that rule it out, and `check` warns of the rest.
 	Migrate HostMaintenance = "Migrate"
 )
 

@@ -7,7 +7,7 @@ tests:
   - &up {series: 'up{job="cloud-controller-manager"}', values: 1+0x200}
   - {series: 'gardener_kubevirt_provider_requests_total{code="200"}', values: 0+10x200}
   - {series: 'gardener_kubevirt_provider_requests_total{code="401"}', values: 0+0x10 3+0x190}
-  - {series: gardener_kubevirt_evacuations_pending, values: 5+0x200}
+  - {series: 'gardener_kubevirt_evacuations_waiting{cause="successor"}', values: 5+0x200}
   - {series: 'gardener_kubevirt_evacuations_total{outcome="replaced"}', values: 0+0x40 1+0x40 2+0x120}
   - {series: 'gardener_kubevirt_address_pool_used{network="a"}', values: 9+0x200}
   - {series: 'gardener_kubevirt_address_pool_size{network="a"}', values: 10+0x200}
@@ -35,7 +35,7 @@ tests:
   - {expr: *firing, eval_time: 125m}
 - name: a drain makes no progress
   interval: 1m
-  input_series: [*up, {series: gardener_kubevirt_evacuations_pending, values: 1+0x90}]
+  input_series: [*up, {series: 'gardener_kubevirt_evacuations_waiting{cause="successor"}', values: 1+0x90}]
   promql_expr_test:
   - {expr: *firing, eval_time: 58m}
   - {expr: *firing, eval_time: 62m, exp_samples: [{labels: '{alertname="KubeVirtHostDrainStuck"}', value: 1}]}

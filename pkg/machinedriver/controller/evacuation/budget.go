@@ -1,98 +1,120 @@
 package evacuation
 
 import (
-	"cmp"
-	"context"
-	"errors"
+	"slices"
 
-	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
-// labelDeployment is the label by which Gardener has a Machine name its MachineDeployment.
-const labelDeployment = "name"
-
-// budget counts, for one reconcile, how many nodes each pool is missing. It reads from the server: a cache that has not yet
-// seen our last deletion would allow one too many.
-type budget struct {
-	reader    client.Reader
-	namespace string
-
-	machines map[string]machinev1alpha1.Machine
-	pools    map[string]*poolCount
+// replacement is a machine that must go, as its zone and pool are now.
+type replacement struct {
+	fleet   *drivermanager.Fleet
+	machine *machinev1alpha1.Machine
+	// successor is nil until one is started.
+	successor *machinev1alpha1.Machine
+	// poolMaxUnavailable bounds all zones together.
+	poolMaxUnavailable intstr.IntOrString
+	hasNode, isForced  bool
 }
 
-type poolCount struct {
-	wanted, running, leaving int
-	// preserved are failed Machines that MCM keeps for diagnosis, for days, and does not replace meanwhile.
-	preserved int
+// decide keeps to maxSurge and maxUnavailable, as a rollout does. An action that goes ahead has no Reason.
+func (p replacement) decide() Decision {
+	zone, phase := p.fleet.ZoneOf(p.machine), p.machine.Status.CurrentStatus.Phase
+	wait := func(cause Cause, reason string) Decision { return Decision{Action: Wait, Cause: cause, Reason: reason} }
+	inSet := zone != nil && setOf(zone, p.machine) != nil
+	switch {
+	case p.successor != nil && inSet && (p.isForced || drivermanager.IsRunning(p.successor)):
+		return Decision{Action: HandOver}
+	case p.isForced, !p.hasNode, phase == machinev1alpha1.MachineFailed:
+		return Decision{Action: Replace}
+	case !inSet, phase != machinev1alpha1.MachineRunning && phase != machinev1alpha1.MachineUnknown:
+		return wait(ForPool, "machine-controller-manager has yet to count its node")
+	case isRolling(zone):
+		// MCM and we would both spend the same budget.
+		return wait(ForRollout, "its pool is being rolled")
+	case hasSurplus(zone):
+		return wait(ForPool, "its pool is shedding a node")
+	case p.canSpare(zone) && p.successor != nil:
+		return Decision{Action: HandOver}
+	case p.canSpare(zone):
+		return Decision{Action: Replace}
+	case p.successor != nil:
+		return wait(ForSuccessor, describeSuccessor(p.successor))
+	case p.canSurge(zone):
+		return Decision{Action: StartSuccessor}
+	}
+	return wait(ForPool, "its pool can neither spare a node nor start another yet")
 }
 
-// take reports whether the machine may be deleted now and, if so, counts it as gone.
-func (b *budget) take(ctx context.Context, name string, class *v1alpha1.MachineProviderSpec) (bool, error) {
-	if b.machines == nil {
-		if err := b.load(ctx); err != nil {
-			return false, err
-		}
+func describeSuccessor(successor *machinev1alpha1.Machine) string {
+	if last := successor.Status.LastOperation; last.State == machinev1alpha1.MachineStateFailed || desiredmachine.IsLate(successor) {
+		return "its successor " + successor.Name + " is not Ready: " + last.Description
 	}
-	machine, exists := b.machines[name]
-	pool := cmp.Or(b.pools[class.Pool], &poolCount{})
-	if !exists || machine.DeletionTimestamp != nil {
-		return false, nil
-	}
-	if machine.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending {
-		return true, nil // it is no node yet
-	}
-	allowed, err := intstr.GetScaledValueFromIntOrPercent(&class.MaxUnavailable, pool.wanted, false)
-	if err != nil {
-		return false, err
-	}
-	isRunning := machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning
-	// A node that is still draining counts, even if its successor is ready.
-	down := pool.leaving
-	if isRunning {
-		down = max(down, pool.wanted-pool.preserved-pool.running)
-	}
-	if down >= max(allowed, 1) {
-		return false, nil
-	}
-	if pool.leaving++; isRunning {
-		pool.running--
-	}
-	return true, nil
+	return "its successor " + successor.Name + " is starting"
 }
 
-func (b *budget) load(ctx context.Context) error {
-	var deployments machinev1alpha1.MachineDeploymentList
-	var machines machinev1alpha1.MachineList
-	if err := errors.Join(b.reader.List(ctx, &deployments, client.InNamespace(b.namespace)),
-		b.reader.List(ctx, &machines, client.InNamespace(b.namespace))); err != nil {
-		return err
-	}
-	b.machines, b.pools = map[string]machinev1alpha1.Machine{}, map[string]*poolCount{}
-	byDeployment := map[string]*poolCount{}
-	for _, deployment := range deployments.Items {
-		name := deployment.Labels[v1beta1constants.LabelWorkerPool]
-		pool := cmp.Or(b.pools[name], &poolCount{})
-		pool.wanted += int(deployment.Spec.Replicas)
-		b.pools[name], byDeployment[deployment.Name] = pool, pool
-	}
-	for _, machine := range machines.Items {
-		b.machines[machine.Name] = machine
-		switch pool := byDeployment[machine.Labels[labelDeployment]]; {
-		case pool == nil:
-		case machine.DeletionTimestamp != nil:
-			pool.leaving++
-		case machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning:
-			pool.running++
-		case machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineFailed &&
-			machine.Status.CurrentStatus.PreserveExpiryTime != nil:
-			pool.preserved++
+func setOf(zone *drivermanager.Zone, machine *machinev1alpha1.Machine) *machinev1alpha1.MachineSet {
+	for _, set := range zone.Sets {
+		if metav1.IsControlledBy(machine, set) {
+			return set
 		}
 	}
 	return nil
+}
+
+func isRolling(zone *drivermanager.Zone) bool {
+	return slices.ContainsFunc(zone.Sets, func(set *machinev1alpha1.MachineSet) bool {
+		return set.Spec.Replicas > 0 && set.Spec.Template.Spec.Class.Name != zone.Deployment.Spec.Template.Spec.Class.Name
+	})
+}
+
+func isLeaving(machine *machinev1alpha1.Machine) bool {
+	return machine.DeletionTimestamp != nil
+}
+
+// hasSurplus reports whether MCM is about to delete one of the zone's Machines.
+func hasSurplus(zone *drivermanager.Zone) bool {
+	return len(zone.Machines)-zone.Count(isLeaving) > int(zone.Deployment.Spec.Replicas)
+}
+
+func bounds(zone *drivermanager.Zone) (surge, unavailable int) {
+	return desiredmachine.RolloutBounds(zone.Deployment.Spec.Strategy, zone.Deployment.Spec.Replicas)
+}
+
+// canSpare reports whether the machine may go before a successor is Ready.
+func (p replacement) canSpare(zone *drivermanager.Zone) bool {
+	down := func(zone *drivermanager.Zone) int {
+		missing := zone.Missing()
+		if zone == p.fleet.ZoneOf(p.machine) && !drivermanager.IsRunning(p.machine) {
+			missing-- // it is missing already
+		}
+		// A node that is still draining counts, even if its successor is Ready.
+		return max(missing, zone.Count(isLeaving))
+	}
+	var poolDown, poolSize int
+	for _, other := range p.fleet.ZonesOf(zone.Pool()) {
+		poolDown, poolSize = poolDown+down(other), poolSize+int(other.Deployment.Spec.Replicas)
+	}
+	// A zone whose share of both bounds is nothing may spare one, which must not add up over the zones.
+	ofPool, _ := intstr.GetScaledValueFromIntOrPercent(&p.poolMaxUnavailable, poolSize, false)
+	_, ofZone := bounds(zone)
+	return down(zone) < ofZone && poolDown < max(ofPool, 1)
+}
+
+// canSurge counts the machines that are still draining too, as their VMs take room.
+func (p replacement) canSurge(zone *drivermanager.Zone) bool {
+	machines := len(zone.Machines)
+	for _, machine := range p.fleet.Machines {
+		if machine.Labels[naming.LabelSuccessorOf] != "" && zoneOfSuccessor(p.fleet, machine) == zone {
+			machines++
+		}
+	}
+	surge, _ := bounds(zone)
+	return machines < int(zone.Deployment.Spec.Replicas)+surge
 }

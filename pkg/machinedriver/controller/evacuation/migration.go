@@ -27,7 +27,7 @@ type migrationWatch struct {
 	enabled  bool
 }
 
-// migrate decides on a VM whose pool asks for migration, and starts or deletes its migration.
+// migrate decides on a VM that may be migrated, and starts or deletes its migration.
 // The decision is empty if the VM need no longer leave its host.
 func (r *reconciler) migrate(
 	ctx context.Context, connection *drivermanager.Connection, machine *machinev1alpha1.Machine,
@@ -51,37 +51,48 @@ func (r *reconciler) migrate(
 		return Decision{}, err
 	}
 
-	decision := Decide(v1alpha1.Migrate, instance, migration, time.Now())
+	decision := Decide(Policy{}, instance, migration, r.now())
 	switch decision.Action {
 	case DeleteMigration:
 		return decision, connection.Delete(ctx, migration)
 	case Migrate:
-		decision.Deadline = time.Now().Add(migrationTime)
-		if err := connection.Create(ctx, desiredmachine.Migration(instance, connection.Owner,
-			decision.Deadline)); err != nil {
+		if err := connection.Create(ctx, desiredmachine.Migration(instance, connection.Owner, r.now().Add(migrationTime))); err != nil {
 			return r.refused(machine, err), nil
 		}
-		delete(r.refusedSince, machine.Name)
+		delete(r.refusals, machine.Name)
 		r.event(machine, "EvacuationMigrating", "Host %s is being drained; this machine's VM is migrated",
 			instance.Status.EvacuationNodeName)
 	}
 	return decision, nil
 }
 
-// refused decides after an error in starting a migration. It is tried again until the deadline: the credentials may be
-// renewed, or somebody else's migration may end. Only the lack of the optional grant is taken as meant after a minute.
-func (r *reconciler) refused(machine *machinev1alpha1.Machine, err error) Decision {
-	const retryInterval = 5 * time.Second
-	patience := migrationTime
-	if errorclass.Of(err) == errorclass.Unauthorized {
-		patience = time.Minute
+// refusal is a run of errors in starting a migration.
+type refusal struct {
+	since time.Time
+	// forbiddenSince is the start of the last errors, if all of those are a lack of permission.
+	forbiddenSince time.Time
+}
+
+// add reports whether to give up. A migration is tried again for as long as it may take: the credentials may be renewed, or
+// somebody else's migration may end. Only the lack of the optional grant is taken as meant after a minute.
+func (r *refusal) add(class errorclass.Class, now time.Time) bool {
+	r.since = cmp.Or(r.since, now)
+	if class != errorclass.Unauthorized {
+		r.forbiddenSince = time.Time{}
+		return now.Sub(r.since) > migrationTime
 	}
-	r.refusedSince[machine.Name] = cmp.Or(r.refusedSince[machine.Name], time.Now())
-	if time.Since(r.refusedSince[machine.Name]) > patience {
+	r.forbiddenSince = cmp.Or(r.forbiddenSince, now)
+	return now.Sub(r.forbiddenSince) > time.Minute
+}
+
+func (r *reconciler) refused(machine *machinev1alpha1.Machine, err error) Decision {
+	errs := r.refusals[machine.Name]
+	givesUp := errs.add(errorclass.Of(err), r.now())
+	if r.refusals[machine.Name] = errs; givesUp {
 		return Decision{Action: Replace, Reason: err.Error()}
 	}
 	r.event(machine, "EvacuationWaiting", "Its host is being drained, and this machine's migration is tried again: %s", err)
-	return Decision{Action: Wait, Reason: err.Error(), Deadline: time.Now().Add(retryInterval)}
+	return Decision{Action: Wait, Cause: ForMigration, Reason: err.Error()}
 }
 
 // findEarlierMigrations lists once per connection.
@@ -96,7 +107,7 @@ func (r *reconciler) findEarlierMigrations(ctx context.Context, connection *driv
 	}
 	var migrations kubevirtv1.VirtualMachineInstanceMigrationList
 	if slices.ContainsFunc(specs, func(spec *v1alpha1.MachineProviderSpec) bool {
-		return spec.HostMaintenance == v1alpha1.Migrate
+		return spec.HostMaintenance == v1alpha1.Auto || spec.HostMaintenance == v1alpha1.Migrate
 	}) {
 		if err := connection.List(ctx, &migrations, nil); err != nil && errorclass.Of(err) != errorclass.Unauthorized {
 			return err
@@ -108,7 +119,7 @@ func (r *reconciler) findEarlierMigrations(ctx context.Context, connection *driv
 
 // clearMigrations deletes the migrations that have ended, and cancels those whose machine is being replaced.
 func (r *reconciler) clearMigrations(
-	ctx context.Context, connection *drivermanager.Connection, marked []kubevirtv1.VirtualMachineInstance,
+	ctx context.Context, connection *drivermanager.Connection, leavers map[string]*leaver,
 ) error {
 	if err := r.findEarlierMigrations(ctx, connection); err != nil || !r.migrations.enabled {
 		return err
@@ -121,13 +132,15 @@ func (r *reconciler) clearMigrations(
 			continue
 		}
 		// A failed one stays while its VM is marked, as the record that it was tried.
-		stillMarked := isAmong(marked, machine.Name)
+		stillMarked := leavers[machine.Name] != nil
 		var reason string
 		switch {
 		case migration.IsFinal() && !stillMarked:
 			reason = "the migration has ended as " + string(migration.Status.Phase)
 		case !migration.IsFinal() && machine.DeletionTimestamp != nil:
 			reason = "its machine is being replaced"
+		case !stillMarked && isQueued(&migration) && r.isCalledOff(ctx, connection, machine.Name):
+			reason = "the drain is called off"
 		default:
 			continue
 		}
@@ -139,4 +152,12 @@ func (r *reconciler) clearMigrations(
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
+}
+
+// isCalledOff tells a VM that has lost its mark where it was from one that has lost it by moving.
+func (r *reconciler) isCalledOff(ctx context.Context, connection *drivermanager.Connection, name string) bool {
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	found, _ := connection.Get(ctx, name, instance)
+	state := instance.Status.MigrationState
+	return found && !isMarked(instance) && (state == nil || state.EndTimestamp != nil && r.now().Sub(state.EndTimestamp.Time) > time.Minute)
 }

@@ -1,4 +1,4 @@
-// Package startup tells a new Machine why its VM does not start, and gets it going again where it can.
+// Package startup tells a new Machine why its VM does not start or its node does not join, and gets it going again where it can.
 package startup
 
 import (
@@ -17,8 +17,10 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
 )
 
@@ -33,11 +35,14 @@ type reconciler struct {
 	now func() time.Time
 	// timers holds one for each Machine that waits for its Node.
 	timers map[types.UID]*vmstatus.Timer
+	notes  providercluster.NoteWriter
 }
 
 // AddToManager adds the controller.
 func AddToManager(mgr *drivermanager.Manager, now func() time.Time) error {
-	return mgr.AddController("stalled-machines", (&reconciler{Manager: mgr, now: now}).reconcile)
+	return mgr.AddController("stalled-machines", (&reconciler{
+		Manager: mgr, now: now, notes: providercluster.NoteWriter{Topic: providercluster.TopicStartup},
+	}).reconcile)
 }
 
 // reconcile looks at the Machines that have a VM and no Node. By then MCM has stopped asking the driver, and would only
@@ -47,7 +52,7 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 	if err := connection.Cache.List(ctx, &vms); err != nil {
 		return reconcile.Result{}, err
 	}
-	timers := map[types.UID]*vmstatus.Timer{}
+	timers, notes := map[types.UID]*vmstatus.Timer{}, map[string]providercluster.Note{}
 	for i := range vms.Items {
 		vm := &vms.Items[i]
 		machine, err := r.Machine(ctx, vm.Name)
@@ -55,14 +60,18 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 			machine.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending {
 			timers[machine.UID] = cmp.Or(r.timers[machine.UID], &vmstatus.Timer{})
 			err = r.follow(ctx, connection, vm, machine, timers[machine.UID])
+			if desiredmachine.IsLate(machine) {
+				notes[vm.Name] = providercluster.Note{Text: machine.Status.LastOperation.Description}
+			}
 		}
 		// Logged and not returned, as a back-off would put the timers off.
 		if err != nil && !apierrors.IsConflict(err) {
 			logf.FromContext(ctx).Error(err, "Cannot look after a starting VM", "object", "Machine "+vm.Name)
 		}
 	}
-	if r.timers = timers; len(timers) == 0 {
-		return reconcile.Result{}, nil
+	r.timers = timers
+	if err := r.notes.Set(ctx, connection.Scope, notes); len(timers) == 0 {
+		return reconcile.Result{}, err
 	}
 	return reconcile.Result{RequeueAfter: lookInterval}, nil
 }
@@ -85,6 +94,8 @@ func (r *reconciler) follow(
 		return r.report(ctx, machine, machinev1alpha1.LastOperation{
 			State: machinev1alpha1.MachineStateProcessing, Description: "The VM is starting. Waiting for node registration",
 		})
+	case vm.Status.Ready:
+		return r.reportLateNode(ctx, connection, vm, machine, now)
 	}
 	return volumesErr
 }

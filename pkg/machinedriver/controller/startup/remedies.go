@@ -26,6 +26,9 @@ func (r *reconciler) replaceIfOutdated(ctx context.Context, machine *machinev1al
 	if err != nil || !machine.CreationTimestamp.Time.Before(changed) {
 		return err
 	}
+	if hasNode, err := r.Nodes.Has(ctx, machine.Name); hasNode || err != nil {
+		return err
+	}
 	logf.FromContext(ctx).Info("Replacing a machine that has never started", "object", "Machine "+machine.Name,
 		"reason", "its MachineClass has changed")
 	return client.IgnoreNotFound(r.GetClient().Delete(ctx, machine,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
+	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/controller/evacuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
@@ -34,7 +36,7 @@ type Evacuation struct {
 	Host   string            `json:"host"`
 	Action evacuation.Action `json:"action"`
 	Reason string            `json:"reason"`
-	// LostDataVolumes go with a node that is replaced.
+	// LostDataVolumes go with a node that is replaced, also after a wait.
 	LostDataVolumes []string `json:"lostDataVolumes,omitempty"`
 	// HasRoom says that another host can take the VM or its successor. Obstacle says why not.
 	HasRoom  bool   `json:"hasRoom"`
@@ -50,22 +52,41 @@ func poolOf(object metav1.Object) poolKey {
 	return poolKey{identityOf(object), object.GetLabels()[naming.LabelPool]}
 }
 
-// drain is the provider cluster without the hosts that are to be drained.
+// drain is the provider cluster while the hosts are drained.
 type drain struct {
 	remaining []*capacity.Host
-	// placed holds the remaining hosts that have a VM of each pool.
-	placed map[poolKey][]*capacity.Host
-	// marks holds the labels of each migrating pool's Lease.
-	marks map[poolKey]map[string]string
+	// drained holds the labels of the other hosts.
+	drained map[string]map[string]string
+	// placed holds the labels of the host of each VM, by pool and name. A VM on a drained host is among them until it has left.
+	placed map[poolKey]map[string]map[string]string
+	marks  map[poolKey]*coordinationv1.Lease
+	// spared counts the nodes of a pool's zone that have gone without a successor.
+	spared map[zoneKey]int
+}
+
+type zoneKey struct {
+	poolKey
+	zone string
+}
+
+func (d *drain) setHost(vm metav1.Object, hostLabels map[string]string) {
+	if d.placed[poolOf(vm)] == nil {
+		d.placed[poolOf(vm)] = map[string]map[string]string{}
+	}
+	d.placed[poolOf(vm)][vm.GetLabels()[naming.LabelMachine]] = hostLabels
 }
 
 // PlanDrain says what draining all of these hosts does to the nodes on them.
 func PlanDrain(ctx context.Context, api *providercluster.Client, hosts []string, now time.Time) ([]Evacuation, error) {
-	d := &drain{placed: map[poolKey][]*capacity.Host{}, marks: map[poolKey]map[string]string{}}
+	d := &drain{
+		drained: map[string]map[string]string{}, placed: map[poolKey]map[string]map[string]string{},
+		marks: map[poolKey]*coordinationv1.Lease{}, spared: map[zoneKey]int{},
+	}
 	unknown, byName := sets.New(hosts...), map[string]*capacity.Host{}
 	if err := providercluster.Each(ctx, api, &corev1.NodeList{}, client.ListOptions{}, func(node *corev1.Node) {
 		if unknown.Has(node.Name) {
 			unknown.Delete(node.Name)
+			d.drained[node.Name] = node.Labels
 		} else {
 			byName[node.Name] = capacity.NewHost(node)
 			d.remaining = append(d.remaining, byName[node.Name])
@@ -98,19 +119,22 @@ func PlanDrain(ctx context.Context, api *providercluster.Client, hosts []string,
 				if host := byName[pod.Spec.NodeName]; host != nil {
 					host.Reserve(pod)
 					if pod.Labels[kubevirtv1.AppLabel] == naming.AppLauncher {
-						d.placed[poolOf(pod)] = append(d.placed[poolOf(pod)], host)
+						d.setHost(pod, host.Labels)
 					}
 				}
 			})
 	})
 	lists.Go(func() error {
-		return providercluster.Each(listing, api, &coordinationv1.LeaseList{}, providercluster.Owned("", naming.LabelMigratingPool),
+		return providercluster.Each(listing, api, &coordinationv1.LeaseList{}, providercluster.Marks(""),
 			func(mark *coordinationv1.Lease) {
-				d.marks[poolKey{identityOf(mark), mark.Labels[naming.LabelMigratingPool]}] = mark.Labels
+				d.marks[poolKey{identityOf(mark), desiredpool.MarkedPool(mark)}] = mark
 			})
 	})
 	if err := lists.Wait(); err != nil {
 		return nil, err
+	}
+	for _, instance := range leaving {
+		d.setHost(instance, d.drained[instance.Status.NodeName])
 	}
 	plan := []Evacuation{}
 	for _, instance := range leaving {
@@ -120,21 +144,57 @@ func PlanDrain(ctx context.Context, api *providercluster.Client, hosts []string,
 	return plan, nil
 }
 
-func (d *drain) evacuate(instance *kubevirtv1.VirtualMachineInstance, now time.Time) Evacuation {
-	pool, policy := poolOf(instance), v1alpha1.Replace
-	mark, isMarked := d.marks[pool]
-	if isMarked {
-		policy = v1alpha1.Migrate
+// movableNetworks returns those of an instance's networks on which its pool's mark says that addresses move. A mark without
+// that list is from v0.2.0-dev, which made one only if all do.
+func movableNetworks(mark *coordinationv1.Lease, instance *kubevirtv1.VirtualMachineInstance) (networks []v1alpha1.NetworkStatus) {
+	names, isListed := mark.Annotations[naming.AnnotationMovableNetworks]
+	for _, network := range instance.Spec.Networks {
+		if network.Multus != nil && (!isListed || slices.Contains(strings.Split(names, ","), network.Multus.NetworkName)) {
+			networks = append(networks, v1alpha1.NetworkStatus{Name: network.Multus.NetworkName, AddressesMove: true})
+		}
 	}
-	decision, obstacle := evacuation.Decide(policy, instance, nil, now), d.place(instance)
+	return networks
+}
+
+// decide is the driver's first decision, as far as the pool's mark tells.
+func decide(instance *kubevirtv1.VirtualMachineInstance, mark *coordinationv1.Lease, now time.Time) evacuation.Decision {
+	ofClass := v1alpha1.Replace
+	if mark.Labels[naming.LabelMigratingPool] != "" {
+		ofClass = v1alpha1.Auto
+	}
+	decision := evacuation.Decide(evacuation.PolicyFor(ofClass, instance, movableNetworks(mark, instance)), instance, nil, now)
 	switch {
 	case decision.Action == evacuation.Replace:
-	case mark[naming.LabelNotGranted] != "":
-		decision = evacuation.Decision{Action: evacuation.Replace, Reason: "its shoot's credentials may not migrate VMs"}
-	case obstacle != "":
-		decision = evacuation.Decision{Action: evacuation.Replace, Reason: "its migration finds no host, and is given up"}
+	case mark.Labels[naming.LabelNotGranted] != "":
+		return evacuation.Decision{Action: evacuation.Replace, Reason: "its shoot's credentials may not migrate VMs"}
 	default: // it may also wait for a migration that is under way
 		decision.Action = evacuation.Migrate
+	}
+	return decision
+}
+
+func (d *drain) evacuate(instance *kubevirtv1.VirtualMachineInstance, now time.Time) Evacuation {
+	pool := poolOf(instance)
+	mark := cmp.Or(d.marks[pool], &coordinationv1.Lease{})
+	zone := zoneKey{pool, cmp.Or(d.drained[instance.Status.NodeName][corev1.LabelTopologyZone], naming.Unlabelled)}
+	spare, _ := labels.ConvertSelectorToLabelsMap(mark.Annotations[naming.AnnotationSpareNodes]) // or else none
+	canSpare, _ := strconv.Atoi(spare[zone.zone])
+
+	// A migration's target and a successor both start while the VM is still where it was.
+	decision, obstacle := decide(instance, mark, now), d.place(instance)
+	loses := decision.Action == evacuation.Replace
+	switch {
+	case obstacle == "":
+	case d.spared[zone] >= canSpare:
+		decision = evacuation.Decision{Action: evacuation.Wait, Reason: "its pool cannot spare it before another VM runs"}
+	default:
+		if decision.Action == evacuation.Migrate {
+			decision, loses = evacuation.Decision{Action: evacuation.Replace, Reason: "its migration finds no host, and is given up"}, true
+		}
+		d.setHost(instance, nil)
+		if obstacle = d.place(instance); obstacle != "" {
+			d.spared[zone]++
+		}
 	}
 	planned := Evacuation{
 		Identity: pool.Identity, Pool: pool.pool, Name: instance.Name, Host: instance.Status.NodeName,
@@ -142,8 +202,7 @@ func (d *drain) evacuate(instance *kubevirtv1.VirtualMachineInstance, now time.T
 	}
 	for _, volume := range instance.Spec.Volumes {
 		// The hot-plugged ones are the shoot's persistent volumes, which move to another node.
-		if disk := volume.DataVolume; disk != nil && !disk.Hotpluggable && volume.Name != naming.RootDisk &&
-			decision.Action == evacuation.Replace {
+		if disk := volume.DataVolume; disk != nil && !disk.Hotpluggable && volume.Name != naming.RootDisk && loses {
 			planned.LostDataVolumes = append(planned.LostDataVolumes, volume.Name)
 		}
 	}
@@ -160,8 +219,8 @@ func (d *drain) place(instance *kubevirtv1.VirtualMachineInstance) (obstacle str
 	apart := ptr.Deref(ptr.Deref(instance.Spec.Affinity, corev1.Affinity{}).PodAntiAffinity, corev1.PodAntiAffinity{})
 	for _, term := range apart.RequiredDuringSchedulingIgnoredDuringExecution {
 		taken := sets.New[string]()
-		for _, host := range d.placed[pool] {
-			taken.Insert(host.Labels[term.TopologyKey])
+		for _, hostLabels := range d.placed[pool] {
+			taken.Insert(hostLabels[term.TopologyKey])
 		}
 		candidates = slices.DeleteFunc(candidates, func(host *capacity.Host) bool {
 			return taken.Has(host.Labels[term.TopologyKey])
@@ -171,7 +230,7 @@ func (d *drain) place(instance *kubevirtv1.VirtualMachineInstance) (obstacle str
 	for _, host := range candidates {
 		placed, scarce := capacity.Place([]*capacity.Host{host}, capacity.Demand(&instance.Spec), 1)
 		if placed == 1 {
-			d.placed[pool] = append(d.placed[pool], host)
+			d.setHost(instance, host.Labels)
 			return ""
 		}
 		obstacle = "no host has enough free " + string(scarce)

@@ -8,7 +8,6 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,11 +18,11 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-// markMigratingPools keeps the Leases that `gardener-kubevirt drain-plan` reads.
-func (d *delegate) markMigratingPools(ctx context.Context) error {
-	ctx = providercluster.WithReason(ctx, "it shows the provider cluster's operator which pools migrate")
-	wanted := desiredpool.MigrationMarks(d.shoot, d.zones, true)
-	if len(wanted) > 0 {
+// markPools keeps the Leases that `gardener-kubevirt drain-plan` reads.
+func (d *delegate) markPools(ctx context.Context) error {
+	ctx = providercluster.WithReason(ctx, "it shows the provider cluster's operator what a drain does to a pool")
+	wanted := desiredpool.Marks(d.shoot, d.zones, true)
+	if slices.ContainsFunc(wanted, func(mark *coordinationv1.Lease) bool { return mark.Labels[naming.LabelMigratingPool] != "" }) {
 		isGranted, err := d.scope.May(ctx, authorizationv1.ResourceAttributes{
 			Namespace: d.scope.Namespace(), Verb: "create",
 			Group: kubevirtv1.GroupVersion.Group, Resource: "virtualmachineinstancemigrations",
@@ -31,24 +30,24 @@ func (d *delegate) markMigratingPools(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		wanted = desiredpool.MigrationMarks(d.shoot, d.zones, isGranted)
+		wanted = desiredpool.Marks(d.shoot, d.zones, isGranted)
 	}
 	names := sets.New[string]()
 	var errs []error
 	for _, mark := range wanted {
 		names.Insert(mark.Name)
-		_, err := providercluster.Ensure(ctx, d.scope, mark, func(existing *coordinationv1.Lease) { existing.Labels = mark.Labels })
+		_, err := providercluster.Ensure(ctx, d.scope, mark, func(existing *coordinationv1.Lease) {
+			existing.Labels, existing.Annotations = mark.Labels, mark.Annotations
+		})
 		errs = append(errs, err)
 	}
-	options := client.ListOptions{
-		Namespace: d.scope.Namespace(), LabelSelector: labels.SelectorFromSet(naming.OwnerLabels(d.scope.Owner)),
-	}
-	client.HasLabels{naming.LabelMigratingPool}.ApplyToList(&options)
+	options := providercluster.Marks(d.scope.Namespace())
+	client.MatchingLabels(naming.OwnerLabels(d.scope.Owner)).ApplyToList(&options)
 	var present coordinationv1.LeaseList
 	_, err := d.scope.Browse(ctx, &present, options)
 	errs = append(errs, err)
 	for _, mark := range present.Items {
-		if !names.Has(mark.Name) && !d.keeps(mark.Labels[naming.LabelMigratingPool]) {
+		if pool := desiredpool.MarkedPool(&mark); pool != "" && !names.Has(mark.Name) && !d.keeps(pool) {
 			errs = append(errs, d.scope.Delete(ctx, &mark))
 		}
 	}
