@@ -46,7 +46,7 @@ The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong ca
 	}
 	root.AddCommand(validateCommand(), renderCommand(), planCommand(), checkCommand(), probeCommand())
 	root.AddCommand(discoverCommand(), tenantCommand(), machinesCommand(), volumesCommand())
-	root.AddCommand(drainPlanCommand(), orphansCommand(), &cobra.Command{
+	root.AddCommand(drainPlanCommand(), drainCommand(), orphansCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",
 		Args:  cobra.NoArgs,

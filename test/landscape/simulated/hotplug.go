@@ -16,7 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// registerSubresources serves virt-api's requests for hot-plugging. The API server passes them on once it has an APIService.
+// registerSubresources serves virt-api's requests for hot-plugging, and for calling an evacuation off.
+// The API server passes them on once it has an APIService.
 func (s *Simulator) registerSubresources(mgr manager.Manager) {
 	const version = kubevirtv1.SubresourceGroupName + "/v1"
 	server, vm := mgr.GetWebhookServer(), "PUT /apis/"+version+"/namespaces/{namespace}/virtualmachines/{name}/"
@@ -24,10 +25,13 @@ func (s *Simulator) registerSubresources(mgr manager.Manager) {
 		writer.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(writer).Encode(metav1.APIResourceList{GroupVersion: version, APIResources: []metav1.APIResource{
 			{Name: "virtualmachines/addvolume", Namespaced: true}, {Name: "virtualmachines/removevolume", Namespaced: true},
+			{Name: "virtualmachineinstances/evacuate/cancel", Namespaced: true},
 		}})
 	}))
 	server.Register(vm+"addvolume", changeVolumes(s, addVolume))
 	server.Register(vm+"removevolume", changeVolumes(s, removeVolume))
+	server.Register("PUT /apis/"+version+"/namespaces/{namespace}/virtualmachineinstances/{name}/evacuate/cancel",
+		http.HandlerFunc(s.cancelEvacuation))
 }
 
 func addVolume(spec *kubevirtv1.VirtualMachineInstanceSpec, options kubevirtv1.AddVolumeOptions) error {

@@ -82,6 +82,28 @@ func (s *Simulator) admitEviction(ctx context.Context, request ctrladmission.Req
 		errors.Join(fmt.Errorf("eviction triggered evacuation of VMI %s", instance.Name), s.updateStatus(ctx, before, instance)))
 }
 
+// cancelEvacuation takes the mark off an instance, if the request names the host that is in it.
+func (s *Simulator) cancelEvacuation(writer http.ResponseWriter, request *http.Request) {
+	var options struct {
+		EvacuationNodeName string `json:"evacuationNodeName"`
+	}
+	instance := &kubevirtv1.VirtualMachineInstance{}
+	key := client.ObjectKey{Namespace: request.PathValue("namespace"), Name: request.PathValue("name")}
+	if s.reader.Get(request.Context(), key, instance) != nil {
+		http.NotFound(writer, request)
+		return
+	}
+	err := json.NewDecoder(request.Body).Decode(&options)
+	if err == nil && instance.Status.EvacuationNodeName != "" {
+		err = s.client.Patch(request.Context(), instance, client.RawPatch(types.JSONPatchType, fmt.Appendf(nil,
+			`[{"op": "test", "path": %[1]q, "value": %[2]q}, {"op": "remove", "path": %[1]q}]`,
+			"/status/evacuationNodeName", options.EvacuationNodeName)))
+	}
+	if err != nil {
+		http.Error(writer, err.Error(), http.StatusInternalServerError)
+	}
+}
+
 func (s *Simulator) admitMigration(ctx context.Context, request ctrladmission.Request) ctrladmission.Response {
 	migration, instance := &kubevirtv1.VirtualMachineInstanceMigration{}, &kubevirtv1.VirtualMachineInstance{}
 	if json.Unmarshal(request.Object.Raw, migration) != nil ||
