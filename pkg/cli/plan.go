@@ -29,7 +29,8 @@ func planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan --from FILE... --to FILE...",
 		Short: "Say what a change does to each pool's nodes",
-		Long: `Says for each pool whether a change keeps, rolls, stops, adds, removes or breaks it, and why, without a cluster.
+		Long: `Says for each pool whether a change keeps, rolls, rebalances, stops, adds, removes or breaks it, and why, without
+a cluster. That includes what maintenance and a hibernation schedule will do because of the change.
 A profile that only one side has serves both. The exit code is 1 if admission would refuse the change, if it breaks a pool,
 or if it does what --fail-on names.`,
 		Example: `  kubectl get shoot demo -o yaml | gardener-kubevirt plan --from - --to shoot.yaml --to cloudprofile.yaml
@@ -67,6 +68,7 @@ or if it does what --fail-on names.`,
 		}
 		if err == nil && slices.ContainsFunc(plans, func(p plan.Pool) bool {
 			return p.Action == plan.ActionBroken || slices.Contains(*failOn, strings.ToLower(p.Action)) ||
+				p.Rolls() && slices.Contains(*failOn, failOnRoll) || p.StopsLater && slices.Contains(*failOn, failOnStop) ||
 				len(p.LostDataVolumes) > 0 && slices.Contains(*failOn, failOnDataLoss)
 		}) {
 			return errFindings

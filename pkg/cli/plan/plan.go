@@ -26,6 +26,9 @@ const (
 	ActionRemove = "Remove"
 	ActionStop   = "Stop"
 	ActionBroken = "Broken"
+	// ActionRebalance moves some nodes to another zone, and ActionRollLater leaves a rollout to maintenance.
+	ActionRebalance = "Rebalance"
+	ActionRollLater = "RollLater"
 )
 
 // Pool is what happens to one pool. Its JSON form is part of the command's interface.
@@ -40,6 +43,13 @@ type Pool struct {
 	// Surge is how many VMs a rollout needs beyond the maximum.
 	Surge           int64    `json:"surge"`
 	LostDataVolumes []string `json:"lostDataVolumes"`
+	// StopsLater says that the shoot gets a new hibernation schedule, whatever the action.
+	StopsLater bool `json:"stopsLater,omitempty"`
+}
+
+// Rolls reports whether nodes are replaced, now or later.
+func (p Pool) Rolls() bool {
+	return p.Action == ActionRoll || p.Action == ActionRebalance || p.Action == ActionRollLater
 }
 
 // Bounds are the least and the most nodes of a pool.
@@ -93,12 +103,16 @@ func Pools(old, updated *Shoot) (plans []Pool, err error) {
 			return nil, err
 		}
 		p.Reasons = append([]string{}, p.Reasons...)
-		if p.Action == ActionRoll {
+		if p.Action == ActionRoll || p.Action == ActionRollLater {
 			pool := updated.pool(name)
 			p.Surge = pool.Peak() - int64(pool.Maximum)
 		}
-		// Nodes go when they are replaced, and when their zone may have fewer than it had.
-		if p.NodesBefore.Maximum > 0 && (p.Action == ActionRoll || p.Action != ActionBroken && shrinks(old, updated, name)) {
+		if old != nil && updated != nil && p.Action != ActionRemove && p.Action != ActionBroken && p.NodesAfter.Maximum > 0 {
+			schedules := newSchedules(old, updated)
+			p.Reasons, p.StopsLater = append(p.Reasons, schedules...), len(schedules) > 0
+		}
+		// Nodes go when they are replaced or stopped, and when their zone may have fewer than it had.
+		if p.NodesBefore.Maximum > 0 && (p.Rolls() || p.StopsLater || p.Action != ActionBroken && shrinks(old, updated, name)) {
 			for _, volume := range shootpkg.FindWorker(old.Stored, name).DataVolumes {
 				p.LostDataVolumes = append(p.LostDataVolumes, volume.Name)
 			}
@@ -129,6 +143,15 @@ func decide(old, updated *Shoot, p Pool) (action string, reasons []string, err e
 	if reasons, err = rollReasons(old, updated, p.Name); len(reasons) > 0 {
 		return ActionRoll, reasons, err
 	}
+	later := laterReasons(old, updated, p.Name)
+	zones, zonesBefore := shootpkg.FindWorker(updated.Stored, p.Name).Zones, shootpkg.FindWorker(old.Stored, p.Name).Zones
+	switch {
+	case len(zones) > len(zonesBefore) && shrinks(old, updated, p.Name):
+		return ActionRebalance, append([]string{"the new zone " + strings.Join(zones[len(zonesBefore):], ", ") +
+			" takes a share of the nodes, which the others give up at once"}, later...), err
+	case len(later) > 0:
+		return ActionRollLater, later, err
+	}
 	return ActionKeep, nil, err
 }
 
@@ -145,7 +168,11 @@ func breakage(old, updated *Shoot, name string) (faults []string) {
 			faults = append(faults, err.Error())
 		}
 	}
-	return append(faults, DroppedVersions(old, updated, shootpkg.FindWorker(updated.Stored, name))...)
+	pool := shootpkg.FindWorker(updated.Stored, name)
+	for _, zone := range sets.List(sets.New(pool.Zones...).Intersection(old.offeredZones()).Difference(updated.offeredZones())) {
+		faults = append(faults, "the profile drops the zone "+zone+", which a pool cannot leave")
+	}
+	return append(faults, DroppedVersions(old, updated, pool)...)
 }
 
 // DroppedVersions names the versions that a Shoot and one of its pools use, and that its profile no longer offers.

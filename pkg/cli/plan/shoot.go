@@ -35,6 +35,18 @@ func (s *Shoot) offeredVersions() sets.Set[string] {
 	return offered
 }
 
+func (s *Shoot) offeredZones() sets.Set[string] {
+	offered := sets.New[string]()
+	for _, region := range s.Profile.Spec.Regions {
+		for _, zone := range region.Zones {
+			if region.Name == s.Stored.Spec.Region {
+				offered.Insert(zone.Name)
+			}
+		}
+	}
+	return offered
+}
+
 func (s *Shoot) poolNames() (names []string) {
 	if s != nil {
 		for _, pool := range s.Stored.Spec.Provider.Workers {
