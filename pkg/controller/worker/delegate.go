@@ -104,6 +104,11 @@ func (d *delegate) UpdateMachineImagesStatus(ctx context.Context) error {
 
 // PostReconcileHook runs when a rollout is over, which is when the last user of an image or network has gone.
 func (d *delegate) PostReconcileHook(ctx context.Context) error {
+	if extensionscontroller.IsHibernationEnabled(d.cluster) {
+		if err := d.removeRemainingMachines(ctx); err != nil {
+			return err
+		}
+	}
 	usage, err := d.Usage(ctx, d.scope, d.worker.Namespace)
 	if err != nil {
 		return err
