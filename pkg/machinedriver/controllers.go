@@ -15,6 +15,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/controller/metrics"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/controller/retry"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/controller/startup"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/controller/strays"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
 )
 
@@ -36,7 +37,7 @@ func (d *Driver) Supervise(ctx context.Context, seed *rest.Config, options Super
 	}
 	if err := errors.Join(evacuation.AddToManager(mgr, options.Now), startup.AddToManager(mgr, options.Now),
 		metrics.AddToManager(mgr),
-		leftovers.AddToManager(mgr), addressclaims.AddToManager(mgr), retry.AddToManager(mgr)); err != nil {
+		leftovers.AddToManager(mgr), addressclaims.AddToManager(mgr), retry.AddToManager(mgr), strays.AddToManager(mgr)); err != nil {
 		return err
 	}
 	d.controllers.Store(mgr)

@@ -37,6 +37,9 @@ func (d *Driver) DeleteMachine(
 ) (*mcmdriver.DeleteMachineResponse, error) {
 
 	spec, scope, err := d.open(ctx, request.MachineClass, request.Secret)
+	if err == nil && request.Machine.UID == "" {
+		err = d.spareNode(ctx, scope, request.Machine.Name)
+	}
 	if err == nil {
 		ctx, cancel := context.WithTimeout(providercluster.WithReason(ctx, "Machine "+request.Machine.Name+" is deleted"),
 			d.shutdownWait(ctx, spec, scope, request.Machine.Name))
@@ -55,6 +58,19 @@ func (d *Driver) DeleteMachine(
 		return nil, translate(err)
 	}
 	return &mcmdriver.DeleteMachineResponse{}, nil
+}
+
+// spareNode keeps MCM's collector of orphans from a VM that is still a node. The controller strays has it drained.
+func (d *Driver) spareNode(ctx context.Context, scope *providercluster.Scope, name string) error {
+	hasNode, err := d.nodes.Has(ctx, name)
+	if !hasNode {
+		return err
+	}
+	vm := &kubevirtv1.VirtualMachine{}
+	if found, err := scope.Get(ctx, name, vm); !found || vm.DeletionTimestamp != nil {
+		return err
+	}
+	return errorclass.Errorf(errorclass.Transient, "VM %s is still a node; it is drained and deleted once its pool has its new nodes", name)
 }
 
 // remove reports a NameClash if the VM is another owner's. A VM that the cache knows is the shoot's.
