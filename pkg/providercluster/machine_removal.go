@@ -31,7 +31,11 @@ func (s *Scope) RemoveMachine(ctx context.Context, name string) (err error) {
 		return err
 	}
 	for _, kind := range parts {
-		if _, err := s.deleteAll(ctx, kind, map[string]string{naming.LabelMachine: name}); err != nil {
+		listed, err := s.deleteAll(ctx, kind, map[string]string{naming.LabelMachine: name})
+		if err == nil && kind == secrets && len(listed) == 0 {
+			err = s.checkUnlisted(ctx, name)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -42,6 +46,18 @@ func (s *Scope) RemoveMachine(ctx context.Context, name string) (err error) {
 		s.cache.deletedVMs.Delete(name)
 	}
 	return nil
+}
+
+// checkUnlisted asks for a machine's boot Secret by name. If a list lacks that, the lists of its other parts are wrong too.
+func (s *Scope) checkUnlisted(ctx context.Context, name string) error {
+	found, err := s.Get(ctx, naming.BootSecretName(name), secrets.metadata())
+	if found {
+		return errorclass.Errorf(errorclass.Transient,
+			"the provider cluster has the boot Secret of VM %s, but does not list it; check the proxy in front of it", name)
+	} else if errorclass.Of(err) == errorclass.NameClash {
+		return nil
+	}
+	return err
 }
 
 // stopVM deletes a VM and its instance, and asks for both by name until they are gone. A list may be wrong, and an address
