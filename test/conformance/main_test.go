@@ -79,7 +79,7 @@ func startStandIn(ctx context.Context, runner *local.Runner) ([]byte, error) {
 	tenant, tenantErr := cluster.AddTenant(ctx, "tenant")
 	_, err = cluster.Kubectl(ctx, nil, "create", "--validate=false", "-n", tenant.Namespace,
 		"-f", filepath.Join(runner.Root, "example", "provider-cluster", "conformance-grant.yaml"))
-	return tenant.Kubeconfig, errors.Join(tenantErr, err, cluster.EnableHotplug(ctx))
+	return tenant.Kubeconfig, errors.Join(tenantErr, err)
 }
 
 type outcomes struct {

@@ -20,16 +20,16 @@ func (g *Gardenlet) Migrate(ctx context.Context, shoot *gardencorev1beta1.Shoot,
 	o.plane.mutex.Lock()
 	defer o.plane.mutex.Unlock()
 
-	state := &gardencorev1beta1.ShootState{}
+	var state *gardencorev1beta1.ShootState
 	if err := o.runSteps(ctx,
 		step{"Preparing the seed", o.prepareSeed},
 		step{"Migrating the Worker", o.migrate(&extensionsv1alpha1.Worker{})},
 		step{"Migrating the ControlPlane", o.migrate(&extensionsv1alpha1.ControlPlane{})},
 		step{"Migrating the Infrastructure", o.migrate(&extensionsv1alpha1.Infrastructure{})},
-		step{"Saving the state", func(ctx context.Context) error {
+		step{"Saving the state", func(ctx context.Context) (err error) {
 			o.plane.StopMachineController()
-			return errors.Join(shootstate.Deploy(ctx, clock.RealClock{}, g.Garden, o.plane.Seed, o.shoot, o.namespace(), true),
-				g.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), state))
+			state, err = g.SaveState(ctx, o.shoot)
+			return err
 		}},
 		step{"Deleting the Worker", o.remove(&extensionsv1alpha1.Worker{})},
 		step{"Deleting the ControlPlane", o.remove(&extensionsv1alpha1.ControlPlane{})},
@@ -38,8 +38,7 @@ func (g *Gardenlet) Migrate(ctx context.Context, shoot *gardencorev1beta1.Shoot,
 	); err != nil {
 		return err
 	}
-	o.plane.Seed, o.state, o.kind = destination, state, gardencorev1beta1.LastOperationTypeRestore
-	return o.reconcile(ctx)
+	return o.restore(ctx, state, destination)
 }
 
 func (o *operation) migrate(object extensionsv1alpha1.Object) func(context.Context) error {
@@ -55,4 +54,31 @@ func (o *operation) migrate(object extensionsv1alpha1.Object) func(context.Conte
 				last.State == gardencorev1beta1.LastOperationStateSucceeded
 		})
 	}
+}
+
+// SaveState takes the backup of a shoot's state that gardenlet takes every few hours.
+func (g *Gardenlet) SaveState(ctx context.Context, shoot *gardencorev1beta1.Shoot) (*gardencorev1beta1.ShootState, error) {
+	state := &gardencorev1beta1.ShootState{}
+	return state, errors.Join(
+		shootstate.Deploy(ctx, clock.RealClock{}, g.Garden, g.ControlPlane(shoot).Seed, shoot, shoot.Status.TechnicalID, true),
+		g.Garden.Get(ctx, client.ObjectKeyFromObject(shoot), state))
+}
+
+// RestoreAfterLoss restores a shoot from a backup of its state, with no help from its seed. Its API server keeps running,
+// as if etcd's backup had lost nothing.
+func (g *Gardenlet) RestoreAfterLoss(
+	ctx context.Context, shoot *gardencorev1beta1.Shoot, state *gardencorev1beta1.ShootState, destination *Seed,
+) error {
+	o := &operation{Gardenlet: g, shoot: shoot.DeepCopy(), plane: g.ControlPlane(shoot)}
+	o.plane.mutex.Lock()
+	defer o.plane.mutex.Unlock()
+	if err := o.leaveSeed(ctx); err != nil {
+		return err
+	}
+	return o.restore(ctx, state, destination)
+}
+
+func (o *operation) restore(ctx context.Context, state *gardencorev1beta1.ShootState, destination *Seed) error {
+	o.plane.Seed, o.state, o.kind = destination, state, gardencorev1beta1.LastOperationTypeRestore
+	return o.reconcile(ctx)
 }

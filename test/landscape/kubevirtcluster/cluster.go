@@ -90,7 +90,10 @@ func Start(ctx context.Context, runner *local.Runner, options Options) (*Cluster
 	if err := errors.Join(c.startKubernetes(), c.furnishDefaults(ctx)); err != nil {
 		return nil, err
 	}
-	return c, local.Await(ctx, time.Minute, func() error { return mgr.GetWebhookServer().StartedChecker()(nil) })
+	if err := local.Await(ctx, time.Minute, func() error { return mgr.GetWebhookServer().StartedChecker()(nil) }); err != nil {
+		return nil, err
+	}
+	return c, c.serveSubresources(ctx)
 }
 
 // Scheme knows the provider cluster's types.
@@ -128,8 +131,8 @@ func (c *Cluster) startKubernetes() error {
 	}))
 }
 
-// EnableHotplug has the API server pass KubeVirt's subresources on to the stand-in.
-func (c *Cluster) EnableHotplug(ctx context.Context) error {
+// serveSubresources has the API server pass KubeVirt's subresources on to the stand-in.
+func (c *Cluster) serveSubresources(ctx context.Context) error {
 	return c.apply(ctx, fmt.Appendf(nil, `
 apiVersion: v1
 kind: Service
