@@ -18,6 +18,14 @@ const withData = "minimum: 2, maximum: 4, dataVolumes: [{name: data, type: fast,
 
 func TestPlanAsAGate(t *testing.T) {
 	const hibernated, newImage = "hibernation: {enabled: true}", ", machine: {image: {version: 24.4.1}}"
+	const (
+		nightly = `hibernation: {schedules: [{start: "0 20 * * *", end: "0 6 * * *"}]}`
+		byHand  = "maintenance: {autoUpdate: {kubernetesVersion: false, machineImageVersion: false}}"
+		expiry  = `, expirationDate: "2099-01-01T00:00:00Z"`
+	)
+	images := func(ofUsed string) string {
+		return "machineImages: [{name: ubuntu, versions: [{version: 24.4.1}, {version: 24.4.0" + ofUsed + "}]}]"
+	}
 	running := fixture.Case{Pool: withData}
 	for name, c := range map[string]struct {
 		from, to fixture.Case
@@ -40,7 +48,21 @@ func TestPlanAsAGate(t *testing.T) {
 		"growth": {running, fixture.Case{Pool: strings.Replace(withData, "4", "9", 1)}, "data-loss", cli.ExitFine,
 			"Keep nothing that replaces machines changes; nodes go from 2-4 to 2-9"},
 		"another zone takes nodes from the first": {running, fixture.Case{Pool: withData + ", zones: [north-a, north-b]"},
-			"data-loss", cli.ExitFindings, "Keep nothing that replaces machines changes; loses the data volumes data"},
+			"roll", cli.ExitFindings,
+			"Rebalance the new zone north-b takes a share of the nodes, which the others give up at once; loses the data volumes data"},
+		"a schedule":               {fixture.Case{}, fixture.Case{Spec: nightly}, "stop", cli.ExitFindings, `Keep the shoot hibernates by the schedule "0 20 * * *" in UTC`},
+		"a schedule, with data":    {running, fixture.Case{Pool: withData, Spec: nightly}, "data-loss", cli.ExitFindings, "Keep the shoot hibernates by"},
+		"a schedule that it has":   {fixture.Case{Spec: nightly}, fixture.Case{Spec: nightly}, "stop", cli.ExitFine, "Keep nothing"},
+		"updates begin":            {fixture.Case{Spec: byHand}, fixture.Case{}, "roll", cli.ExitFindings, "RollLater the next maintenance updates the image to ubuntu 24.4.1"},
+		"a new image is not taken": {fixture.Case{Spec: byHand}, fixture.Case{Spec: byHand, ProfileSpec: images("")}, "roll", cli.ExitFine, "Keep"},
+		"its image gets an expiry": {fixture.Case{Spec: byHand}, fixture.Case{Spec: byHand, ProfileSpec: images(expiry)}, "roll", cli.ExitFindings,
+			"RollLater maintenance updates the image to ubuntu 24.4.1, as 24.4.0 expires on 2099-01-01"},
+		"its version gets an expiry": {fixture.Case{}, fixture.Case{ProfileSpec: "kubernetes: {versions: [{version: 1.35.0}, {version: 1.34.3" + expiry + "}]}"},
+			"roll", cli.ExitFindings, "RollLater maintenance updates Kubernetes to 1.35.0, as 1.34.3 expires on 2099-01-01"},
+		"with a patch version to go to": {fixture.Case{}, fixture.Case{ProfileSpec: "kubernetes: {versions: [{version: 1.34.4}, {version: 1.34.3" + expiry + "}]}"},
+			"roll", cli.ExitFine, "Keep"},
+		"its zone is dropped": {fixture.Case{}, fixture.Case{ProfileSpec: "regions: [{name: north, zones: [{name: north-b}]}]"},
+			"stop", cli.ExitFindings, "Broken the profile drops the zone north-a"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			shoot := c.to.Shoot(t)

@@ -48,7 +48,7 @@ func EndpointSlices(service *corev1.Service, backends []Backend, count int, owne
 	var endpointSlices []*discoveryv1.EndpointSlice
 	for _, family := range service.Spec.IPFamilies {
 		for index, endpoints := range spread(backends, family, count) {
-			if len(endpoints) == 0 || len(ports) == 0 {
+			if len(endpoints) == 0 {
 				continue
 			}
 			slice := &discoveryv1.EndpointSlice{

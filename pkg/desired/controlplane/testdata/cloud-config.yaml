@@ -1,4 +1,5 @@
 |
+  hasCSIDriver: true
   ipFamilies:
   - IPv4
   kubeconfig: /etc/kubevirt/kubeconfig

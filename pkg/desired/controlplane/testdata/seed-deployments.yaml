@@ -17,7 +17,7 @@
     template:
       metadata:
         annotations:
-          checksum/secret-cloud-provider-config: 42b0e87e489c6d677a681cc5bfb043ff1b2375450eed7854a320c08dfeabb38b
+          checksum/secret-cloud-provider-config: 68ab6abc1280befdcfa738d271c577356b97c6a393b449d64659d93f0a087882
         labels:
           app: kubernetes
           gardener.cloud/role: controlplane
@@ -124,7 +124,7 @@
     template:
       metadata:
         annotations:
-          checksum/secret-cloud-provider-config: 42b0e87e489c6d677a681cc5bfb043ff1b2375450eed7854a320c08dfeabb38b
+          checksum/secret-cloud-provider-config: 68ab6abc1280befdcfa738d271c577356b97c6a393b449d64659d93f0a087882
         labels:
           app: kubernetes
           gardener.cloud/role: controlplane

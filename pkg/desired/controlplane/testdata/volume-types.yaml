@@ -58,6 +58,7 @@
   boundClasses:
     nvme: Host
     san: Zone
+  hasCSIDriver: true
   ipFamilies:
   - IPv4
   kubeconfig: /etc/kubevirt/kubeconfig
