@@ -31,7 +31,7 @@ rules:
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
   verbs: [get, list, create, update, delete]
-# Claims of static addresses, and which pools migrate
+# Claims of static addresses, and what the operator is told of pools and machines
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [get, list, watch, create, update, delete]

@@ -57,7 +57,7 @@ metadata: {name: gardener-shared-NAMESPACE}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-shared}
 subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
 ---
-# Live migration, for pools with hostMaintenance: Migrate. Without this, their VMs are replaced.
+# Live migration when a host is drained. Without this, VMs are replaced.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: gardener-migration, namespace: NAMESPACE}
