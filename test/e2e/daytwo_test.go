@@ -18,7 +18,6 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	desiredbastion "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bastion"
@@ -28,18 +27,13 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 )
 
-// persistentVolume creates a volume and a snapshot, as the CSI driver would.
+// persistentVolume creates a disposable volume and a snapshot of it, as the CSI driver would.
 func (s *testShoot) persistentVolume() {
-	named := metav1.ObjectMeta{Namespace: s.tenant.Namespace, Name: "pvc-" + s.name, Labels: s.ownerLabels()}
-	volume := &cdiv1beta1.DataVolume{ObjectMeta: named}
-	volume.Spec = fixture.Patch(s, volume.Spec, "source: {blank: {}}, storage: {resources: {requests: {storage: 1Gi}}}")
-	snapshot := &snapshotv1.VolumeSnapshot{
-		ObjectMeta: named,
-		Spec: snapshotv1.VolumeSnapshotSpec{
-			Source: snapshotv1.VolumeSnapshotSource{PersistentVolumeClaimName: &named.Name},
-		},
-	}
-	require.NoError(s, errors.Join(s.asTenant().Create(s.Context(), volume), s.asTenant().Create(s.Context(), snapshot)))
+	provisioner := s.provisioner()
+	provisioner.Provider = s.asTenant()
+	require.NoError(s, errors.Join(provisioner.Volume(s.Context(), s.name, "standard", corev1.PersistentVolumeReclaimDelete, nil),
+		provisioner.Snapshot(s.Context(), s.name, snapshotv1.VolumeSnapshotContentDelete)))
+	s.awaitVolumes("pvc-"+s.name+" default/.* Delete", "snapshot-"+s.name+" default/.* Delete")
 }
 
 func (s *testShoot) awaitReplicas(replicas int32) {
@@ -71,9 +65,10 @@ func TestHibernationAndMigration(t *testing.T) {
 	s.reconcile(c)
 	s.awaitReplicas(0)
 	eventually(t, func(t require.TestingT) {
-		kept := slices.DeleteFunc(s.inventory(), func(object string) bool { return strings.Contains(object, "-image-") })
-		require.ElementsMatch(t,
-			[]string{"DataVolume pvc-moving", "PersistentVolumeClaim pvc-moving", "VolumeSnapshot pvc-moving"}, kept)
+		kept := slices.DeleteFunc(s.inventory(), func(object string) bool {
+			return strings.Contains(object, "-image-") || strings.Contains(object, "-migrates-")
+		})
+		require.ElementsMatch(t, objectsOf("pvc-moving", "snapshot-moving"), kept)
 	})
 
 	c.Spec = "hibernation: {enabled: false}"

@@ -2,13 +2,13 @@ package e2e
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,13 +17,11 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/stretchr/testify/require"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/clientcmd"
-	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -54,13 +52,18 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	t.Parallel()
 	name := fmt.Sprint("faults", seed)
 	s, proxy := newShootBehindProxy(t, name)
-	proxy.Set(randomFaults(rand.New(rand.NewPCG(seed, 1))))
+	run := &faultRun{testShoot: s, proxy: proxy, faults: randomFaults(rand.New(rand.NewPCG(seed, 1)))}
+	proxy.Set(run.faults)
+	draw := rand.New(rand.NewPCG(seed, 3))
 	requireUntouched := s.addForeignObjects()
 
 	for number := range 4 {
 		s.addHost(number)
 	}
-	c := s.privateHosts(fixture.Case{Pool: "minimum: 2, maxSurge: 4, " + quickHealthTimeout, Worker: "cpu: {cores: 8}"})
+	c := s.privateHosts(fixture.Case{
+		Pool:   "minimum: 2, maxSurge: 4, " + quickHealthTimeout,
+		Worker: "cpu: {cores: 8}, hostMaintenance: " + []string{"Auto", "Replace"}[draw.IntN(2)],
+	})
 	c.ProfileConfig = strings.Replace(c.ProfileConfig, "hosts:", `limits: {cpu: "8"}, hosts:`, 1)
 	s.apply(c)
 	eventually(t, func(t require.TestingT) { require.NotEmpty(t, s.machines()); require.NotNil(t, s.plane().Driver) })
@@ -69,21 +72,24 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 	defer stopKilling()
 	s.await()
 	healthy := s.requireConverged(2)
-
+	s.addVolume("kept", corev1.PersistentVolumeReclaimRetain)
 	s.scale("main-z1", 3)
 	require.Subset(t, s.requireConverged(3), healthy, "a healthy machine is gone")
+	run.budget = s.watchBudget("main", 3)
 
-	mishaps := []func(*testShoot){
-		(*testShoot).sufferADeadHost, (*testShoot).sufferDeletionsByHand, (*testShoot).sufferAProfileEdit,
+	steps := []func(){run.drainAHost, run.callOffADrain, run.rotateCredentials, run.sufferEmptyLists}
+	draw.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
+	mishap := []func(){run.sufferADeadHost, run.sufferDeletionsByHand, run.sufferAProfileEdit}[seed%3]
+	for _, step := range slices.Insert(steps[:2], draw.IntN(3), mishap) {
+		step()
+		run.requireSound()
 	}
-	mishaps[seed%uint64(len(mishaps))](s)
-	s.requireConverged(3)
-
 	c.Worker += ", devices: {rng: {}}"
 	s.reconcile(c)
-	for name := range s.requireConverged(3) {
+	for name := range run.requireSound() {
 		require.NotContains(t, healthy, name, "not rolled")
 	}
+	run.budget.stop()
 
 	statuses, err := land.Seed.Kubectl(t.Context(), nil, "get",
 		"infrastructures,controlplanes,workers,machines,machineclasses,events", "-n", s.technicalID(), "-o", "yaml")
@@ -93,31 +99,9 @@ func liveThroughFaults(t *testing.T, seed uint64) {
 		require.Positive(t, driver.Kills(), "kills of the driver")
 		require.Positive(t, land.Seed.Extension.Kills(), "kills of the extension")
 	})
-	s.delete()
+	s.deleteKeeping("pvc-kept")
 	requireUntouched()
 	s.requireNoSecretIn(statuses)
-}
-
-func (s *testShoot) sufferADeadHost() {
-	host := s.instances()[0].Status.NodeName
-	s.loseHost(host, 3)
-	s.fence(host)
-}
-
-func (s *testShoot) sufferDeletionsByHand() {
-	victim := s.instances()[0].Name
-	s.deleteCachedImages()
-	require.NoError(s, errors.Join(
-		land.Provider.DeleteAllOf(s.Context(), &coordinationv1.Lease{}, client.InNamespace(s.name)),
-		land.Provider.Delete(s.Context(), get[kubevirtv1.VirtualMachine](s, land.Provider, s.name, victim))))
-	eventually(s.T, func(t require.TestingT) { require.NotContains(t, s.vms(), victim) })
-}
-
-func (s *testShoot) sufferAProfileEdit() {
-	before, edited := s.vms(), s.applied
-	edited.ProfileConfig = strings.Replace(edited.ProfileConfig, `cpu: "8"`, `cpu: "4"`, 1)
-	s.reconcile(edited)
-	require.Equal(s, before, s.vms())
 }
 
 func TestAnUnreachableClusterDelaysNoOther(t *testing.T) {
@@ -237,7 +221,7 @@ func (s *testShoot) requireConverged(machines int) map[string]types.UID {
 	eventually(s.T, func(t require.TestingT) {
 		objects := s.inventory()
 		for kind, wanted := range map[string]int{
-			"VirtualMachine ": machines, "Secret ": machines, "Lease ": machines, "DataVolume ": machines + 1,
+			"VirtualMachine ": machines, "Secret ": machines, "Lease address-": machines, "DataVolume shoot-": machines + 1,
 		} {
 			require.Equal(t, wanted, count(objects, func(object string) bool { return strings.HasPrefix(object, kind) }),
 				"%s among %v", kind, objects)

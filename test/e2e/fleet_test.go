@@ -73,7 +73,7 @@ func codeBlocks(t *testing.T, page, heading string) (blocks []string) {
 	_, section, found := strings.Cut(string(text), "\n## "+heading+"\n")
 	require.True(t, found, heading)
 	section, _, _ = strings.Cut(section, "\n## ")
-	for _, match := range regexp.MustCompile("(?s)```[a-z]+\n(.*?)```").FindAllStringSubmatch(section, -1) {
+	for _, match := range regexp.MustCompile("(?s)```[a-z]+\n(.*?) *```").FindAllStringSubmatch(section, -1) {
 		blocks = append(blocks, match[1])
 	}
 	return blocks
@@ -144,15 +144,15 @@ func TestADrainDoesWhatItsPlanSays(t *testing.T) {
 	require.NoError(t, err)
 	second, host := newShootIn(t, "planned-2", ungranted), first.addHost(1)
 	migrate := "providerConfig: " + string(fixture.Config(t, "WorkerConfig", "hostMaintenance: Migrate").Raw)
-	const data = "dataVolumes: [{name: data, type: standard, size: 1Gi}]"
+	replace := "providerConfig: " + string(fixture.Config(t, "WorkerConfig", replacingWorker).Raw)
 	pools := func(late, former string) fixture.Case {
-		return first.privateHosts(fixture.Case{Pool: "name: fixed, " + data, MorePools: []string{
-			"name: late, " + data + ", " + late, "name: former, " + former, "name: local, volume: {type: fast}, " + migrate,
+		return first.privateHosts(fixture.Case{Pool: "name: fixed, " + withData, Worker: replacingWorker, MorePools: []string{
+			"name: late, " + withData + ", " + late, "name: former, " + former, "name: local, volume: {type: fast}, " + migrate,
 		}})
 	}
 	second.apply(first.privateHosts(fixture.Case{Worker: "hostMaintenance: Migrate"}))
-	first.reconcile(pools("", migrate))
-	first.reconcile(pools(migrate, "")) // which replaces no VM
+	first.reconcile(pools(replace, migrate))
+	first.reconcile(pools("", replace)) // which replaces no VM
 	second.await()
 
 	type planned struct {
@@ -166,7 +166,7 @@ func TestADrainDoesWhatItsPlanSays(t *testing.T) {
 		return fromJSON[struct{ Nodes []planned }](t, output).Nodes
 	}
 	for _, node := range plan(1) {
-		require.Equal(t, []any{"Replace", false, "no host is left that has the labels owner=planned"},
+		require.Equal(t, []any{"Wait", false, "no host is left that has the labels owner=planned"},
 			[]any{node.Action, node.HasRoom, node.Obstacle})
 	}
 	first.addHost(2)

@@ -3,6 +3,7 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"os"
 	"os/signal"
 	"testing"
@@ -34,11 +35,14 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-const (
-	project = "garden-dev"
-	// patience bounds every wait. It is far above what any takes, also on a busy machine.
-	patience = 9 * time.Minute
-)
+const project = "garden-dev"
+
+// patience bounds every wait. Its default is far above what any takes, also on a busy machine.
+var patience time.Duration
+
+func init() {
+	flag.DurationVar(&patience, "patience", 9*time.Minute, "how long to wait before a test fails")
+}
 
 // isSlow leaves a test to `make test-all`.
 func isSlow(t *testing.T) {

@@ -81,7 +81,7 @@ func TestDrainingAHost(t *testing.T) {
 	s := newShoot(t, "drain")
 	host, migrate := s.addHost(1), "providerConfig: "+string(fixture.Config(t, "WorkerConfig", "hostMaintenance: Migrate").Raw)
 	s.reconcile(s.privateHosts(fixture.Case{
-		Pool:      "name: fixed, minimum: 2",
+		Pool: "name: fixed, minimum: 2, maxSurge: 0, maxUnavailable: 1", Worker: replacingWorker,
 		MorePools: []string{"name: mobile, minimum: 2, " + migrate, "name: local, volume: {type: fast}, " + migrate},
 	}))
 	s.awaitNodes(5)

@@ -124,11 +124,6 @@ func TestTeamsShareAnOfferedNetwork(t *testing.T) {
 func TestAnEditOfAnOfferedNetworkStopsNothing(t *testing.T) {
 	isSlow(t)
 	s := newShoot(t, "offer")
-	claimedIn := func(namespace string) fixture.Case {
-		return fixture.Case{
-			ProfileConfig: strings.Replace(fixture.OfferedNetwork, "ipam", namespace, 1), Networks: fixture.OfferedNodeNetwork,
-		}
-	}
 	claims := func(t require.TestingT, namespace string) []coordinationv1.Lease {
 		return list[coordinationv1.LeaseList](t, land.Provider, client.InNamespace(namespace)).Items
 	}
@@ -205,7 +200,7 @@ func TestAWarningReachesKubectl(t *testing.T) {
 func TestAnAddressThatIsHeldTwiceIsReported(t *testing.T) {
 	s := newShoot(t, "twins")
 	s.reconcile(fixture.Case{Networks: fixture.StaticNodeNetwork})
-	claim := &list[coordinationv1.LeaseList](t, land.Provider, s.owned()).Items[0]
+	claim := &list[coordinationv1.LeaseList](t, land.Provider, s.owned(), client.HasLabels{naming.LabelAddress}).Items[0]
 	claim.Labels[naming.LabelCluster], claim.Labels[naming.LabelShootUID] = "shoot--dev--twin", "another"
 	require.NoError(t, land.Provider.Update(t.Context(), claim))
 	s.awaitEvent("AddressHeldTwice", "10.244.20.10 is claimed for the machine")

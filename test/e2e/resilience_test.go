@@ -92,7 +92,7 @@ func TestADeadHostCostsOnlyItsOwnNodes(t *testing.T) {
 	t.Log("the shoot's deletion waits for the host to be fenced, and could be forced")
 	require.NoError(t, land.Garden.Delete(t.Context(), s.shoot))
 	s.awaitError(gardencorev1beta1.ErrorCleanupClusterResources, "fence the host")
-	require.Len(t, list[coordinationv1.LeaseList](t, land.Provider, s.owned()).Items, 2)
+	require.Len(t, list[coordinationv1.LeaseList](t, land.Provider, s.owned(), client.HasLabels{naming.LabelAddress}).Items, 2)
 	s.fence(host)
 	s.awaitGone()
 	require.Empty(t, s.inventory())

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -28,6 +29,11 @@ func (s *testShoot) claim(name, class string) *corev1.PersistentVolumeClaim {
 		spec: {storageClassName: %s, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`, name, class))
 	require.NoError(s, s.plane().Shoot.Create(s.Context(), claim))
 	return claim
+}
+
+func (s *testShoot) attach(vm, name string) {
+	_, err := s.provisioner().Disk(s.Context(), name)
+	require.NoError(s, errors.Join(err, land.Provider.Attach(s.Context(), s.tenant.Namespace, vm, name)))
 }
 
 func (s *testShoot) awaitAffinity(volume *corev1.PersistentVolume, label, value string) {
@@ -70,10 +76,13 @@ func TestAPodStaysWhereItsVolumeCanAttach(t *testing.T) {
 		require.NotEmpty(t, name)
 		selected = s.node(t, name)
 	})
-	s.awaitAffinity(s.provision(claim), corev1.LabelTopologyZone, selected.Labels[corev1.LabelTopologyZone])
+	data := s.provision(claim)
 	eventually(t, func(t require.TestingT) {
 		require.Equal(t, selected.Name, get[corev1.Pod](t, shoot, first.Namespace, first.Name).Spec.NodeName)
 	})
+
+	s.attach(selected.Name, "data")
+	s.awaitAffinity(data, corev1.LabelTopologyZone, selected.Labels[corev1.LabelTopologyZone])
 
 	t.Log("the next pod waits for its zone, although the other has room")
 	require.NoError(t, shoot.Delete(t.Context(), first))
@@ -85,16 +94,19 @@ func TestAPodStaysWhereItsVolumeCanAttach(t *testing.T) {
 		require.Equal(t, selected.Name, get[corev1.Pod](t, shoot, first.Namespace, "second").Spec.NodeName)
 	})
 
-	t.Log("a volume from before its scope was declared is tied to where it is attached")
-	earlier := s.provision(s.claim("earlier", "fast"))
+	t.Log("neither the node that a volume was made for nor a reported attach says where it is")
+	earlier := s.claim("earlier", "fast")
+	patch(t, shoot, earlier, "metadata: {annotations: {volume.kubernetes.io/selected-node: "+nodes[0].Name+"}}")
+	volume := s.provision(earlier)
 	attachment := fixture.Patch(t, &storagev1.VolumeAttachment{}, fmt.Sprintf(`metadata: {name: earlier},
-		spec: {attacher: csi.kubevirt.io, nodeName: %s, source: {persistentVolumeName: %s}}`, nodes[1].Name, earlier.Name))
+		spec: {attacher: csi.kubevirt.io, nodeName: %s, source: {persistentVolumeName: %s}}`, nodes[0].Name, volume.Name))
 	require.NoError(t, shoot.Create(t.Context(), attachment))
 	attachment.Status.Attached = true
 	require.NoError(t, shoot.Status().Update(t.Context(), attachment))
-	s.awaitAffinity(earlier, corev1.LabelTopologyZone, nodes[1].Labels[corev1.LabelTopologyZone])
+	s.attach(nodes[1].Name, "earlier")
+	s.awaitAffinity(volume, corev1.LabelTopologyZone, nodes[1].Labels[corev1.LabelTopologyZone])
 	require.Nil(t, get[corev1.PersistentVolume](t, shoot, "", shared.Name).Spec.NodeAffinity)
 	require.NoError(t, shoot.DeleteAllOf(t.Context(), &corev1.Pod{}, client.InNamespace(first.Namespace)))
 	require.NoError(t, shoot.Delete(t.Context(), attachment))
-	s.delete()
+	s.deleteKeeping("pvc-data", "pvc-earlier")
 }

@@ -3,6 +3,7 @@ package machinedriver_test
 import (
 	"fmt"
 	"net/http"
+	"net/netip"
 	"regexp"
 	"sync/atomic"
 	"testing"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
@@ -123,7 +125,27 @@ func TestAnOutdatedRoleStopsNothing(t *testing.T) {
 	require.NoError(t, cluster.DeleteAllOf(t.Context(), &coordinationv1.Lease{}, client.InNamespace(r.tenant.Namespace)))
 	r.eventually(func(t require.TestingT) { require.Len(t, r.objects("Lease"), 1) })
 	r.evict()
-	r.awaitMachineDeleted("vm")
+	r.awaitMachineDeleted()
 	require.NoError(t, r.delete("vm"))
 	r.awaitEmpty()
+}
+
+func TestALargeSharedRangeIsListedInPages(t *testing.T) {
+	r := newRig(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
+	var unpaged atomic.Int32
+	r.proxy.Set(func(request *http.Request) faults.Fault {
+		if query := request.URL.Query(); query.Get("labelSelector") == naming.LabelAddress+"=true" && !query.Has("limit") {
+			unpaged.Add(1)
+		}
+		return faults.None
+	})
+	// These come first by name, and fill the first page.
+	others := desiredmachine.Machine{Class: r.asOwner(v1alpha1.Owner{TechnicalID: "other", ShootUID: "other"}).spec, Namespace: r.tenant.Namespace, Name: "theirs"}
+	for address, i := netip.MustParseAddr("10.100.0.0"), 0; i < 500; address, i = address.Next(), i+1 {
+		require.NoError(t, cluster.Create(t.Context(), others.AddressClaim("infra/storage", address)))
+	}
+	require.NoError(t, cluster.Create(t.Context(), others.AddressClaim("infra/storage", netip.MustParseAddr("10.244.20.10"))))
+	require.NoError(t, r.create("vm"))
+	require.Contains(t, r.objects("Lease"), "Lease address-10-244-20-11")
+	require.Zero(t, unpaged.Load(), "an answer may have at most 10,000 objects")
 }

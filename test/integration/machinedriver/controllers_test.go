@@ -26,7 +26,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -118,9 +117,9 @@ func (r supervised) evict() {
 		apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(r.Context(), r.launcher("vm"), &policyv1.Eviction{})))
 }
 
-func (r supervised) awaitMachineDeleted(name string) {
+func (r supervised) awaitMachineDeleted() {
 	r.eventually(func(t require.TestingT) {
-		require.True(t, apierrors.IsNotFound(r.seed.Get(r.Context(), client.ObjectKey{Name: name}, &machinev1alpha1.Machine{})))
+		require.True(t, apierrors.IsNotFound(r.seed.Get(r.Context(), client.ObjectKey{Name: "vm"}, &machinev1alpha1.Machine{})))
 	})
 }
 
@@ -137,7 +136,7 @@ var migrating = fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "hostM
 func superviseMigrating(t *testing.T) supervised {
 	r := supervise(t, migrating)
 	// The Infrastructure finds this out for a shared network.
-	r.spec.HostMaintenance = v1alpha1.Migrate
+	r.spec.Networks[0].AddressesMove = true
 	r.updateClass()
 	return r
 }
@@ -164,16 +163,20 @@ func (r supervised) awaitStall(name string, code codes.Code, reason string) {
 	})
 }
 
+func (r supervised) renewCredentials() {
+	renewed, err := cluster.NewCredentials(r.Context(), r.tenant.Namespace)
+	require.NoError(r, err)
+	require.NoError(r, r.seed.Update(r.Context(), &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: v1beta1constants.SecretNameCloudProvider}, Data: renewed.SecretData(),
+	}))
+}
+
 func TestADrainMigratesOverAChangeOfCredentials(t *testing.T) {
 	r := superviseMigrating(t)
 	r.addMachine("vm")
 	instance := r.awaitRunning("vm")
 	r.evict()
-	renewed, err := cluster.NewCredentials(t.Context(), r.tenant.Namespace)
-	require.NoError(t, err)
-	require.NoError(t, r.seed.Update(t.Context(), &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Name: v1beta1constants.SecretNameCloudProvider}, Data: renewed.SecretData(),
-	}))
+	r.renewCredentials()
 	r.awaitMigrated(instance)
 }
 
@@ -183,12 +186,38 @@ func TestAMachineIsToldWhyItDoesNotStart(t *testing.T) {
 	r.awaitStall("vm", codes.ResourceExhausted, "no host can take")
 }
 
-func TestASlowGuestCostsNoRequests(t *testing.T) {
-	r := supervise(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
+// awaitCached returns the instance "vm" once the controllers have acted on it, and so have it in their cache.
+func (r supervised) awaitCached() *kubevirtv1.VirtualMachineInstance {
 	r.addMachine("vm")
 	instance := r.awaitRunning("vm")
 	r.evict()
-	r.awaitMachineDeleted("vm")
+	r.awaitMachineDeleted()
+	r.eventually(func(t require.TestingT) { require.NotContains(t, r.objects("Lease"), "Lease vm-evacuation") })
+	return instance
+}
+
+func TestADeletionGoesOnWithNewCredentials(t *testing.T) {
+	r := supervise(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
+	instance := r.awaitCached()
+	r.setFinalizers(instance, `["example.com/slow"]`)
+	deleted := make(chan error, 1)
+	go func() { deleted <- r.delete("vm") }()
+	r.eventually(func(t require.TestingT) {
+		require.NoError(t, cluster.Get(r.Context(), r.key("vm"), instance))
+		require.NotNil(t, instance.DeletionTimestamp)
+	})
+	// The new credentials go past the proxy, and the old ones stop working.
+	r.renewCredentials()
+	r.always(faults.Unauthorized)
+	r.proxy.Disconnect()
+	r.setFinalizers(instance, "null")
+	require.NoError(t, <-deleted)
+	r.awaitEmpty()
+}
+
+func TestASlowGuestCostsNoRequests(t *testing.T) {
+	r := supervise(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
+	instance := r.awaitCached()
 
 	r.setFinalizers(instance, `["example.com/slow"]`)
 	var requests atomic.Int32

@@ -75,3 +75,17 @@ func TestAProxysNotFoundDeletesNothing(t *testing.T) {
 	})
 	r.requireCode(r.delete("vm"), codes.Unavailable, "check the proxy in front of it")
 }
+
+func TestAnEmptyListLetsNoMachineGo(t *testing.T) {
+	r := newRig(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
+	require.NoError(t, r.create("vm"))
+	instance := r.awaitRunning("vm")
+	r.setFinalizers(instance, `["example.com/slow"]`)
+	r.always(faults.EmptyList)
+	r.requireCode(r.deleteWithin(2*time.Second, "vm"), codes.Unavailable, "still being deleted")
+	r.setFinalizers(instance, "null")
+	r.requireCode(r.delete("vm"), codes.Unavailable, "does not list it")
+	r.always(faults.None)
+	require.NoError(t, r.delete("vm"))
+	r.awaitEmpty()
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	policyv1 "k8s.io/api/policy/v1"
@@ -87,7 +88,7 @@ func TestOnlyAMachineMigratedWithoutItsAddressIsReplaced(t *testing.T) {
 	})
 
 	r.migrateAsKubeVirt("vm")
-	r.awaitMachineDeleted("vm")
+	r.awaitMachineDeleted()
 	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKey{Name: "spared"}, machine("spared")))
 }
 
@@ -102,6 +103,28 @@ func TestADryRunDrainsNothing(t *testing.T) {
 
 	t.Log("by the time that the driver has acted on a later, real eviction, it has seen the dry run")
 	r.evict()
-	r.awaitMachineDeleted("vm")
+	r.awaitMachineDeleted()
 	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKey{Name: "tried"}, machine("tried")))
+}
+
+func TestOneForbiddenAfterAnOutageDeletesNoMachine(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
+	r := superviseMigrating(t)
+	r.addMachine("vm")
+	instance := r.awaitRunning("vm")
+	var forbidden atomic.Bool
+	recovery := time.Now().Add(70 * time.Second)
+	r.proxy.Set(func(request *http.Request) faults.Fault {
+		if isNewMigration(request) && time.Now().Before(recovery) {
+			return faults.ServerError
+		} else if isNewMigration(request) && !forbidden.Swap(true) {
+			return faults.Forbidden
+		}
+		return faults.None
+	})
+	r.evict()
+	r.eventually(func(t require.TestingT) { require.True(t, forbidden.Load()) })
+	r.awaitMigrated(instance)
 }

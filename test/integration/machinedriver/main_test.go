@@ -23,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver"
@@ -74,7 +75,7 @@ func newRig(t *testing.T, c fixture.Case) *rig {
 
 // restart replaces the driver with one that remembers nothing.
 func (r *rig) restart() {
-	r.driver = machinedriver.New(providercluster.NewClients("test"))
+	r.driver = machinedriver.New(providercluster.NewClients("test"), fake.NewFakeClient()) // the shoot has no Node
 }
 
 // asOwner returns a rig for another shoot in the same namespace.

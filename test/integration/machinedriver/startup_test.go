@@ -103,3 +103,20 @@ func TestAVMThatHasNeverRunHoldsUpNoDrain(t *testing.T) {
 		require.True(t, apierrors.IsNotFound(cluster.Get(r.Context(), client.ObjectKeyFromObject(pod), pod)))
 	})
 }
+
+func TestALateNodeSaysHowFarItHasGot(t *testing.T) {
+	t.Parallel()
+	for reason, networks := range map[string]string{
+		"but no Node":                     "",
+		"has no address and no Node":      fixture.NodeNetwork,
+		"was given a static address, but": fixture.StaticNodeNetwork,
+	} {
+		t.Run(reason, func(t *testing.T) {
+			r := superviseAt(t, fixture.Case{Networks: networks}, func() time.Time { return time.Now().Add(time.Hour) })
+			defer cluster.WithoutAgents(r.tenant.Namespace)()
+			r.addMachine("vm")
+			r.eventually(func(t require.TestingT) { require.Contains(t, r.operation("vm").Description, reason) })
+			require.Equal(t, machinev1alpha1.MachineStateProcessing, r.operation("vm").State, "a failure would abort the Worker")
+		})
+	}
+}
