@@ -91,8 +91,7 @@ func (r *reconciler) refused(machine *machinev1alpha1.Machine, err error) Decisi
 	if r.refusals[machine.Name] = errs; givesUp {
 		return Decision{Action: Replace, Reason: err.Error()}
 	}
-	r.event(machine, "EvacuationWaiting", "Its host is being drained, and this machine's migration is tried again: %s", err)
-	return Decision{Action: Wait, Cause: ForMigration, Reason: err.Error()}
+	return Decision{Action: Wait, Cause: ForMigration, Reason: "its migration is tried again: " + err.Error()}
 }
 
 // findEarlierMigrations lists once per connection.

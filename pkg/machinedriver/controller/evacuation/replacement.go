@@ -24,7 +24,6 @@ func (r *reconciler) replace(ctx context.Context, connection *drivermanager.Conn
 	p.isForced = isMarked(l.instance) && l.instance.Annotations[naming.AnnotationForceEvacuation] == l.instance.Status.EvacuationNodeName
 	decision := p.decide()
 	if decision.Action == Wait {
-		r.event(p.machine, "EvacuationWaiting", "%s; this machine of pool %s waits, as %s", l.occasion(), l.class.Pool, decision.Reason)
 		return decision, nil
 	}
 	// What follows cannot be taken back, and the cache may not have seen that the drain is called off.

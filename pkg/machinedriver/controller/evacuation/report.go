@@ -35,8 +35,12 @@ func (r *reconciler) annotate(
 			r.recorder.Eventf(machine, nil, corev1.EventTypeNormal, "EvacuationEnded", "Evacuate", "Its VM need no longer leave its host")
 			return
 		}
-		metav1.SetMetaDataAnnotation(&machine.ObjectMeta, naming.AnnotationEvacuation,
-			bounded.Text(l.occasion()+"; "+decision.Reason, bounded.MaxMessageBytes))
+		text := bounded.Text(l.occasion()+"; "+decision.Reason, bounded.MaxMessageBytes)
+		// The recorder merges events of one reason, whatever they say, unless the Machine has changed between them.
+		if decision.Action == Wait && text != machine.Annotations[naming.AnnotationEvacuation] {
+			r.event(machine, "EvacuationWaiting", "%s; this machine of pool %s waits, as %s", l.occasion(), l.class.Pool, decision.Reason)
+		}
+		metav1.SetMetaDataAnnotation(&machine.ObjectMeta, naming.AnnotationEvacuation, text)
 		if l.hasLostAddresses { // a large pool's turn may come after more than an hour
 			machine.Annotations[naming.AnnotationMigrated] = "true"
 		}
