@@ -78,7 +78,9 @@ func snapshotRecords(contents []snapshotv1.VolumeSnapshotContent, snapshots []me
 		snapshot := types.NamespacedName{Namespace: content.Spec.VolumeSnapshotRef.Namespace, Name: content.Spec.VolumeSnapshotRef.Name}
 		result.add(ptr.Deref(handle, ""), providercluster.VolumeRecord{
 			Policy: corev1.PersistentVolumeReclaimPolicy(content.Spec.DeletionPolicy),
-			Claim:  providercluster.ClaimName(snapshot), Spared: spared.Has(snapshot) || isSpared(&content),
+			Claim:  providercluster.ClaimName(snapshot),
+			// gardenlet deletes each by its own labels, and either takes the data with it.
+			Spared: spared.Has(snapshot) && isSpared(&content),
 		})
 	}
 	return result

@@ -2,6 +2,7 @@ package volumepolicy
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
@@ -42,6 +43,10 @@ func TestOnlyWhatGardenerWouldDeleteIsDisposable(t *testing.T) {
 				deletionPolicy: %s, driver: csi.kubevirt.io, volumeSnapshotRef: {namespace: shop, name: data}}, status: {snapshotHandle: it}`, i, policy)))
 		}
 		assert.Equal(t, c.isDisposable, diskRecords(volumes, labelled(t, c.labels))["it"].IsDisposable(), name)
+		for i := range contents {
+			assert.Equal(t, !slices.Contains(c.policies, "Retain"), snapshotRecords(contents, labelled(t, c.labels))["it"].IsDisposable(), name)
+			contents[i].Labels = labelled(t, c.labels)[0].Labels
+		}
 		assert.Equal(t, c.isDisposable, snapshotRecords(contents, labelled(t, c.labels))["it"].IsDisposable(), name)
 	}
 }
