@@ -90,12 +90,19 @@ func TestALoadBalancerKeepsWorking(t *testing.T) {
 			require.NotEmpty(t, get[corev1.ResourceQuota](t, land.Provider, s.name, "few").Status.Used)
 		})
 		ports := fmt.Sprintf("ports: [{name: http, port: 80, nodePort: %d}, {name: https, port: 443}]", web.service.Spec.Ports[0].NodePort)
-		web.change("spec: {" + ports + "}")
+		awaitRange := func(cidr string) {
+			eventually(t, func(t require.TestingT) {
+				require.Equal(t, []string{cidr}, web.inProvider(t).Spec.LoadBalancerSourceRanges)
+			})
+		}
+		web.change("spec: {loadBalancerSourceRanges: [198.51.100.0/24], " + ports + "}")
 		web.awaitEvent("LoadBalancerFailed", "quota")
 		requireWorking(web, address)
-		web.change("spec: {allocateLoadBalancerNodePorts: false, " + strings.Replace(ports, "https", "tls", 1) + "}")
+		awaitRange("198.51.100.0/24")
+		web.change("spec: {allocateLoadBalancerNodePorts: false, loadBalancerSourceRanges: [198.51.100.0/28], " + strings.Replace(ports, "https", "tls", 1) + "}")
 		web.awaitEvent("LoadBalancerUnsupported", "Port 443 has no node port")
 		requireWorking(web, address)
+		awaitRange("198.51.100.0/28")
 	})
 
 	t.Run("its type is edited in the provider cluster", func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
@@ -85,11 +86,27 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 	migration.ServiceFromV010(wanted, service)
 	balancer.Adjust(wanted)
 	if refusal != "" {
-		now.reason, now.message = reasonUnsupported, refusal+" Until then, the load balancer stays as it was."
-	} else if err == nil && !equality.Semantic.DeepEqual(existing, wanted) {
-		err = r.Provider.Update(ctx, wanted)
+		now.reason, now.message = reasonUnsupported, refusal+" Until then, the load balancer keeps the ports that it has."
+		wanted.Spec.Ports = existing.Spec.Ports
+	}
+	if err == nil || maps.Equal(existing.Spec.Selector, wanted.Spec.Selector) {
+		err = errors.Join(err, r.update(ctx, existing, wanted))
 	}
 	return errors.Join(err, r.report(ctx, service, now.orFailure(err)))
+}
+
+// update writes the rest without the ports if those are refused, as it may narrow the source ranges.
+func (r *reconciler) update(ctx context.Context, existing, wanted *corev1.Service) error {
+	if equality.Semantic.DeepEqual(existing, wanted) {
+		return nil
+	}
+	rest := wanted.DeepCopy()
+	rest.Spec.Ports = existing.Spec.Ports
+	changesPorts, err := !equality.Semantic.DeepEqual(rest, wanted), r.Provider.Update(ctx, wanted)
+	if err == nil || cloudmanager.IsStale(err) || !changesPorts {
+		return err
+	}
+	return errors.Join(err, r.update(ctx, existing, rest))
 }
 
 // find returns the provider's Service, or nil. Only the server can say that there is none: the cache may be behind or

@@ -33,7 +33,7 @@ func (l LoadBalancer) Name() string {
 	return cloudprovider.DefaultLoadBalancerName(l.Service)
 }
 
-// Refusal says why the provider's Service cannot be made as the Service asks, and what to do. One that exists stays as it is.
+// Refusal says why the provider's Service cannot be made as the Service asks, and what to do. One that exists keeps its ports.
 func (l LoadBalancer) Refusal() string {
 	for _, port := range l.Service.Spec.Ports {
 		if port.NodePort == 0 {
