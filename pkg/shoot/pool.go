@@ -144,10 +144,16 @@ func (p *Pool) RolloutBounds(index, count int32) (surge, unavailable intstr.IntO
 	surge = extensionsworker.DistributePositiveIntOrPercent(index, p.MaxSurge, count, p.Maximum)
 	unavailable = extensionsworker.DistributePositiveIntOrPercent(index, p.MaxUnavailable, count, p.Minimum)
 	// A zone whose share of both is nothing would be rolled by taking a node away first, against the pool's wish.
-	if none := intstr.FromInt32(0); surge == none && p.MaxSurge != none && p.MaxUnavailable == none {
+	if isNone(surge) && !isNone(p.MaxSurge) && isNone(p.MaxUnavailable) {
 		surge = intstr.FromInt32(1)
 	}
 	return surge, unavailable
+}
+
+// isNone recognises both 0 and 0%.
+func isNone(bound intstr.IntOrString) bool {
+	count, _ := intstr.GetScaledValueFromIntOrPercent(&bound, 100, true)
+	return count == 0
 }
 
 // HasRolloutBounds reports whether maxSurge and maxUnavailable can be read. Gardener's distribution panics on others.

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
+	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
@@ -33,4 +34,13 @@ func TestPoolsSplitOverZones(t *testing.T) {
 	}
 	require.Equal(t,
 		[]string{"shoot--dev--test-main-z1 2-3 surge 1 in north-a", "shoot--dev--test-main-z2 1-2 surge 1 in north-b"}, summary)
+}
+
+func TestEveryZoneSurgesIfNoNodeMayBeMissing(t *testing.T) {
+	for _, none := range []string{"0", "0%"} {
+		zones, err := desiredpool.Zones(fixture.Case{Pool: "zones: [north-a, north-b], maxSurge: 1, maxUnavailable: " + none}.Resolved(t))
+		require.NoError(t, err)
+		surge, unavailable := desiredmachine.RolloutBounds(zones[1].Deployment.Strategy, 1)
+		require.Equal(t, []int{1, 0}, []int{surge, unavailable}, none)
+	}
 }

@@ -38,11 +38,14 @@ func (z *Zone) Count(matches func(*machinev1alpha1.Machine) bool) (count int) {
 
 // Missing returns how many Ready nodes the zone lacks. It is negative if it has more than it should.
 func (z *Zone) Missing() int {
-	return int(z.Deployment.Spec.Replicas) - z.Count(func(machine *machinev1alpha1.Machine) bool {
-		// MCM keeps a failed Machine for diagnosis for days, and does not replace it meanwhile.
+	return int(z.Deployment.Spec.Replicas) - z.Count(IsRunning)
+}
+
+// Preserved returns how many of those are failed Machines that MCM keeps for diagnosis, for days, and does not replace.
+func (z *Zone) Preserved() int {
+	return z.Count(func(machine *machinev1alpha1.Machine) bool {
 		status := machine.Status.CurrentStatus
-		return IsRunning(machine) || machine.DeletionTimestamp == nil &&
-			status.Phase == machinev1alpha1.MachineFailed && status.PreserveExpiryTime != nil
+		return machine.DeletionTimestamp == nil && status.Phase == machinev1alpha1.MachineFailed && status.PreserveExpiryTime != nil
 	})
 }
 

@@ -1,6 +1,7 @@
 package evacuation
 
 import (
+	"maps"
 	"slices"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
@@ -70,7 +71,9 @@ func setOf(zone *drivermanager.Zone, machine *machinev1alpha1.Machine) *machinev
 
 func isRolling(zone *drivermanager.Zone) bool {
 	return slices.ContainsFunc(zone.Sets, func(set *machinev1alpha1.MachineSet) bool {
-		return set.Spec.Replicas > 0 && set.Spec.Template.Spec.Class.Name != zone.Deployment.Spec.Template.Spec.Class.Name
+		has, wanted := set.Spec.Template, zone.Deployment.Spec.Template
+		// Gardener's operation rollout-workers changes only an annotation.
+		return set.Spec.Replicas > 0 && (has.Spec.Class.Name != wanted.Spec.Class.Name || !maps.Equal(has.Annotations, wanted.Annotations))
 	})
 }
 
@@ -91,6 +94,9 @@ func bounds(zone *drivermanager.Zone) (surge, unavailable int) {
 func (p replacement) canSpare(zone *drivermanager.Zone) bool {
 	down := func(zone *drivermanager.Zone) int {
 		missing := zone.Missing()
+		if surge, _ := bounds(p.fleet.ZoneOf(p.machine)); surge == 0 { // the drain could else only wait for days
+			missing -= zone.Preserved()
+		}
 		if zone == p.fleet.ZoneOf(p.machine) && !drivermanager.IsRunning(p.machine) {
 			missing-- // it is missing already
 		}

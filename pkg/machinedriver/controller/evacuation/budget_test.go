@@ -17,7 +17,7 @@ import (
 )
 
 // fleetOf builds the pool main from its zones, each "replicas maxSurge maxUnavailable:" and a letter for each Machine: Running,
-// Pending, Unknown, Leaving, Failed and preserved, or a successor of the first that is Starting or Done. A "!" adds a rollout.
+// Pending, Unknown, Leaving, Failed and preserved, or a successor of the first that is Starting or Done. A "!" or "@" adds a rollout.
 // The Machines are named a0, a1, … in the first zone, and b0, … in the second.
 func fleetOf(t *testing.T, zones ...string) *drivermanager.Fleet {
 	var deployments []machinev1alpha1.MachineDeployment
@@ -33,10 +33,13 @@ func fleetOf(t *testing.T, zones ...string) *drivermanager.Fleet {
 		deployments = append(deployments, fixture.Patch(t, machinev1alpha1.MachineDeployment{}, fmt.Sprintf(
 			`metadata: {name: %s, labels: {worker.gardener.cloud/pool: main}}, spec: {replicas: %s, template: {spec: {class: {name: %s}}},
 			strategy: {rollingUpdate: {maxSurge: %s, maxUnavailable: %s}}}`, name, bounds[0], class, bounds[1], bounds[2])))
+		if strings.Contains(letters, "@") {
+			deployments[i].Spec.Template.Annotations = map[string]string{"restarted": "now"}
+		}
 		set := fixture.Patch(t, machinev1alpha1.MachineSet{}, fmt.Sprintf(`metadata: {name: %[1]s-set, uid: %[1]s, labels: {name: %[1]s}},
 			spec: {replicas: %s, template: {spec: {class: {name: present}}}}`, name, bounds[0]))
 		sets = append(sets, set)
-		for j, letter := range strings.Trim(letters, " !") {
+		for j, letter := range strings.Trim(letters, " !@") {
 			machine := &machinev1alpha1.Machine{ObjectMeta: metav1.ObjectMeta{
 				Labels: map[string]string{"name": name}, OwnerReferences: []metav1.OwnerReference{controllerReference(&set)},
 			}}
@@ -91,6 +94,8 @@ func TestAReplacementKeepsToThePoolsBounds(t *testing.T) {
 		"a percentage":                {zones: []string{"4 0 70%: RRRP"}, poolMaxUnavailable: "70%", action: Replace},
 		"a draining node counts":      {zones: []string{"4 0 1: RRRRL"}, action: Wait, cause: ForPool},
 		"a preserved one does not":    {zones: []string{"2 0 1: RF"}, action: Replace},
+		"unless there is a surge":     {zones: []string{"2 1 1: RF"}, action: StartSuccessor},
+		"a rollout by annotation":     {zones: []string{"4 1 1: RRRR@"}, action: Wait, cause: ForRollout},
 		"a rollout":                   {zones: []string{"4 1 1: RRRR!"}, action: Wait, cause: ForRollout},
 		"a zone without a share":      {zones: []string{"2 0 0: RR", "2 0 1: RR"}, action: Replace},
 		"shares do not add up":        {zones: []string{"2 0 0: RR", "2 0 1: RP"}, action: Wait, cause: ForPool},

@@ -137,7 +137,7 @@ func fateOf(fleet *drivermanager.Fleet, successor *machinev1alpha1.Machine, isWa
 		return discard
 	case predecessor != nil && !isLeaving(predecessor) && isWanted:
 		return keep
-	case predecessor != nil && !isLeaving(predecessor), !drivermanager.IsRunning(successor), zone.Missing() <= 0:
+	case predecessor != nil && !isLeaving(predecessor), !drivermanager.IsRunning(successor), zone.Missing() <= zone.Preserved():
 		return discard
 	case predecessor != nil && predecessor.Status.CurrentStatus.Phase != machinev1alpha1.MachineTerminating:
 		return keep // the set still counts the predecessor, and would delete another Machine
