@@ -97,7 +97,8 @@ func (g guest) progress(state, reason string) Progress {
 
 func (d *Drain) guests(ctx context.Context) (guests []guest, _ error) {
 	notes, err := d.API.Notes(ctx, "", providercluster.TopicEvacuation)
-	errs := []error{err}
+	strays, straysErr := d.API.Notes(ctx, "", providercluster.TopicStray)
+	errs := []error{err, straysErr}
 	for _, host := range sets.List(sets.New(d.Hosts...)) {
 		options := providercluster.Owned("", naming.LabelMachine)
 		client.MatchingLabels{kubevirtv1.AppLabel: naming.AppLauncher}.ApplyToList(&options)
@@ -108,7 +109,7 @@ func (d *Drain) guests(ctx context.Context) (guests []guest, _ error) {
 	}
 	for i, guest := range guests {
 		_, err := d.API.Read(ctx, guest.key(), guest.instance)
-		guests[i].note, errs = notes[guest.key()], append(errs, err)
+		guests[i].note, errs = cmp.Or(notes[guest.key()], strays[guest.key()]), append(errs, err)
 	}
 	return guests, errors.Join(errs...)
 }
