@@ -157,3 +157,10 @@ func TestWhatGardenerAcceptsIsNoFinding(t *testing.T) {
 	short := fixture.Case{Spec: "kubernetes: {version: 1.35.2}", Pool: `kubernetes: {version: "1.34"}`}
 	require.Contains(t, run(manifests(t, short), "validate", "-f", "-").stdout, "No findings")
 }
+
+func TestPlanOutlastsAnOldFaultOfTheProfile(t *testing.T) {
+	both := file(t, manifests(t, fixture.Case{
+		ProfileSpec: `machineImages: [{name: ubuntu, versions: [{version: 24.4.0}, {version: 24.4.1, kubeletVersionConstraint: "soon"}]}]`,
+	}))
+	require.Contains(t, run("", "plan", "--from", both, "--to", both).stdout, "Keep")
+}

@@ -51,7 +51,11 @@ func imageRoll(s *Shoot, pool gardencorev1beta1.Worker, profile *gardencorev1bet
 		return ""
 	}
 	image, err := maintenancehelper.DetermineMachineImage(profile, used)
-	if err != nil || image.UpdateStrategy == nil {
+	// The filter panics on a constraint that it cannot read. Validation reports that, unless it was so before.
+	if err != nil || image.UpdateStrategy == nil || slices.ContainsFunc(image.Versions, func(version gardencorev1beta1.MachineImageVersion) bool {
+		_, err := semver.NewConstraint(ptr.Deref(version.KubeletVersionConstraint, "*"))
+		return err != nil
+	}) {
 		return ""
 	}
 	usable := maintenancehelper.FilterMachineImageVersions(&image, pool, kubelet, machineType, profile.Spec.MachineCapabilities)
