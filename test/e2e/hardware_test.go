@@ -19,6 +19,7 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
 )
@@ -133,7 +134,9 @@ func TestManyMachinesGetDistinctAddresses(t *testing.T) {
 	require.NoError(t, err)
 	s := newShootIn(t, "many", tenant)
 	s.reconcile(fixture.Case{Networks: fixture.StaticNodeNetwork, Pool: "maximum: 200, machine: {type: small}"})
-	claims := func() int { return len(list[coordinationv1.LeaseList](t, land.Provider, s.owned()).Items) }
+	claims := func() int {
+		return len(list[coordinationv1.LeaseList](t, land.Provider, s.owned(), client.HasLabels{naming.LabelAddress}).Items)
+	}
 
 	s.scale("main-z1", machines)
 	for _, threshold := range []int{20, 100} {

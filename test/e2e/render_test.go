@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
@@ -30,7 +31,10 @@ func (s *testShoot) requireAsRendered() {
 }
 
 // generated matches machine names, and the identities that are derived from them.
-var generated = regexp.MustCompile(`(-z\d+)-\w+-\w{5}|02(?::[0-9a-f]{2}){5}|uuid: \S+`)
+var generated = regexp.MustCompile(`(-z\d+)-\w+-\w{5}|"?02(?::[0-9a-f]{2}){5}"?|uuid: \S+`)
+
+// foundOut matches what only the provider cluster knows, and the annotations that are empty without it.
+var foundOut = regexp.MustCompile(`(?m)^ *(?:[aA]nnotations:(?: null)?|\S+/addresses-move: \S+)\n`)
 
 // withoutGenerated returns a List's items in a form without what is generated, set by the API server, or left out by render.
 func withoutGenerated(t *testing.T, listJSON string) []string {
@@ -53,12 +57,15 @@ func withoutGenerated(t *testing.T, listJSON string) []string {
 		if object.Metadata.OwnerReferences != nil {
 			continue // made by KubeVirt, from a VM's template
 		}
+		if object.Kind == "Lease" && object.Metadata.Labels[naming.LabelAddress] == "" {
+			continue // it is for the operator
+		}
 		if object.Data != nil {
 			object.Data, object.StringData = nil, map[string]string{
 				bootdata.NetworkDataKey: string(object.Data[bootdata.NetworkDataKey]),
 			}
 		}
-		texts = append(texts, generated.ReplaceAllString(fixture.YAML(t, object), "$1"))
+		texts = append(texts, generated.ReplaceAllString(foundOut.ReplaceAllString(fixture.YAML(t, object), ""), "$1"))
 	}
 	require.NotEmpty(t, texts)
 	return slices.Sorted(slices.Values(texts))
