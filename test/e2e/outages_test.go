@@ -37,7 +37,9 @@ func TestALoadBalancerKeepsWorking(t *testing.T) {
 	requireWorking := func(web balancer, address string) {
 		web.Helper()
 		require.Len(web, web.endpoints(web), 2)
-		require.Equal(web, address, web.inShoot(web).Status.LoadBalancer.Ingress[0].IP)
+		shown := web.inShoot(web).Status.LoadBalancer.Ingress
+		require.Len(web, shown, 1)
+		require.Equal(web, address, shown[0].IP)
 		slice := list[discoveryv1.EndpointSliceList](web, land.Provider, client.MatchingLabels{discoveryv1.LabelServiceName: web.providerName()}).Items[0]
 		require.Equal(web, web.inProvider(web).Spec.Ports[0].Name, *slice.Ports[0].Name, "kube-proxy matches by name")
 	}

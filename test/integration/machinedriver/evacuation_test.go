@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machinecodes/codes"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -127,4 +129,25 @@ func TestOneForbiddenAfterAnOutageDeletesNoMachine(t *testing.T) {
 	r.evict()
 	r.eventually(func(t require.TestingT) { require.True(t, forbidden.Load()) })
 	r.awaitMigrated(instance)
+}
+
+func TestAPendingMachineWithANodeIsNoFreeReplacement(t *testing.T) {
+	r := supervise(t, fixture.Case{})
+	r.addMachine("restored")
+	r.addMachine("vm")
+	require.NoError(t, r.shoot.Create(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "restored"}}))
+	for _, name := range []string{"restored", "vm"} {
+		r.awaitRunning(name)
+		require.True(t, apierrors.IsTooManyRequests(cluster.SubResource("eviction").Create(t.Context(), r.launcher(name), &policyv1.Eviction{})))
+	}
+	r.awaitMachineDeleted()
+	require.NoError(t, r.seed.Get(t.Context(), client.ObjectKey{Name: "restored"}, machine("restored")))
+}
+
+func TestTheCollectorOfOrphansSparesANode(t *testing.T) {
+	r := newRig(t, fixture.Case{})
+	require.NoError(t, r.create("vm"))
+	require.NoError(t, r.shoot.Create(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "vm"}}))
+	r.requireCode(r.delete("vm"), codes.Unavailable, "is still a node")
+	require.Len(t, r.objects("VirtualMachine"), 1)
 }

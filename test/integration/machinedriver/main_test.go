@@ -49,6 +49,8 @@ type rig struct {
 	tenant kubevirtcluster.Tenant
 	spec   *v1alpha1.MachineProviderSpec
 	secret *corev1.Secret
+	// shoot holds the Nodes.
+	shoot client.Client
 }
 
 var namespaces atomic.Int32
@@ -65,7 +67,7 @@ func newRig(t *testing.T, c fixture.Case) *rig {
 
 	// Without a Worker, nothing fills the image cache.
 	c.Worker = "disablePreAllocatedDataVolumes: true, " + c.Worker
-	r := &rig{T: t, proxy: proxy, tenant: tenant, spec: c.Zone(t).Spec}
+	r := &rig{T: t, proxy: proxy, tenant: tenant, spec: c.Zone(t).Spec, shoot: fake.NewFakeClient()}
 	r.secret = &corev1.Secret{
 		Data: map[string][]byte{naming.KubeconfigKey: kubeconfig, naming.ClassUserDataKey: []byte("#!/bin/sh\n")},
 	}
@@ -75,7 +77,7 @@ func newRig(t *testing.T, c fixture.Case) *rig {
 
 // restart replaces the driver with one that remembers nothing.
 func (r *rig) restart() {
-	r.driver = machinedriver.New(providercluster.NewClients("test"), fake.NewFakeClient()) // the shoot has no Node
+	r.driver = machinedriver.New(providercluster.NewClients("test"), r.shoot)
 }
 
 // asOwner returns a rig for another shoot in the same namespace.
