@@ -111,7 +111,7 @@ func TestAnOutdatedRoleStopsNothing(t *testing.T) {
 	require.NoError(t, cluster.UseRoleOfV020(t.Context(), r.tenant.Namespace))
 	r.eventually(func(t require.TestingT) {
 		advice, _ := preflight.OutdatedRole(r.Context(), scope)
-		require.Contains(t, advice, "may not get/watch/update leases, watch datavolumes; have the operator apply")
+		require.Contains(t, advice, "may not get/watch/update leases, watch/patch datavolumes, patch volumesnapshots; have the operator apply")
 	})
 	// New credentials start new watches.
 	renewed, err := cluster.NewCredentials(t.Context(), r.tenant.Namespace)

@@ -135,10 +135,14 @@ var migrating = fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "hostM
 
 func superviseMigrating(t *testing.T) supervised {
 	r := supervise(t, migrating)
-	// The Infrastructure finds this out for a shared network.
+	r.letAddressesMove()
+	return r
+}
+
+// letAddressesMove writes what the Infrastructure finds out for a shared network.
+func (r supervised) letAddressesMove() {
 	r.spec.Networks[0].AddressesMove = true
 	r.updateClass()
-	return r
 }
 
 func (r supervised) updateClass() {

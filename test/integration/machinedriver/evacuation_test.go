@@ -78,7 +78,7 @@ func TestOnlyAMachineMigratedWithoutItsAddressIsReplaced(t *testing.T) {
 	require.Equal(t, "10.21.0.100", r.awaitRunning("vm").Status.Interfaces[0].IP)
 
 	// Without an Infrastructure, nothing is known of a shared network, as if its definition could not be read.
-	r.spec.Networks = fixture.Case{Networks: fixture.StaticNodeNetwork}.Zone(t).Spec.Networks
+	r.spec = fixture.Case{Networks: fixture.StaticNodeNetwork, Worker: "disablePreAllocatedDataVolumes: true"}.Zone(t).Spec
 	class := r.class()
 	class.Name = "unknown-network"
 	require.NoError(t, r.seed.Create(t.Context(), class))
@@ -110,24 +110,24 @@ func TestADryRunDrainsNothing(t *testing.T) {
 }
 
 func TestOneForbiddenAfterAnOutageDeletesNoMachine(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it is slow")
-	}
-	r := superviseMigrating(t)
+	// Each try takes half a minute, and the first five meet the outage.
+	var tries atomic.Int64
+	r := superviseAt(t, migrating, func() time.Time { return time.Now().Add(time.Duration(tries.Load()) * 30 * time.Second) })
+	r.letAddressesMove()
 	r.addMachine("vm")
 	instance := r.awaitRunning("vm")
-	var forbidden atomic.Bool
-	recovery := time.Now().Add(70 * time.Second)
 	r.proxy.Set(func(request *http.Request) faults.Fault {
-		if isNewMigration(request) && time.Now().Before(recovery) {
+		if !isNewMigration(request) {
+			return faults.None
+		}
+		if try := tries.Add(1); try <= 5 {
 			return faults.ServerError
-		} else if isNewMigration(request) && !forbidden.Swap(true) {
+		} else if try == 6 {
 			return faults.Forbidden
 		}
 		return faults.None
 	})
 	r.evict()
-	r.eventually(func(t require.TestingT) { require.True(t, forbidden.Load()) })
 	r.awaitMigrated(instance)
 }
 
