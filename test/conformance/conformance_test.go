@@ -10,6 +10,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
@@ -56,12 +57,13 @@ func restart(s step) {
 	require.Equal(s, before.UID, after.UID, "the Node was replaced")
 }
 
-// hotplug makes the requests that KubeVirt's CSI driver makes. It leaves the volume to the shoot's deletion.
+// hotplug makes the requests that KubeVirt's CSI driver makes.
 func hotplug(s step) {
 	n, vm := s.awaitNode(), &kubevirtv1.VirtualMachine{}
 	require.NoError(s, land.External.Get(s.Context(), inProvider(n.Name), vm))
 	volume := &cdiv1beta1.DataVolume{ObjectMeta: ownedMeta("pvc-" + string(shoot.UID)), Spec: blankVolume(vm.Spec)}
 	require.NoError(s, land.External.Create(s.Context(), volume))
+	defer func() { assert.NoError(s, land.External.Delete(context.Background(), volume)) }()
 
 	err := changeVolumes(s.Context(), n.Name, "addvolume", kubevirtv1.AddVolumeOptions{
 		Name: volume.Name,

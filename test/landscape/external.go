@@ -2,6 +2,7 @@ package landscape
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -73,8 +74,10 @@ func (e *External) removeAll(progress io.Writer) {
 	for _, value := range e.scopes.Range {
 		scope := value.(*providercluster.Scope)
 		fmt.Fprintf(progress, "Removing what %s has in the provider cluster\n", scope.Owner.TechnicalID)
-		if err := scope.RemoveAll(ctx); err != nil {
-			fmt.Fprintf(os.Stderr, "%v; `gardener-kubevirt orphans --delete %s` removes what is left\n", err, scope.Owner.ShootUID)
+		// No CSI driver runs here, so a volume is one that a test has made.
+		volumes, err := scope.Volumes(ctx, providercluster.Disks, providercluster.Snapshots)
+		if err := errors.Join(err, scope.RemoveAll(ctx), scope.RemoveVolumes(ctx, volumes)); err != nil {
+			fmt.Fprintf(os.Stderr, "%v; `gardener-kubevirt orphans --delete %s` and `volumes delete` remove what is left\n", err, scope.Owner.ShootUID)
 		}
 	}
 }
