@@ -201,6 +201,8 @@ func TestARealGuestRunsAPod(t *testing.T) {
 	require.NoError(t, s.cluster(t).List(t.Context(), &nodes))
 	require.Len(t, nodes.Items, 1)
 	require.Contains(t, nodes.Items[0].Status.NodeInfo.OSImage, "Debian")
+	// Gardener would give it five minutes, and busybox takes them all.
+	require.NoError(t, s.cluster(t).Delete(t.Context(), &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "hello"}}))
 	s.delete(t)
 	requireNoDenials(t)
 }
