@@ -53,6 +53,11 @@ func (f *findings) clusterSettings(config *v1alpha1.CloudProfileConfig) {
 		f.optionalSyntax(profileConfigPath.Child("podNetwork", "bindingPlugin"),
 			pod.BindingPlugin, k8svalidation.IsValidLabelValue)
 		f.cidrs(profileConfigPath.Child("podNetwork", "blockedCIDRs"), pod.BlockedCIDRs)
+		if at := profileConfigPath.Child("podNetwork", "allowedNamespaces"); !f.tooMany(at, len(pod.AllowedNamespaces), maxProfileNetworks) {
+			for i, namespace := range pod.AllowedNamespaces {
+				f.syntax(at.Index(i), namespace, k8svalidation.IsDNS1123Label)
+			}
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -56,6 +57,8 @@ func (f *findings) loadBalancers(settings *v1alpha1.LoadBalancers) {
 	path := profileConfigPath.Child("loadBalancers")
 	f.optionalSyntax(path.Child("className"), settings.ClassName, k8svalidation.IsQualifiedName)
 	f.annotations(path.Child("annotations"), settings.Annotations)
+	f.cidrs(path.Child("allowedAddresses"), settings.AllowedAddresses)
+	oneOf(f, path.Child("externalTrafficPolicy"), settings.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
 	if f.tooMany(path.Child("allowedAnnotations"), len(settings.AllowedAnnotations), MaxListEntries) {
 		return
 	}
@@ -77,5 +80,29 @@ func (f *findings) annotations(path *field.Path, annotations map[string]string) 
 	}
 	if err := apivalidation.ValidateAnnotationsSize(annotations); err != nil {
 		f.add(field.TooLong(path, "", apivalidation.TotalAnnotationSizeLimitB))
+	}
+}
+
+// ClassNotOffered is the detail of a finding that a stored NamespacedCloudProfile may well have.
+const ClassNotOffered = "is no storage class of the parent's usable types; use one of those, or have the operator offer it there"
+
+// onlyOfferedClasses keeps a project to its parent's storage classes, as Gardener lets any member add types.
+func (f *findings) onlyOfferedClasses(own gardencorev1beta1.NamespacedCloudProfileSpec, parent shootpkg.Profile) {
+	offered := sets.New[string]()
+	for _, volumeType := range parent.UsableVolumeTypes() {
+		offered.Insert(volumeType.Class)
+	}
+	for _, machineType := range parent.Spec.MachineTypes {
+		if machineType.Storage != nil && ptr.Deref(machineType.Usable, true) {
+			offered.Insert(machineType.Storage.Class)
+		}
+	}
+	for i, volumeType := range own.VolumeTypes {
+		f.invalidIf(!offered.Has(volumeType.Class), field.NewPath("spec", "volumeTypes").Index(i).Child("class"), volumeType.Class, ClassNotOffered)
+	}
+	for i, machineType := range own.MachineTypes {
+		if storage := machineType.Storage; storage != nil {
+			f.invalidIf(!offered.Has(storage.Class), field.NewPath("spec", "machineTypes").Index(i).Child("storage", "class"), storage.Class, ClassNotOffered)
+		}
 	}
 }

@@ -23,7 +23,7 @@ type CloudProfileConfig struct {
 	LoadBalancers *LoadBalancers `json:"loadBalancers,omitempty"`
 	// Networks are those that a Shoot can pick by name.
 	Networks []ProfileNetwork `json:"networks,omitempty"`
-	// AllowShootNetworks lets Shoots have sharedNetworks and tenantNetworks. Default: true.
+	// AllowShootNetworks lets Shoots have sharedNetworks and tenantNetworks, if their team has the grant `networks`. Default: true.
 	AllowShootNetworks *bool `json:"allowShootNetworks,omitempty"`
 	// PodNetwork describes the provider cluster's pod network, for the shoots whose nodes are on it.
 	PodNetwork *PodNetwork `json:"podNetwork,omitempty"`
@@ -64,8 +64,15 @@ type LoadBalancers struct {
 	// Annotations are set on each, over those from the shoot.
 	Annotations map[string]string `json:"annotations,omitempty"`
 	// AllowedAnnotations are the keys that are copied from the shoot. One that ends in * stands for all that start so.
-	// Default: all. An empty list allows none.
+	// Default: none.
 	AllowedAnnotations []string `json:"allowedAnnotations,omitzero"`
+	// AllowedAddresses are the CIDRs from which a Service's loadBalancerIP may ask for an address. Default: none.
+	AllowedAddresses []string `json:"allowedAddresses,omitempty"`
+	// ExternalTrafficPolicy, if it is Cluster, is that of all, for an implementation that cannot do Local. Default: the shoot's.
+	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
+	// EnforcesSourceRanges says that the provider cluster keeps to loadBalancerSourceRanges. If not, a Service that has them gets
+	// no traffic. Default: true, unless the provider cluster serves OVN-Kubernetes' API group k8s.ovn.org.
+	EnforcesSourceRanges *bool `json:"enforcesSourceRanges,omitempty"`
 }
 
 // MachineImages holds the versions of one image.

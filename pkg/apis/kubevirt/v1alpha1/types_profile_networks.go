@@ -34,6 +34,9 @@ type PodNetwork struct {
 	BindingPlugin string `json:"bindingPlugin,omitempty"`
 	// KeepsAddresses says that the CNI keeps a migrating VM's address, as OVN-Kubernetes and Kube-OVN do.
 	KeepsAddresses bool `json:"keepsAddresses,omitempty"`
-	// BlockedCIDRs are ranges that nodes cannot connect to, their own shoot's VMs and the cluster's DNS aside.
-	BlockedCIDRs []string `json:"blockedCIDRs,omitempty"`
+	// BlockedCIDRs are ranges that nodes cannot connect to, apart from their own shoot's VMs, the cluster's DNS and Gardener's
+	// Istio ingress. Default: cidr or, without it, the Shoot's spec.networking.nodes. An empty list blocks nothing.
+	BlockedCIDRs []string `json:"blockedCIDRs,omitzero"`
+	// AllowedNamespaces are those whose pods stay reachable in the blocked ranges.
+	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
 }
