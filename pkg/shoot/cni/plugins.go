@@ -24,6 +24,12 @@ type plugin struct {
 	ResourceName string `json:"resourceName"`
 	// IsDefaultGateway is the bridge plugin's.
 	IsDefaultGateway bool `json:"isDefaultGateway"`
+	// These are the ways in which host-device names one.
+	Device       string `json:"device"`
+	HardwareAddr string `json:"hwaddr"`
+	KernelPath   string `json:"kernelpath"`
+	PCIBusID     string `json:"pciBusID"`
+
 	// These are OVN-Kubernetes'.
 	Topology           string          `json:"topology"`
 	Subnets            json.RawMessage `json:"subnets"`

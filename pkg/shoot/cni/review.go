@@ -1,6 +1,7 @@
 package cni
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"path"
@@ -64,6 +65,9 @@ func (c Config) Review(use Use) []Verdict {
 }
 
 func (r *review) device(p plugin) {
+	r.refuseIf(p.Type == "host-device" && r.IsTenantNetwork && cmp.Or(p.Device, p.HardwareAddr, p.KernelPath, p.PCIBusID) != "",
+		"use the bridge plugin, or a resourceName under which hosts offer their spare devices",
+		"host-device would take the named interface away from the host")
 	r.refuseIf(p.Type == "macvlan" || p.Type == "ipvlan", "use the bridge plugin, or macvtap with its binding plugin",
 		"%s does not carry a bridged guest", p.Type)
 	r.refuseIf(p.Type == "macvtap" && r.BindingPlugin == "", "set bindingPlugin to the name under which KubeVirt has it",

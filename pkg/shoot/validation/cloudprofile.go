@@ -55,6 +55,7 @@ func NamespacedCloudProfile(
 		MachineImages: own.MachineImages, MachineTypes: own.MachineTypes, VolumeTypes: own.VolumeTypes,
 	}, config), merged)
 	f.noClusterSettings(config)
+	f.onlyOfferedClasses(own, parent)
 	return merged, f.list
 }
 

@@ -133,7 +133,7 @@ func TestOfferedNetworks(t *testing.T) {
 		refuse("not offered", pick("profileNetworks: [{name: test}]"),
 			`profileNetworks[0].name: Invalid value: "test": is not a network of the CloudProfile, which offers: prod`),
 		refuse("twice", pick("profileNetworks: [{name: prod}], sharedNetworks: [{name: storage, namespace: infra}]"),
-			"sharedNetworks[0]: Duplicate"),
+			"sharedNetworks[0]: Duplicate", "sharedNetworks[0]: Invalid"),
 		refuse("too small", tooMany, "profileNetworks[0].addressing.ranges: Invalid value: 10"),
 		refuse("outside the nodes' range", elsewhere, "profileNetworks[0].addressing.ranges[0]"),
 		refuse("none of its own",

@@ -2,6 +2,7 @@ package validation
 
 import (
 	"cmp"
+	"fmt"
 	"net/netip"
 	"slices"
 	"strings"
@@ -31,6 +32,7 @@ func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *shootpk
 	for i, network := range networks.SharedNetworks {
 		f.invalidIf(!allowed, path.Child("sharedNetworks").Index(i),
 			shootnetworks.SharedNetworkRef(network, resolved.Namespace).String(), onlyOffered(profile.Config))
+		f.notOffered(shootnetworks.SharedNetworkRef(network, resolved.Namespace), resolved, path.Child("sharedNetworks").Index(i))
 	}
 	for i, network := range networks.TenantNetworks {
 		at := path.Child("tenantNetworks").Index(i)
@@ -48,6 +50,17 @@ func (f *findings) newNetworks(shoot *gardencorev1beta1.Shoot, resolved *shootpk
 			} else {
 				f.add(finding)
 			}
+		}
+	}
+}
+
+// notOffered refuses a shared network that the profile offers, whose addresses the Shoot would take without their claims.
+func (f *findings) notOffered(shared types.NamespacedName, resolved *shootpkg.Shoot, path *field.Path) {
+	for _, offered := range resolved.Profile.Config.Networks {
+		if offered.Definition.Name == shared.Name && cmp.Or(offered.Definition.Namespace, resolved.Namespace) == shared.Namespace {
+			f.add(field.Invalid(path, shared.String(), fmt.Sprintf(
+				"is the CloudProfile's network %s, whose addresses other shoots share; pick it in profileNetworks", offered.Name)))
+			return
 		}
 	}
 }
