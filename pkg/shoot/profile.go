@@ -154,3 +154,14 @@ func (p Profile) UsableVolumeTypes() []gardencorev1beta1.VolumeType {
 		return !ptr.Deref(t.Usable, true)
 	})
 }
+
+// PodNetworkFor returns the provider's pod network with its defaults. Where the profile does not know its range, the nodes'
+// range stands for it, which must cover it.
+func (p Profile) PodNetworkFor(shoot *gardencorev1beta1.Shoot) v1alpha1.PodNetwork {
+	network := ptr.Deref(p.Config.PodNetwork, v1alpha1.PodNetwork{})
+	nodes := ptr.Deref(ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{}).Nodes, "")
+	if pods := cmp.Or(network.CIDR, nodes); network.BlockedCIDRs == nil && pods != "" {
+		network.BlockedCIDRs = []string{pods}
+	}
+	return network
+}

@@ -28,7 +28,7 @@ type Shoot struct {
 	Networks   []v1alpha1.NetworkStatus
 	// ClaimNamespaces are those beside its own in which it may have claims. They are unset offline.
 	ClaimNamespaces []string
-	// PodNetwork is what the profile says of the provider's pod network; nothing if the nodes are on another.
+	// PodNetwork is the provider's pod network, with its defaults; nothing if the nodes are on another.
 	PodNetwork v1alpha1.PodNetwork
 	Profile    Profile
 	Pools      []*Pool
@@ -49,8 +49,8 @@ func New(shoot *gardencorev1beta1.Shoot, profile Profile, providerNamespace stri
 			resolved.IPFamilies = append(resolved.IPFamilies, corev1.IPFamily(family))
 		}
 	}
-	if given := profile.Config.PodNetwork; given != nil && shootnetworks.NodeNetwork(networks) == nil {
-		resolved.PodNetwork = *given
+	if shootnetworks.NodeNetwork(networks) == nil {
+		resolved.PodNetwork = profile.PodNetworkFor(shoot)
 	}
 	return resolved
 }

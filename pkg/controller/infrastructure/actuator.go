@@ -70,7 +70,7 @@ func (a *actuator) reconcile(
 	if err := applyTenantNetworks(ctx, scope, config); err != nil {
 		return err
 	}
-	if err := applyPolicies(ctx, scope, config, status.Networks, profile); err != nil {
+	if err := applyPolicies(ctx, scope, config, status.Networks, profile.PodNetworkFor(cluster.Shoot)); err != nil {
 		return err
 	}
 	usage, err := a.Usage(ctx, scope, infra.Namespace)

@@ -11,25 +11,23 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
-	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 func applyPolicies(
 	ctx context.Context, scope *providercluster.Scope, config *v1alpha1.InfrastructureConfig, networks []v1alpha1.NetworkStatus,
-	profile shootpkg.Profile,
+	podNetwork v1alpha1.PodNetwork,
 ) error {
 	if err := applyPolicy(ctx, scope, desirednetwork.IsolationPolicyName(scope.Owner),
 		desirednetwork.IsolationPolicy(config, scope.Owner, scope.Namespace()),
 		ptr.Deref(config.Networks.Isolated, true)); err != nil {
 		return err
 	}
-	blocked := ptr.Deref(profile.Config.PodNetwork, v1alpha1.PodNetwork{}).BlockedCIDRs
 	var egress *networkingv1.NetworkPolicy
 	if shootnetworks.NodeNetwork(networks) == nil {
-		egress = desirednetwork.EgressPolicy(blocked, scope.Owner, scope.Namespace())
+		egress = desirednetwork.EgressPolicy(podNetwork, scope.Owner, scope.Namespace())
 	}
-	return applyPolicy(ctx, scope, desirednetwork.EgressPolicyName(scope.Owner), egress, len(blocked) > 0)
+	return applyPolicy(ctx, scope, desirednetwork.EgressPolicyName(scope.Owner), egress, len(podNetwork.BlockedCIDRs) > 0)
 }
 
 // applyPolicy takes nil for a policy that is not wanted: either it is switched off, or the nodes leave the pod network.

@@ -52,7 +52,16 @@ func TestANodeChangesOneSlice(t *testing.T) {
 }
 
 func TestEgress(t *testing.T) {
-	fixture.Golden(t, "egress", desirednetwork.EgressPolicy([]string{"10.96.0.0/12", "::/0"}, fixture.Owner, fixture.Namespace))
+	policy := func(c fixture.Case) *networkingv1.NetworkPolicy {
+		return desirednetwork.EgressPolicy(c.Resolved(t).PodNetwork, fixture.Owner, fixture.Namespace)
+	}
+	fixture.Golden(t, "egress", policy(fixture.Case{ProfileConfig: `podNetwork: {blockedCIDRs: [10.96.0.0/12, "::/0"], allowedNamespaces: [ingress]}`}))
+	for podNetwork, blocked := range map[string]string{"null": "10.244.0.0/16", "{cidr: 10.244.0.0/17}": "10.244.0.0/17"} {
+		require.Contains(t, policy(fixture.Case{ProfileConfig: "podNetwork: " + podNetwork}).Spec.Egress[0].To,
+			networkingv1.NetworkPolicyPeer{IPBlock: &networkingv1.IPBlock{CIDR: "0.0.0.0/0", Except: []string{blocked}}})
+	}
+	require.Nil(t, policy(fixture.Case{ProfileConfig: "podNetwork: {cidr: 10.244.0.0/17, blockedCIDRs: []}"}))
+	require.Nil(t, policy(fixture.Case{Networks: fixture.NodeNetwork}))
 }
 
 func TestOnlyADefinitionsOwnNameIsFilledIn(t *testing.T) {

@@ -15,7 +15,7 @@ func SharedObjects(shoot *shootpkg.Shoot) (objects []client.Object) {
 	if policy := desirednetwork.IsolationPolicy(shoot.Infrastructure, shoot.Owner, shoot.Namespace); policy != nil {
 		objects = append(objects, policy)
 	}
-	if policy := desirednetwork.EgressPolicy(shoot.PodNetwork.BlockedCIDRs, shoot.Owner, shoot.Namespace); policy != nil {
+	if policy := desirednetwork.EgressPolicy(shoot.PodNetwork, shoot.Owner, shoot.Namespace); policy != nil {
 		objects = append(objects, policy)
 	}
 	for _, image := range CachedImages(shoot) {

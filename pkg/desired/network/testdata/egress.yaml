@@ -14,6 +14,22 @@ spec:
           kubevirt.io: virt-launcher
           kubevirt.provider.extensions.gardener.cloud/cluster: shoot--dev--test
           kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
+    - namespaceSelector:
+        matchExpressions:
+        - key: gardener.cloud/role
+          operator: In
+          values:
+          - istio-ingress
+    - namespaceSelector:
+        matchExpressions:
+        - key: handler.exposureclass.gardener.cloud/name
+          operator: Exists
+    - namespaceSelector:
+        matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: In
+          values:
+          - ingress
     - ipBlock:
         cidr: 0.0.0.0/0
         except:
