@@ -39,6 +39,8 @@ const (
 	LabelImage = labelPrefix + "image"
 	// LabelAddress marks the claim of a static address.
 	LabelAddress = labelPrefix + "address"
+	// LabelProviderNamespace says, on a claim, whose it is. In a claim namespace, a policy keeps other teams from it.
+	LabelProviderNamespace = labelPrefix + "provider-namespace"
 	// LabelRetired marks a tenant network or NetworkPolicy that the Shoot has dropped, and that goes once no VM uses it.
 	LabelRetired = labelPrefix + "retired"
 
@@ -106,6 +108,16 @@ func IsOurKey(key string) bool {
 	return strings.HasPrefix(key, labelPrefix) || strings.HasPrefix(key, addressLabelPrefix) ||
 		key == LabelCCMRole || key == LabelCCMCluster
 }
+
+// Annotations on what the command line makes for a team.
+const (
+	// AnnotationProfiles lists, on its policy, the profiles that it is made from.
+	AnnotationProfiles = labelPrefix + "profiles"
+	// AnnotationExpires is, on a token's Secret, when the token ends, in RFC 3339.
+	AnnotationExpires = labelPrefix + "expires"
+	// AnnotationReplaces lists there the tokens that a rotation to this one revokes.
+	AnnotationReplaces = labelPrefix + "replaces"
+)
 
 // AnnotationDeadline is when a live migration is given up, in RFC 3339.
 const AnnotationDeadline = labelPrefix + "deadline"

@@ -97,22 +97,25 @@ func dropSpecs(object any) (any, error) {
 
 // List reads the shoot's objects from memory. They are shared: the caller must not change what they point to.
 func (c *Cache) List(ctx context.Context, into client.ObjectList) error {
-	return c.read(ctx, kindOf(into), func(ctx context.Context) error {
-		return c.cache.List(ctx, into, client.UnsafeDisableDeepCopy)
-	})
+	return c.list(ctx, into, &client.ListOptions{})
 }
 
 // ListIn is List for one namespace. Only Leases are watched in more than one.
 func (c *Cache) ListIn(ctx context.Context, namespace string, into client.ObjectList) error {
-	return c.read(ctx, kindOf(into), func(ctx context.Context) error {
-		return c.cache.List(ctx, into, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
-	})
+	return c.list(ctx, into, client.InNamespace(namespace))
 }
 
 // ListLabelled is List for the objects with the given labels.
 func (c *Cache) ListLabelled(ctx context.Context, into client.ObjectList, with map[string]string) error {
+	return c.list(ctx, into, client.MatchingLabels(with))
+}
+
+func (c *Cache) list(ctx context.Context, into client.ObjectList, option client.ListOption) error {
 	return c.read(ctx, kindOf(into), func(ctx context.Context) error {
-		return c.cache.List(ctx, into, client.MatchingLabels(with), client.UnsafeDisableDeepCopy)
+		if err := c.cache.List(ctx, into, option, client.UnsafeDisableDeepCopy); err != nil {
+			return err
+		}
+		return c.scope.dropForeignClaims(into)
 	})
 }
 

@@ -1,12 +1,15 @@
 package providercluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -87,7 +90,25 @@ func (s *Scope) List(ctx context.Context, into client.ObjectList, with map[strin
 
 func (s *Scope) listIn(ctx context.Context, namespace string, into client.ObjectList, with map[string]string) error {
 	err := s.api.List(ctx, into, client.InNamespace(namespace), client.MatchingLabels(naming.OwnerLabels(s.Owner, with)))
+	if err == nil && !s.isOperator {
+		err = s.dropForeignClaims(into)
+	}
 	return s.classify(client.IgnoreNotFound(err), "list", kindOf(into), client.ObjectKey{Namespace: namespace})
+}
+
+// dropForeignClaims takes another team's claims out of a list. In a claim namespace, any team can copy a shoot's labels, but
+// the policy there holds it to its own provider namespace.
+func (s *Scope) dropForeignClaims(list client.ObjectList) error {
+	if kindOf(list) != leases {
+		return nil
+	}
+	items, err := meta.ExtractList(list)
+	if err != nil {
+		return err
+	}
+	return meta.SetList(list, slices.DeleteFunc(items, func(item runtime.Object) bool {
+		return cmp.Or(item.(client.Object).GetLabels()[naming.LabelProviderNamespace], s.Namespace()) != s.Namespace()
+	}))
 }
 
 func (s *Scope) listMetadata(ctx context.Context, kind kind, with map[string]string) ([]metav1.PartialObjectMetadata, error) {

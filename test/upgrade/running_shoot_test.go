@@ -19,6 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -117,7 +118,8 @@ func (r recording) requireSameMachines(t *testing.T, shoot *shootpkg.Shoot) {
 		claim := desiredmachine.Machine{Class: spec, Namespace: shoot.Namespace, Name: vm.Name}.
 			AddressClaim(ipam.HolderOf(stored).Network, netip.MustParseAddr(stored.Annotations[naming.AnnotationAddress]))
 		require.Equal(t, client.ObjectKeyFromObject(stored), client.ObjectKeyFromObject(claim))
-		require.Equal(t, stored.Labels, claim.Labels)
+		// The driver adds this label to the claims that lack it.
+		require.Equal(t, labels.Merge(stored.Labels, labels.Set{naming.LabelProviderNamespace: shoot.Namespace}), labels.Set(claim.Labels))
 	}
 }
 

@@ -92,6 +92,11 @@ func TestUpgradeReplacesNothing(t *testing.T) {
 			shoot.Networks = infrastructure.Networks
 			fromStatus := store(t, old.Shoot, old.CloudProfile, shoot)
 
+			for i, object := range old.Others {
+				if object.Kind == "Lease" { // the driver adds this label to the claims that lack it
+					old.Others[i].Labels[naming.LabelProviderNamespace] = fixture.Namespace
+				}
+			}
 			for _, now := range []stored{fromConfig, fromStatus} {
 				require.Len(t, now.Classes, len(old.Classes))
 				for i, class := range old.Classes {

@@ -97,7 +97,7 @@ func (m Machine) AddressClaim(network string, address netip.Addr) *coordinationv
 			claim.Namespace = cmp.Or(candidate.ClaimNamespace, m.Namespace)
 		}
 	}
-	claim.Labels[naming.LabelAddress] = "true"
+	claim.Labels[naming.LabelAddress], claim.Labels[naming.LabelProviderNamespace] = "true", m.Namespace
 	claim.Annotations = map[string]string{naming.AnnotationAddress: address.String(), naming.AnnotationNetwork: network}
 	return claim
 }

@@ -142,6 +142,7 @@ metadata:
     kubevirt.provider.extensions.gardener.cloud/cluster: shoot--dev--test
     kubevirt.provider.extensions.gardener.cloud/machine: vm
     kubevirt.provider.extensions.gardener.cloud/pool: main
+    kubevirt.provider.extensions.gardener.cloud/provider-namespace: tenant
     kubevirt.provider.extensions.gardener.cloud/shoot-uid: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
   name: address-10-244-30-10
   namespace: ipam

@@ -13,12 +13,14 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/migration"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -46,6 +48,11 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 		return reconcile.Result{}, err
 	}
 	result, err := r.restoreMissing(ctx, connection, pools)
+	if labelErr := labelOldClaims(ctx, connection); errorclass.Of(labelErr) == errorclass.Unauthorized {
+		result.RequeueAfter = conflictRetry // the health check reports the outdated grant
+	} else {
+		err = errors.Join(err, labelErr)
+	}
 	for _, pool := range pools {
 		for _, former := range pool.FormerClaimNamespaces {
 			isWaiting, moveErr := r.move(ctx, connection, pool, former)
@@ -58,6 +65,24 @@ func (r *reconciler) reconcile(ctx context.Context, connection *drivermanager.Co
 		return reconcile.Result{}, err
 	}
 	return result, nil
+}
+
+// labelOldClaims keeps other teams from them.
+func labelOldClaims(ctx context.Context, connection *drivermanager.Connection) error {
+	var claims coordinationv1.LeaseList
+	if err := connection.Cache.List(ctx, &claims); err != nil {
+		return err
+	}
+	for _, claim := range claims.Items {
+		if !migration.ClaimFromV020(&claim, connection.Namespace()) {
+			continue
+		}
+		err := connection.Update(providercluster.WithReason(ctx, "it lacks the label of its provider namespace"), claim.DeepCopy())
+		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) { // an event follows either
+			return err
+		}
+	}
+	return nil
 }
 
 // move repeats the shoot's claims of a former namespace in the present one. It releases the old ones only when every shoot
