@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,7 +27,7 @@ func (c *Client) classify(err error, verb string, kind kind, key client.ObjectKe
 		object = strings.TrimSuffix(kind.resource+" in "+key.Namespace, " in ")
 	}
 	class, remedy := c.diagnose(err, verb, kind)
-	if c.isOperator {
+	if c.isOperator && !IsPolicyRefusal(err) {
 		remedy = cmp.Or(map[errorclass.Class]string{
 			errorclass.Unauthenticated: "log in again, or renew the kubeconfig",
 			errorclass.Unauthorized: fmt.Sprintf("use a kubeconfig that may %s %s %s", verb,
@@ -48,6 +49,11 @@ func (c *Client) diagnose(err error, verb string, kind kind) (errorclass.Class, 
 		return errorclass.MissingDependency, "the provider namespace is being deleted, so the shoot can only be deleted too"
 	case apierrors.IsForbidden(err) && errorclass.IsQuotaRefusal(err.Error()):
 		return errorclass.QuotaExceeded, "raise the ResourceQuota, or ask for less"
+	case apierrors.IsForbidden(err) && unreadyAdmission.MatchString(err.Error()):
+	case IsPolicyRefusal(err):
+		return errorclass.InvalidInput, "change the Shoot, or ask the provider cluster's operator, whose policy this is"
+	case apierrors.IsForbidden(err) && kind == networks && (verb == "create" || verb == "update"):
+		return errorclass.Unauthorized, "pick one of the CloudProfile's networks, or have the operator give the team the grant `networks`"
 	case apierrors.IsForbidden(err):
 		return errorclass.Unauthorized, fmt.Sprintf("let the shoot's credentials %s %s",
 			verb, schema.GroupResource{Group: kind.Group, Resource: kind.resource})
@@ -58,6 +64,19 @@ func (c *Client) diagnose(err error, verb string, kind kind) (errorclass.Class, 
 	}
 	return errorclass.Transient, fmt.Sprintf("this is retried; if it lasts, check that %s is healthy and reachable",
 		c.Credentials.Server)
+}
+
+// unreadyAdmission matches the refusals of a new quota, and of an API server that is starting.
+var unreadyAdmission = regexp.MustCompile(`status unknown for quota|not yet ready to handle request`)
+
+// IsPolicyRefusal tells admission's 403 from the authorizer's, which names the user. They differ only in their text.
+func IsPolicyRefusal(err error) bool {
+	status, isStatus := errors.AsType[*apierrors.StatusError](err)
+	if !isStatus || !apierrors.IsForbidden(status) {
+		return false
+	}
+	_, cause, hasCause := strings.Cut(status.Error(), " is forbidden: ")
+	return hasCause && !strings.HasPrefix(cause, `User "`) || strings.HasPrefix(status.Error(), "admission webhook ")
 }
 
 func (s *Scope) clash(object client.Object) error {
