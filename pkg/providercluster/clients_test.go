@@ -2,6 +2,7 @@ package providercluster_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
@@ -72,4 +74,44 @@ func TestAnswersAreClassified(t *testing.T) {
 	untrusting := credentialsOf(server)
 	untrusting.CA = ""
 	assert.ErrorContains(t, read(untrusting, "200"), "correct the server or the certificate authority")
+}
+
+func TestA403SaysWhoRefuses(t *testing.T) {
+	const prefix = `secrets "a" is forbidden: `
+	for message, class := range map[string]errorclass.Class{
+		prefix + `User "a" cannot get resource "secrets"`:                            errorclass.Unauthorized,
+		prefix + "ValidatingAdmissionPolicy 'a' with binding 'a' denied request: no": errorclass.InvalidInput,
+		prefix + "maximum storage usage per PersistentVolumeClaim is 1Gi":            errorclass.InvalidInput,
+		`admission webhook "validation.gatekeeper.sh" denied the request: no`:        errorclass.InvalidInput,
+		prefix + "exceeded quota: gardener":                                          errorclass.QuotaExceeded,
+		prefix + "status unknown for quota: gardener":                                errorclass.Transient,
+	} {
+		api := clientAnswering(t, http.StatusForbidden, &metav1.Status{
+			TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Status"},
+			Status:   metav1.StatusFailure, Code: http.StatusForbidden, Reason: metav1.StatusReasonForbidden, Message: message,
+		})
+		_, err := api.Read(t.Context(), client.ObjectKey{Namespace: "tenant", Name: "a"}, &corev1.Secret{})
+		assert.Equal(t, class, errorclass.Of(err), message)
+		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestOVNKubernetesEnforcesNoSourceRanges(t *testing.T) {
+	for group, expected := range map[string]bool{"k8s.ovn.org": false, "kubeovn.io": true} {
+		enforces, err := clientAnswering(t, http.StatusOK, &metav1.APIGroupList{Groups: []metav1.APIGroup{{Name: group}}}).EnforcesSourceRanges()
+		require.NoError(t, err)
+		require.Equal(t, expected, enforces, group)
+	}
+}
+
+func clientAnswering(t *testing.T, code int, body any) *providercluster.Client {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(writer http.ResponseWriter, _ *http.Request) {
+		writer.Header().Set("Content-Type", "application/json")
+		writer.WriteHeader(code)
+		assert.NoError(t, json.NewEncoder(writer).Encode(body))
+	}))
+	t.Cleanup(server.Close)
+	api, err := providercluster.NewClients("test").For(credentialsOf(server))
+	require.NoError(t, err)
+	return api
 }

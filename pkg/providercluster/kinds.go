@@ -6,11 +6,13 @@ import (
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,6 +68,13 @@ var (
 		endpointSlices, leases, networkPolicies, persistentVolumeClaims, snapshots,
 		custom(productKubeVirt, kubevirtv1.GroupVersion, "VirtualMachineInstanceMigration"),
 
+		// The command line removes these with their team.
+		builtin(rbacv1.SchemeGroupVersion, "Role", "roles"),
+		builtin(rbacv1.SchemeGroupVersion, "RoleBinding", "rolebindings"),
+		builtin(rbacv1.SchemeGroupVersion, "ClusterRole", "clusterroles").global(),
+		builtin(rbacv1.SchemeGroupVersion, "ClusterRoleBinding", "clusterrolebindings").global(),
+		builtin(admissionregistrationv1.SchemeGroupVersion, "ValidatingAdmissionPolicy", "validatingadmissionpolicies").global(),
+		builtin(admissionregistrationv1.SchemeGroupVersion, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings").global(),
 		// These are only looked at.
 		builtin(corev1.SchemeGroupVersion, "Pod", "pods"),
 		builtin(corev1.SchemeGroupVersion, "ConfigMap", "configmaps"),

@@ -2,18 +2,13 @@ package providercluster
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"time"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/selection"
-	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -126,46 +121,4 @@ func (c *Client) ownedObjects(ctx context.Context, kinds []kind, options client.
 		}
 	}
 	return found, nil
-}
-
-func (c *Client) discoveryClient() (*discovery.DiscoveryClient, error) {
-	config := rest.CopyConfig(c.config)
-	config.Timeout = requestTimeout
-	return discovery.NewDiscoveryClientForConfig(config)
-}
-
-// KubernetesVersion returns the version of the provider cluster's API server.
-func (c *Client) KubernetesVersion() (string, error) {
-	server, err := c.discoveryClient()
-	if err != nil {
-		return "", err
-	}
-	version, err := server.ServerVersion()
-	if err != nil {
-		return "", c.classify(err, "get", kind{resource: "the version"}, client.ObjectKey{})
-	}
-	return version.GitVersion, nil
-}
-
-// IssueToken creates a Secret, and a token of a service account that works only as long as that Secret exists.
-func (c *Client) IssueToken(
-	ctx context.Context, account string, anchor *corev1.Secret, validity time.Duration,
-) (authenticationv1.TokenRequestStatus, error) {
-	request := &authenticationv1.TokenRequest{}
-	if err := c.api.Create(ctx, anchor); err != nil {
-		return request.Status, c.classify(err, "create", secrets, client.ObjectKey{Namespace: anchor.Namespace})
-	}
-	request.Spec = authenticationv1.TokenRequestSpec{
-		ExpirationSeconds: new(int64(validity.Seconds())),
-		BoundObjectRef: &authenticationv1.BoundObjectReference{
-			APIVersion: "v1", Kind: "Secret", Name: anchor.Name, UID: anchor.UID,
-		},
-	}
-	serviceAccount := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: anchor.Namespace, Name: account}}
-	if err := c.api.SubResource("token").Create(ctx, serviceAccount, request); err != nil {
-		tokens := builtin(corev1.SchemeGroupVersion, "a token of ServiceAccount", "serviceaccounts/token")
-		return request.Status, errors.Join(c.classify(err, "create", tokens, client.ObjectKeyFromObject(serviceAccount)),
-			c.api.Delete(ctx, anchor))
-	}
-	return request.Status, nil
 }

@@ -25,3 +25,13 @@ func (c Credentials) Expiry() time.Time {
 
 // ExpiryNotice is how long before their expiry credentials are warned of.
 const ExpiryNotice = 30 * 24 * time.Hour
+
+// BoundSecret returns the name of the Secret that a service account's token says it is bound to, or nothing.
+func (c Credentials) BoundSecret() string {
+	var claims struct {
+		jwt.RegisteredClaims
+		Kubernetes struct{ Secret struct{ Name string } } `json:"kubernetes.io"`
+	}
+	_, _, _ = jwt.NewParser().ParseUnverified(c.Token, &claims) // another kind of token is bound to none
+	return claims.Kubernetes.Secret.Name
+}
