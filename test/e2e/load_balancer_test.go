@@ -134,7 +134,7 @@ func TestLoadBalancersFollowBothSides(t *testing.T) {
 		fixture.Patch(t, made.Spec, `loadBalancerClass: example.com/metal, selector: null, externalIPs: null,
 		loadBalancerSourceRanges: [198.51.100.0/24], sessionAffinity: ClientIP, ipFamilies: [IPv4]`))
 	require.Subset(t, made.Annotations,
-		map[string]string{"metallb.io/address-pool": "tenants", "metallb.io/allow-shared-ip": "a"})
+		map[string]string{"metallb.io/address-pool": "tenants", "metallb.io/allow-shared-ip": "balancers." + string(s.shoot.UID) + ".a"})
 	require.NotContains(t, made.Annotations, "example.com/b")
 
 	t.Log("later changes reach the provider cluster, and spare what it has added")
@@ -225,7 +225,7 @@ func TestAnIPv6LoadBalancerOnAnIPv4Provider(t *testing.T) {
 // Upstream is KubeVirt's cloud controller v0.6.0, which this extension deployed before it had its own.
 func TestWhatUpstreamLeftIsTakenOver(t *testing.T) {
 	s := newShoot(t, "takeover")
-	s.reconcile(fixture.Case{Pool: "minimum: 2"})
+	s.reconcile(fixture.Case{Pool: "minimum: 2", ProfileConfig: "loadBalancers: {allowedAnnotations: [example.com/a]}"})
 	nodes, vms, resume := s.awaitNodes(2), s.vms(), s.plane().CloudController.Pause()
 	for _, instance := range s.instances() {
 		node := s.node(t, instance.Name)
@@ -243,8 +243,8 @@ func TestWhatUpstreamLeftIsTakenOver(t *testing.T) {
 			ports: [{name: http, port: 80, targetPort: %d}]}`, web.providerName(),
 			s.shoot.UID, web.service.Spec.Ports[0].NodePort))
 	maps.Copy(left.Labels, s.ownerLabels())
-	require.NoError(t, s.asTenant().Create(t.Context(), left))
-	web.awaitEndpoints(nodes[0].Name, nodes[1].Name) // Kubernetes writes these, by the selector
+	require.NoError(t, land.Provider.Create(t.Context(), left)) // it was made before any policy
+	web.awaitEndpoints(nodes[0].Name, nodes[1].Name)            // Kubernetes writes these, by the selector
 	eventually(t, func(t require.TestingT) {
 		web.service.Status = web.inProvider(t).Status
 		require.NotEmpty(t, web.service.Status.LoadBalancer.Ingress)

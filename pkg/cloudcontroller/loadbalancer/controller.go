@@ -30,6 +30,8 @@ type reconciler struct {
 	// backends is nil until the Nodes and VMs are known. No endpoint is touched before.
 	backends        atomic.Pointer[backendSet]
 	backendsChanged chan event.GenericEvent
+	// enforcesSourceRanges is nil until the provider cluster has been asked.
+	enforcesSourceRanges atomic.Pointer[bool]
 }
 
 // wantsLoadBalancer is false for a Service with a class, which another controller in the shoot serves.
@@ -60,6 +62,9 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 	}
 	balancer := desiredloadbalancer.LoadBalancer{Service: service, Config: r.Config}
 	existing, err := r.find(ctx, balancer)
+	if err == nil {
+		err = r.settleSourceRanges(&balancer)
+	}
 	if err != nil {
 		return errors.Join(err, r.report(ctx, service, unchanged(service).orFailure(err)))
 	}
@@ -93,6 +98,23 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 		err = errors.Join(err, r.update(ctx, existing, wanted))
 	}
 	return errors.Join(err, r.report(ctx, service, now.orFailure(err)))
+}
+
+// settleSourceRanges fills in whether they are enforced, if that matters and the CloudProfile does not say.
+func (r *reconciler) settleSourceRanges(balancer *desiredloadbalancer.LoadBalancer) error {
+	settings := &balancer.Config.LoadBalancers
+	if settings.EnforcesSourceRanges != nil || !balancer.LimitsSources() {
+		return nil
+	}
+	if r.enforcesSourceRanges.Load() == nil {
+		enforces, err := r.Provider.EnforcesSourceRanges()
+		if err != nil {
+			return err
+		}
+		r.enforcesSourceRanges.Store(&enforces)
+	}
+	settings.EnforcesSourceRanges = r.enforcesSourceRanges.Load()
+	return nil
 }
 
 // update writes the rest without the ports if those are refused, as it may narrow the source ranges.

@@ -10,11 +10,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	cloudprovider "k8s.io/cloud-provider"
 	servicehelpers "k8s.io/cloud-provider/service/helpers"
 	netutils "k8s.io/utils/net"
+	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional"
@@ -55,6 +55,10 @@ func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
 	if err != nil {
 		return fmt.Sprintf("Its source ranges cannot be read: %s.", err)
 	}
+	if !ptr.Deref(l.Config.LoadBalancers.EnforcesSourceRanges, true) && l.LimitsSources() {
+		return "The provider cluster does not enforce source ranges, so all would get in. " +
+			"Remove them, and limit the traffic inside the shoot."
+	}
 	for _, family := range families {
 		// kube-proxy would take that for no limit at all.
 		if len(ranges) > 0 && !slices.ContainsFunc(ranges, func(text string) bool {
@@ -64,6 +68,14 @@ func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
 		}
 	}
 	return ""
+}
+
+// LimitsSources reports whether the Service's source ranges keep anybody out.
+func (l LoadBalancer) LimitsSources() bool {
+	ranges, _ := l.sourceRanges() // an error is an Obstacle
+	return len(ranges) > 0 && slices.ContainsFunc(l.Service.Spec.IPFamilies, func(family corev1.IPFamily) bool {
+		return !slices.Contains(ranges, map[corev1.IPFamily]string{corev1.IPv4Protocol: "0.0.0.0/0", corev1.IPv6Protocol: "::/0"}[family])
+	})
 }
 
 // sourceRanges returns the ranges of the field or, without it, of Kubernetes' annotation.
@@ -145,52 +157,11 @@ func (l LoadBalancer) AsServed(existing *corev1.Service) *corev1.Service {
 	return served
 }
 
-// adjustRequestedAddress takes back only an address that the shoot has asked for, as some implementations note their own
-// choice in the same field.
-func (l LoadBalancer) adjustRequestedAddress(existing *corev1.Service) {
-	if existing.Spec.LoadBalancerIP == existing.Annotations[naming.AnnotationRequestedAddress] {
-		existing.Spec.LoadBalancerIP = ""
-	}
-	delete(existing.Annotations, naming.AnnotationRequestedAddress)
-	if requested := l.Service.Spec.LoadBalancerIP; requested != "" {
-		existing.Spec.LoadBalancerIP, existing.Annotations[naming.AnnotationRequestedAddress] = requested, requested
-	}
-}
-
 // keepsClientAddresses is false for a Multus node network: a VM there would answer a client through its own router, past
 // the host that must translate the answer. A load balancer that has the policy already is taken to be routed for it.
 func (l LoadBalancer) keepsClientAddresses(existing *corev1.Service) bool {
-	return servicehelpers.RequestsOnlyLocalTraffic(l.Service) &&
+	return servicehelpers.RequestsOnlyLocalTraffic(l.Service) && l.Config.LoadBalancers.ExternalTrafficPolicy == "" &&
 		(l.Config.OnPodNetwork || existing.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal)
-}
-
-func (l LoadBalancer) adjustAnnotations(existing *corev1.Service) {
-	wanted := map[string]string{}
-	for key, value := range l.Service.Annotations {
-		if l.copies(key) {
-			wanted[key] = value
-		}
-	}
-	maps.Copy(wanted, l.Config.LoadBalancers.Annotations)
-	for key := range strings.SplitSeq(existing.Annotations[naming.AnnotationManagedKeys], ",") {
-		delete(existing.Annotations, key)
-	}
-	wanted[naming.AnnotationManagedKeys] = strings.Join(slices.Sorted(maps.Keys(wanted)), ",")
-	existing.Annotations = labels.Merge(existing.Annotations, wanted)
-}
-
-// isForTheShoot recognises the annotations that mean nothing in the provider cluster.
-func isForTheShoot(key string) bool {
-	return key == corev1.LastAppliedConfigAnnotation || key == corev1.AnnotationLoadBalancerSourceRangesKey ||
-		naming.IsOurKey(key)
-}
-
-func (l LoadBalancer) copies(key string) bool {
-	allowed := l.Config.LoadBalancers.AllowedAnnotations
-	return !isForTheShoot(key) && (allowed == nil || slices.ContainsFunc(allowed, func(pattern string) bool {
-		start, isPrefix := strings.CutSuffix(pattern, "*")
-		return key == pattern || isPrefix && strings.HasPrefix(key, start)
-	}))
 }
 
 // Remarks returns what the Service asks for and does not get, although it works.
@@ -199,17 +170,16 @@ func (l LoadBalancer) Remarks(existing *corev1.Service) (remarks []string) {
 		remarks = append(remarks, "spec.externalIPs have no effect outside the shoot.")
 	}
 	if servicehelpers.RequestsOnlyLocalTraffic(l.Service) && !l.keepsClientAddresses(existing) {
-		remarks = append(remarks,
-			"Pods see a host's address, not the client's, as the nodes are not on the provider's pod network.")
-	}
-	withheld := slices.DeleteFunc(slices.Sorted(maps.Keys(l.Service.Annotations)), func(key string) bool {
-		value, overridden := l.Config.LoadBalancers.Annotations[key]
-		if overridden {
-			return value == l.Service.Annotations[key]
+		why := "the nodes are not on the provider's pod network"
+		if l.Config.LoadBalancers.ExternalTrafficPolicy != "" {
+			why = "the CloudProfile sets the provider cluster's externalTrafficPolicy"
 		}
-		return l.copies(key) || isForTheShoot(key)
-	})
-	if len(withheld) > 0 {
+		remarks = append(remarks, "Pods see a host's address, not the client's, as "+why+".")
+	}
+	if l.Service.Spec.LoadBalancerIP != l.requestedAddress(existing) {
+		remarks = append(remarks, "spec.loadBalancerIP has no effect, as the CloudProfile's allowedAddresses do not hold it.")
+	}
+	if withheld := l.withheldAnnotations(existing); len(withheld) > 0 {
 		remarks = append(remarks,
 			"The CloudProfile keeps these annotations from the provider cluster: "+strings.Join(withheld, ", ")+".")
 	}
