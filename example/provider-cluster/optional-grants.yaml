@@ -16,21 +16,21 @@ subjects: [{kind: ServiceAccount, name: gardener}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {name: gardener-volume-expansion}
+metadata: {name: gardener.NAMESPACE.volume-expansion}
 rules:
 - {apiGroups: [""], resources: [persistentvolumes], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {name: gardener-volume-expansion-NAMESPACE}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-volume-expansion}
+metadata: {name: gardener.NAMESPACE.volume-expansion}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener.NAMESPACE.volume-expansion}
 subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
 ---
-# Looking at hosts, for `gardener-kubevirt check`. Without this, it reports those checks as unchecked.
+# Looking at hosts, for a team that runs `gardener-kubevirt check` by itself. The operator's own kubeconfig needs no grant.
 # It shows the pods and VMs of all namespaces, so give it only to whom you trust with that.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {name: gardener-check}
+metadata: {name: gardener.NAMESPACE.check}
 rules:
 - {apiGroups: [""], resources: [nodes, pods], verbs: [list]}
 - {apiGroups: [kubevirt.io], resources: [virtualmachines], verbs: [list]}
@@ -39,22 +39,22 @@ rules:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {name: gardener-check-NAMESPACE}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-check}
+metadata: {name: gardener.NAMESPACE.check}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener.NAMESPACE.check}
 subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
 ---
 # Reading the shared networks and DataSources in other namespaces, so that they are verified before they are used.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {name: gardener-shared}
+metadata: {name: gardener.NAMESPACE.shared}
 rules:
 - {apiGroups: [k8s.cni.cncf.io], resources: [network-attachment-definitions], verbs: [get]}
 - {apiGroups: [cdi.kubevirt.io], resources: [datasources], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {name: gardener-shared-NAMESPACE}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener-shared}
+metadata: {name: gardener.NAMESPACE.shared}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener.NAMESPACE.shared}
 subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
 ---
 # Live migration when a host is drained. Without this, VMs are replaced.
@@ -68,4 +68,18 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: gardener-migration, namespace: NAMESPACE}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener-migration}
+subjects: [{kind: ServiceAccount, name: gardener}]
+---
+# A Shoot's own tenantNetworks and sharedNetworks. It lets the team run any CNI config on the hosts, and join any
+# network, other teams' included, so give it only to whom you trust with that.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: gardener-networks, namespace: NAMESPACE}
+rules:
+- {apiGroups: [k8s.cni.cncf.io], resources: [network-attachment-definitions], verbs: [create, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: gardener-networks, namespace: NAMESPACE}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener-networks}
 subjects: [{kind: ServiceAccount, name: gardener}]

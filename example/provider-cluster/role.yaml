@@ -1,4 +1,4 @@
-# All that shoots need in their namespace of the provider cluster:
+# All that shoots need in their namespace of the provider cluster. Without policy.yaml, it lets a team harm others.
 #   kubectl apply -n NAMESPACE -f role.yaml
 apiVersion: v1
 kind: ServiceAccount
@@ -27,7 +27,7 @@ rules:
 # Networks
 - apiGroups: [k8s.cni.cncf.io]
   resources: [network-attachment-definitions]
-  verbs: [get, list, create, update, delete]
+  verbs: [get, list, delete]
 - apiGroups: [networking.k8s.io]
   resources: [networkpolicies]
   verbs: [get, list, create, update, delete]

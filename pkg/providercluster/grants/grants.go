@@ -1,5 +1,5 @@
-// Package grants holds the RBAC rules that a shoot's credentials get in the provider cluster. `make generate` copies
-// them to example/provider-cluster, for those who apply them by hand.
+// Package grants holds the RBAC rules and the admission policies of a team in the provider cluster. `make generate`
+// copies them to example/provider-cluster, for those who apply them by hand.
 package grants
 
 import (
@@ -24,10 +24,19 @@ type File string
 const (
 	Role     File = "role.yaml"
 	Optional File = "optional-grants.yaml"
+	policy   File = "policy.yaml"
 	// Claims has the placeholder CLAIMS, and Images has IMAGES.
 	Claims File = "claims-grant.yaml"
 	Images File = "images-grant.yaml"
 )
+
+// Account is the service account in role.yaml.
+const Account = "gardener"
+
+// Prefix starts the names of a team's objects outside its namespace. A namespace has no dot, so no other team's starts so.
+func Prefix(team string) string {
+	return Account + "." + team + "."
+}
 
 // Objects returns the file's objects, with each placeholder replaced by the DNS label that follows it. That is done in
 // JSON, where a name such as 123 or no stays a string. The files are embedded, so nothing here can fail.

@@ -3,12 +3,12 @@
 # The grant covers all volumes there.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata: {name: gardener-images, namespace: IMAGES}
+metadata: {name: gardener.NAMESPACE.images, namespace: IMAGES}
 rules:
 - {apiGroups: [cdi.kubevirt.io], resources: [datavolumes/source], verbs: [create]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: gardener-images-NAMESPACE, namespace: IMAGES}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener-images}
+metadata: {name: gardener.NAMESPACE.images, namespace: IMAGES}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener.NAMESPACE.images}
 subjects: [{kind: ServiceAccount, name: default, namespace: NAMESPACE}]
