@@ -1,22 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
 )
 
@@ -25,22 +19,22 @@ var severities = []string{string(preflight.Error), string(preflight.Warning), st
 
 func checkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check -f FILE... --kubeconfig FILE",
+		Use:   "check -f FILE... (--provider-namespace NAME | --kubeconfig FILE)",
 		Short: "Ask the provider cluster whether a Shoot would come up",
-		Long: `Asks the provider cluster, with the shoot's credentials and changing nothing, whether each Shoot would come up there.
-An error means that it would not, and a warning that something in it would not work. What the credentials may not read
-is reported as unchecked. Without a Shoot, it asks whether all that each profile offers is there.`,
-		Example: `  gardener-kubevirt check -f cloudprofile.yaml -f shoot.yaml --kubeconfig provider.kubeconfig
-  gardener-kubevirt check -f manifests/ --kubeconfig provider.kubeconfig --fail-on error -o json`,
+		Long: `Asks the provider cluster, changing nothing, whether each Shoot would come up there. An error means that it would
+not, and a warning that something in it would not work. With a shoot's credentials, what those may not read is reported as
+unchecked. Without a Shoot, it asks whether all that each profile offers is there.`,
+		Example: `  gardener-kubevirt check -f cloudprofile.yaml -f shoot.yaml --provider-namespace team-a
+  gardener-kubevirt check -f manifests/ --kubeconfig team-a.kubeconfig --fail-on error -o json`,
 		Args: cobra.NoArgs,
 	}
 	paths, output := filesFlag(command, "filename", "f", "the manifests"), outputFlag(command, "text")
-	kubeconfig := credentialsFlag(command)
+	target := accessFlags(command)
 	failOn := choiceFlag(command, "fail-on", "", "the lightest finding that gives exit code 1",
 		string(preflight.Unchecked), severities)
 
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		given, err := readKubeconfig(*kubeconfig)
+		providerNamespace, err := target.open(command.Context())
 		if err != nil {
 			return err
 		}
@@ -49,13 +43,13 @@ is reported as unchecked. Without a Shoot, it asks whether all that each profile
 			return err
 		}
 		var found findings
-		shoots, err := in.validShoots(command, given.Namespace)
+		shoots, err := in.validShoots(command, providerNamespace)
 		checked := fmt.Sprint("Shoots checked: ", len(shoots))
 		if errors.Is(err, errNoShoot) && len(in.ownProfiles) > 0 {
 			checked = fmt.Sprint("profiles checked: ", len(in.ownProfiles))
-			found, err = checkProfiles(command.Context(), in.ownProfiles, given)
+			found, err = checkProfiles(command.Context(), in.ownProfiles, target)
 		} else if err == nil {
-			found, err = check(command.Context(), shoots, given)
+			found, err = check(command.Context(), shoots, target)
 		}
 		if err != nil {
 			return err
@@ -78,52 +72,13 @@ is reported as unchecked. Without a Shoot, it asks whether all that each profile
 	return command
 }
 
-func credentialsFlag(command *cobra.Command) *string {
-	return command.Flags().String("kubeconfig", "",
-		"the shoot's kubeconfig for the provider cluster (default: its credentials among the manifests)")
-}
-
-// connect uses the given credentials or, if they are zero, the shoot's own.
-func (s *shoot) connect(providers *providercluster.Clients, given credentials.Credentials) (*providercluster.Client, error) {
-	creds := cmp.Or(given, s.credentials)
-	if creds.Server == "" || creds.ShortLived {
-		return nil, fmt.Errorf("%s has no kubeconfig among the manifests; pass --kubeconfig", s.object)
-	}
-	return providers.For(creds)
-}
-
-func readKubeconfig(path string) (creds credentials.Credentials, err error) {
-	if path != "" {
-		_, creds, err = readKubeconfigFile(path)
-	}
-	return creds, err
-}
-
-// readKubeconfigFile refuses a file that could not be a shoot's credentials.
-func readKubeconfigFile(path string) (data []byte, creds credentials.Credentials, _ error) {
-	file, err := os.Open(path) //nolint:gosec // the user's own choice
-	if err != nil {
-		return nil, creds, err
-	}
-	defer func() { _ = file.Close() }()
-	if data, err = io.ReadAll(io.LimitReader(file, corev1.MaxSecretSize+1)); err != nil {
-		return nil, creds, err
-	}
-	creds, errs := credentials.ParseKubeconfig(data, field.NewPath("kubeconfig"))
-	if len(errs) > 0 {
-		return nil, creds, fmt.Errorf("%s could not be a shoot's credentials: %w", path, errorclass.Invalid(errs))
-	}
-	return data, creds, nil
-}
-
-func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) (findings, error) {
+func check(ctx context.Context, shoots []*shoot, target *access) (findings, error) {
 	var found findings
-	providers := providercluster.NewClusterWideClients(program)
 	for _, s := range shoots {
 		if len(s.resolved.Pools) == 0 {
 			continue
 		}
-		api, err := s.connect(providers, given)
+		api, err := target.to(s.object, s.credentials)
 		if err != nil {
 			return nil, err
 		}
@@ -135,15 +90,12 @@ func check(ctx context.Context, shoots []*shoot, given credentials.Credentials) 
 	return found, nil
 }
 
-func checkProfiles(ctx context.Context, profiles []profile, creds credentials.Credentials) (found findings, _ error) {
-	if creds.Server == "" {
-		return nil, errors.New("pass --kubeconfig to check a profile")
-	}
-	api, err := providercluster.NewClusterWideClients(program).For(creds)
-	if err != nil {
-		return nil, err
-	}
+func checkProfiles(ctx context.Context, profiles []profile, target *access) (found findings, _ error) {
 	for _, offered := range profiles {
+		api, err := target.to(offered.object, credentials.Credentials{})
+		if err != nil {
+			return nil, err
+		}
 		results, err := preflight.CheckProfile(ctx, api, offered.Profile)
 		found.addResults(offered.object, results, err, field.NewPath("spec"))
 	}

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/rest"
@@ -81,13 +83,13 @@ func gardenFlag(command *cobra.Command) *string {
 }
 
 // connectGarden takes no default, as a wrong garden would make every shoot an orphan.
-func connectGarden(path string) (client.Reader, error) {
+func connectGarden(path string) (client.Client, error) {
 	config, _, err := (&cluster{rules: &clientcmd.ClientConfigLoadingRules{ExplicitPath: path}}).restConfig()
 	if err != nil {
 		return nil, fmt.Errorf("--garden-kubeconfig: %w", err)
 	}
 	config.Timeout = time.Minute
 	scheme := runtime.NewScheme()
-	utilruntime.Must(gardencorev1beta1.AddToScheme(scheme))
+	utilruntime.Must(errors.Join(gardencorev1beta1.AddToScheme(scheme), securityv1alpha1.AddToScheme(scheme), corev1.AddToScheme(scheme)))
 	return client.New(config, client.Options{Scheme: scheme})
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/discover"
@@ -31,8 +29,8 @@ networks. What it has guessed or left out goes to standard error. It changes not
 			return err
 		}
 		profile, notes, err := inventory.Profile(name.String())
-		for _, note := range notes {
-			fmt.Fprintln(command.ErrOrStderr(), "note:", printable(note))
+		for _, text := range notes {
+			note(command, text)
 		}
 		if err != nil {
 			return err

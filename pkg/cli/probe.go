@@ -18,8 +18,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/probe"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 // probeRemovalWait covers a slow storage system. A probe's guest is not waited for.
@@ -27,9 +25,9 @@ const probeRemovalWait = 5 * time.Minute
 
 func probeCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "probe -f FILE... --kubeconfig FILE [--url URL]",
+		Use:   "probe -f FILE... (--provider-namespace NAME | --kubeconfig FILE) [--url URL]",
 		Short: "Boot a throw-away VM for each pool, and say how far it gets",
-		Long: `Boots one VM for each pool of each Shoot, with that pool's image, disks and networks and the shoot's credentials.
+		Long: `Boots one VM for each pool of each Shoot, with that pool's image, disks and networks and the team's rights.
 It reports each step with its time, and for the first that fails the cause and the remedy. It then removes all that it has
 made, also after Ctrl-C. A shoot that already runs is not touched.`,
 		Example: "  gardener-kubevirt probe -f cloudprofile.yaml -f shoot.yaml --kubeconfig provider.kubeconfig " +
@@ -39,7 +37,7 @@ made, also after Ctrl-C. A shoot that already runs is not touched.`,
 	var options probe.Options
 	flags := command.Flags()
 	paths, output := filesFlag(command, "filename", "f", "the manifests"), outputFlag(command, "text")
-	kubeconfig := credentialsFlag(command)
+	target := accessFlags(command)
 	flags.StringArrayVar(&options.Pools, "pool", nil, "a pool to try; can be repeated (default: all)")
 	flags.Func("url", "an http or https `URL` that nodes must reach, such as a registry's", func(text string) (err error) {
 		options.URL, err = parseProbeURL(text)
@@ -52,7 +50,7 @@ made, also after Ctrl-C. A shoot that already runs is not touched.`,
 		if min(options.StepTimeout, options.GuestTimeout) <= 0 {
 			return errors.New("--timeout and --guest-timeout must be above zero")
 		}
-		given, err := readKubeconfig(*kubeconfig)
+		providerNamespace, err := target.open(command.Context())
 		if err != nil {
 			return err
 		}
@@ -60,7 +58,7 @@ made, also after Ctrl-C. A shoot that already runs is not touched.`,
 		if err != nil {
 			return err
 		}
-		shoots, err := in.validShoots(command, given.Namespace)
+		shoots, err := in.validShoots(command, providerNamespace)
 		if err != nil {
 			return err
 		}
@@ -78,7 +76,7 @@ made, also after Ctrl-C. A shoot that already runs is not touched.`,
 		probed := []probedPool{}
 		for i := 0; i < len(shoots) && err == nil; i++ {
 			var ofShoot []probedPool
-			ofShoot, err = probeShoot(ctx, command.ErrOrStderr(), shoots[i], given, options)
+			ofShoot, err = probeShoot(ctx, command.ErrOrStderr(), shoots[i], target, options)
 			probed = append(probed, ofShoot...)
 		}
 		if err = errors.Join(err, printProbed(command.OutOrStdout(), output, probed)); err == nil &&
@@ -125,12 +123,13 @@ type probedPool struct {
 }
 
 func probeShoot(
-	ctx context.Context, progress io.Writer, s *shoot, given credentials.Credentials, options probe.Options,
+	ctx context.Context, progress io.Writer, s *shoot, target *access, options probe.Options,
 ) (probed []probedPool, _ error) {
-	api, err := s.connect(providercluster.NewClients(program), given)
+	reached, err := target.to(s.object, s.credentials)
 	if err != nil {
 		return nil, err
 	}
+	api := reached.Team()
 	// Credentials that do not work can have made nothing, which is better said now than by a removal that fails.
 	if _, err := api.Location(ctx); err != nil {
 		return nil, err

@@ -2,10 +2,13 @@ package cli_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 )
 
 func TestTenant(t *testing.T) {
@@ -18,11 +21,46 @@ func TestTenant(t *testing.T) {
 		}
 		return found
 	}
-	least := []string{"Namespace /no", "ServiceAccount no/gardener", "Role no/gardener", "RoleBinding no/gardener"}
+	least := []string{
+		"Namespace /no",
+		"ValidatingAdmissionPolicy /gardener.no.limits", "ValidatingAdmissionPolicyBinding /gardener.no.limits",
+		"ValidatingAdmissionPolicy /gardener.no.guard", "ValidatingAdmissionPolicyBinding /gardener.no.guard",
+		"ServiceAccount no/gardener", "Role no/gardener", "RoleBinding no/gardener",
+	}
 	require.Equal(t, least, objects("", "no", "--grant=", "--quota="))
-	require.ElementsMatch(t, append(least, "Namespace /ipam", "Role ipam/gardener-claims", "RoleBinding ipam/gardener-claims-no",
-		"ClusterRole /gardener-check", "ClusterRoleBinding /gardener-check-no", "ResourceQuota no/gardener"),
+	require.ElementsMatch(t, append(least, "Namespace /ipam", "Role ipam/gardener.no.claims", "RoleBinding ipam/gardener.no.claims",
+		"ValidatingAdmissionPolicy /gardener.no.claims.ipam", "ValidatingAdmissionPolicyBinding /gardener.no.claims.ipam",
+		"ClusterRole /gardener.no.check", "ClusterRoleBinding /gardener.no.check", "ResourceQuota no/gardener"),
 		objects(example(t, "cloudprofile.yaml"), "no", "--grant", "check", "-f", "-"))
-	require.NotContains(t, objects("", "a"), "ClusterRole /gardener-check", "it shows other teams' pods")
+	require.NotContains(t, objects("", "a"), "ClusterRole /gardener.a.check", "it shows other teams' pods")
+	require.NotContains(t, objects("", "a"), "Role a/gardener-networks")
+	require.Contains(t, run("", "tenant", "a").stderr, "pass its CloudProfile")
 	require.Contains(t, run("", "tenant", "123").stdout, `namespace: "123"`)
+}
+
+func TestTenantQuota(t *testing.T) {
+	profile := fixture.Case{
+		ProfileSpec:   `machineTypes: [{name: standard, cpu: "4", gpu: "8", memory: 8Gi}]`,
+		ProfileConfig: "machineTypes: [{name: standard, gpus: [{deviceName: nvidia.com/H100, count: 8}], hostDevices: [{deviceName: intel.com/qat}]}]",
+	}.Profile(t)
+	require.Contains(t, run(fixture.YAML(t, profile), "tenant", "a", "-f", "-", "--quota", "requests.memory=2Ti,pods=9").stdout, `
+  hard:
+    pods: "9"
+    requests.cpu: "256"
+    requests.hugepages-1Gi: 1Ti
+    requests.hugepages-2Mi: 1Ti
+    requests.intel.com/qat: "8"
+    requests.memory: 2Ti
+    requests.nvidia.com/H100: "16"
+    requests.storage: 10Ti
+    services.loadbalancers: "20"
+    services.nodeports: "100"
+`)
+}
+
+func TestTenantRefusesAListThatKubernetesCannotParse(t *testing.T) {
+	profile := fixture.Case{ProfileConfig: "loadBalancers: {annotations: {a: " + strings.Repeat("x", 100_000) + "}}"}.Profile(t)
+	printed := run(fixture.YAML(t, profile), "tenant", "a", "-f", "-")
+	require.Contains(t, printed.stderr, "the policy's list loadBalancerAnnotations would have 100006 characters")
+	require.Empty(t, printed.stdout)
 }

@@ -48,7 +48,7 @@ func settleOfferedNetworks(
 		case before >= 0 && (!areValid || denied != nil):
 			*network = state.Networks[before]
 		case denied != nil:
-			return fmt.Errorf("%w, as example/provider-cluster/claims-grant.yaml does", denied)
+			return fmt.Errorf("%w, as `gardener-kubevirt tenant sync` does", denied)
 		case network.Name == "":
 			return errorclass.Errorf(errorclass.InvalidInput, "the CloudProfile offers no network %s", network.ProfileNetwork)
 		}

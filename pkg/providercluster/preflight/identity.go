@@ -18,7 +18,7 @@ import (
 // checkExpiry warns in time for a rotation.
 func (s *checker) checkExpiry(path *field.Path) {
 	if expiry := s.api.Credentials.Expiry(); !expiry.IsZero() && time.Until(expiry) < credentials.ExpiryNotice {
-		s.report(Warning, "expiry", path, "issue new ones with `gardener-kubevirt tenant kubeconfig`",
+		s.report(Warning, "expiry", path, "replace them with `gardener-kubevirt tenant rotate`",
 			"the credentials expire at %s", expiry.UTC().Format(time.RFC3339))
 	}
 }

@@ -63,7 +63,7 @@ func (s *checker) checkClaimNamespace(ctx context.Context, namespace string, pat
 		needed = []permission{namespaced(coordinationv1.GroupName, "leases", "list create delete")}
 	}
 	if missing := s.missingIn(ctx, namespace, needed...); missing != "" {
-		s.report(Error, "permissions", path, "apply example/provider-cluster/claims-grant.yaml",
+		s.report(Error, "permissions", path, applyTenant,
 			"in namespace %s, where this network's addresses are claimed, the credentials may not %s", namespace, missing)
 	}
 }

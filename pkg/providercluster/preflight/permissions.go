@@ -48,7 +48,7 @@ func permissionsOf(file grants.File) (permissions []permission) {
 // OutdatedRole returns what to do if the credentials lack a verb that the Role has gained since the last release; else
 // nothing. Until then, the shoot's programs fall back to listing, and no volume is known to be disposable.
 func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, error) {
-	s := newChecker(scope.Client, Subject{})
+	s := newChecker(AsTeam(scope.Client), Subject{})
 	leases := func(verbs string) permission { return namespaced(coordinationv1.GroupName, "leases", verbs) }
 	namespace := scope.Namespace()
 	missing := s.missing(ctx, leases("get watch update"), namespaced(cdiGroup, "datavolumes", "watch patch"),
@@ -56,21 +56,23 @@ func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, er
 	for _, other := range scope.ClaimNamespaces() {
 		// No access at all is another fault, which the check of the networks reports.
 		if missing == "" && s.missingIn(ctx, other, leases("list")) == "" {
-			namespace, missing = other, s.missingIn(ctx, other, leases("watch"))
+			namespace, missing = other, s.missingIn(ctx, other, leases("watch update"))
 		}
 	}
 	if missing == "" || s.err != nil {
 		return "", s.err
 	}
 	return fmt.Sprintf("The shoot keeps its nodes, but in namespace %s of the provider cluster, its credentials may not %s; "+
-		"have the operator apply `gardener-kubevirt tenant` for this team again", namespace, missing), nil
+		"have the operator apply `gardener-kubevirt tenant sync`", namespace, missing), nil
 }
 
-const applyOptionalGrant = "apply that part of example/provider-cluster/optional-grants.yaml"
+const applyTenant = "apply `gardener-kubevirt tenant` for this team and profile"
+
+const applyOptionalGrant = "give the team that grant, with `gardener-kubevirt tenant --grant`"
 
 func (s *checker) checkPermissions(ctx context.Context) {
 	if missing := s.missing(ctx, permissionsOf(grants.Role)...); missing != "" {
-		s.report(Error, "permissions", credentialsPath, "apply example/provider-cluster/role.yaml",
+		s.report(Error, "permissions", credentialsPath, applyTenant,
 			"in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
 	}
 	if shootpkg.HasStorage(s.Resolved.ControlPlane) {
@@ -124,7 +126,7 @@ func (s *checker) missingIn(ctx context.Context, namespace string, permissions .
 		}
 		denied := slices.DeleteFunc(slices.Clone(needed.Verbs), func(verb string) (allowed bool) {
 			if action.Verb = verb; s.err == nil {
-				allowed, s.err = s.api.May(ctx, action)
+				allowed, s.err = s.team.May(ctx, action)
 			}
 			return allowed || s.err != nil
 		})

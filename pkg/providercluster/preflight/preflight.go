@@ -62,12 +62,33 @@ var (
 	credentialsPath = field.NewPath("spec", "credentialsBindingName")
 )
 
+// Access is how the provider cluster is asked.
+type Access struct {
+	// api reads. team has a shoot's rights, and is asked what those allow.
+	api, team *providercluster.Client
+}
+
+// AsTeam asks with a shoot's credentials.
+func AsTeam(team *providercluster.Client) Access {
+	return Access{team, team}
+}
+
+// AsOperator also sees what a team may not.
+func AsOperator(operator, team *providercluster.Client) Access {
+	return Access{operator, team}
+}
+
+// Team returns the client that has a shoot's rights.
+func (a Access) Team() *providercluster.Client {
+	return a.team
+}
+
 // checker is one run of checks.
 type checker struct {
 	// onlyCertain says that an error stops the shoot.
 	onlyCertain bool
 	Subject
-	api      *providercluster.Client
+	Access
 	findings []Finding
 	// err is the first failure that says nothing about the shoot. It ends all reading.
 	err error
@@ -84,17 +105,17 @@ type checker struct {
 	instancetypes map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec
 }
 
-func newChecker(api *providercluster.Client, subject Subject) *checker {
+func newChecker(access Access, subject Subject) *checker {
 	return &checker{
-		Subject: subject, api: api,
+		Subject: subject, Access: access,
 		claimProperties: map[string]cdiv1beta1.ClaimPropertySet{},
 		instancetypes:   map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec{},
 	}
 }
 
 // Check runs all checks. The subject must have passed validation.
-func Check(ctx context.Context, api *providercluster.Client, subject Subject) ([]Finding, error) {
-	s := newChecker(api, subject)
+func Check(ctx context.Context, access Access, subject Subject) ([]Finding, error) {
+	s := newChecker(access, subject)
 	for _, warning := range subject.Resolved.Warnings {
 		problem, remedy, _ := strings.Cut(warning.Detail, "; ")
 		s.report(Warning, "cni", field.NewPath(warning.Field), remedy, "%s", problem)
@@ -109,14 +130,18 @@ func Check(ctx context.Context, api *providercluster.Client, subject Subject) ([
 		s.checkMigration(ctx)
 		s.checkGuests()
 		s.checkCapacity(ctx)
+		s.checkDryRun(ctx)
+		s.checkEgress(ctx)
 	}
+	s.checkLimits(ctx, credentialsPath)
+	s.checkLoadBalancers(ctx, providerPath)
 	return s.findings, s.err
 }
 
 // Certain returns the errors that need no judgement: that something which the shoot refers to is missing or unfit.
 // It only reads, needs no optional grant, and says nothing of what it could not read.
 func Certain(ctx context.Context, api *providercluster.Client, subject Subject) field.ErrorList {
-	s := newChecker(api, subject)
+	s := newChecker(AsTeam(api), subject)
 	s.onlyCertain, s.isRunning = true, shootpkg.HasComeUp(subject.Shoot)
 	s.checkReferences(ctx)
 	var errs field.ErrorList
@@ -169,7 +194,7 @@ func (s *checker) report(severity Severity, check string, path *field.Path, reme
 // readable reports whether a read has succeeded, and reports one that was not allowed as unchecked.
 func (s *checker) readable(err error, check string, path *field.Path, what string) bool {
 	if errorclass.Of(err) == errorclass.Unauthorized {
-		s.report(Unchecked, check, path, "grant the read access in example/provider-cluster, or check it by hand",
+		s.report(Unchecked, check, path, "have the operator check it, with their own kubeconfig and --provider-namespace",
 			"the credentials may not see %s", what)
 	} else {
 		s.err = cmp.Or(s.err, err)

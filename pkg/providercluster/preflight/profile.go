@@ -11,18 +11,17 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/capacity"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 // CheckProfile asks whether all that a valid profile offers is there. Its findings have the profile's paths.
-func CheckProfile(ctx context.Context, api *providercluster.Client, profile shootpkg.Profile) ([]Finding, error) {
+func CheckProfile(ctx context.Context, access Access, profile shootpkg.Profile) ([]Finding, error) {
 	shoot := &gardencorev1beta1.Shoot{}
-	resolved := shootpkg.New(shoot, profile, api.Namespace(), nil)
+	resolved := shootpkg.New(shoot, profile, access.api.Namespace(), nil)
 	resolved.Infrastructure, resolved.ControlPlane = &v1alpha1.InfrastructureConfig{}, &v1alpha1.ControlPlaneConfig{}
-	s := newChecker(api, Subject{Shoot: shoot, Profile: profile, Resolved: resolved})
+	s := newChecker(access, Subject{Shoot: shoot, Profile: profile, Resolved: resolved})
 	spec := field.NewPath("spec")
 	var isInstalled bool
 	s.at(spec, func() {
@@ -45,7 +44,7 @@ func CheckProfile(ctx context.Context, api *providercluster.Client, profile shoo
 	s.checkOfferedImages(ctx, spec.Child("machineImages"))
 	for i, network := range profile.Config.Networks {
 		s.Resolved.Networks = []v1alpha1.NetworkStatus{
-			shootnetworks.Pick(v1alpha1.ProfileNetworkReference{Name: network.Name}, profile.Config.Networks, api.Namespace()),
+			shootnetworks.Pick(v1alpha1.ProfileNetworkReference{Name: network.Name}, profile.Config.Networks, access.api.Namespace()),
 		}
 		s.at(spec.Child("providerConfig", "networks").Index(i), func() {
 			s.checkSharedNetworks(ctx)
@@ -56,6 +55,8 @@ func CheckProfile(ctx context.Context, api *providercluster.Client, profile shoo
 	}
 	s.Resolved.Networks = nil
 	s.checkOfferedMachines(ctx, spec)
+	s.checkLimits(ctx, spec)
+	s.checkLoadBalancers(ctx, spec.Child("providerConfig", "loadBalancers"))
 	return s.findings, s.err
 }
 

@@ -6,10 +6,13 @@ import (
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -151,7 +154,27 @@ func (s *checker) checkImage(ctx context.Context, pool *shootpkg.Pool, path *fie
 			"the DataSource %s is not ready", key)
 	}
 	if key.Namespace != namespace {
+		s.checkClone(ctx, key, path)
+	}
+}
+
+// checkClone asks whether KubeVirt may clone a DataSource of another namespace.
+func (s *checker) checkClone(ctx context.Context, source client.ObjectKey, path *field.Path) {
+	const check = "image"
+	if !s.api.IsOperator() {
 		s.report(Unchecked, check, path, "make sure that it may create datavolumes/source there",
-			"KubeVirt clones %s as the service account %s/default, whose permissions the credentials cannot see", key, namespace)
+			"KubeVirt clones %s as the service account %s/default, whose permissions the credentials cannot see", source, s.api.Namespace())
+		return
+	}
+	cloner, err := s.api.As(rest.ImpersonationConfig{UserName: serviceaccount.MakeUsername(s.api.Namespace(), "default")})
+	var isAllowed bool
+	if err == nil {
+		isAllowed, err = cloner.May(ctx, authorizationv1.ResourceAttributes{
+			Namespace: source.Namespace, Verb: "create", Group: cdiGroup, Resource: "datavolumes", Subresource: "source",
+		})
+	}
+	if s.readable(err, check, path, "whether KubeVirt may clone "+source.String()) && !isAllowed {
+		s.report(Warning, check, path, applyTenant,
+			"KubeVirt clones %s as the service account %s/default, which may not create datavolumes/source there", source, s.api.Namespace())
 	}
 }
