@@ -29,15 +29,28 @@ loses, and whether another host has room. It changes nothing. The exit code is 1
 		if err != nil {
 			return err
 		}
+		others, err := fleet.OtherVMsOn(command.Context(), api, hosts)
+		if err != nil {
+			return err
+		}
 		if output.isJSON() {
 			err = printJSON(command.OutOrStdout(), struct {
-				Nodes []fleet.Evacuation `json:"nodes"`
-			}{plan})
+				Nodes    []fleet.Evacuation `json:"nodes"`
+				OtherVMs []fleet.OtherVM    `json:"otherVMs,omitempty"`
+			}{plan, others})
 		} else {
-			err = printTable(command.OutOrStdout(), "HOST\tPROJECT\tSHOOT\tPOOL\tNAME\tACTION\tLOSES\tROOM\tWHY", plan,
+			rows := slices.Clone(plan)
+			for _, vm := range others {
+				rows = append(rows, fleet.Evacuation{
+					Host: vm.Host, Name: vm.Namespace + "/" + vm.Name, Reason: vm.Reason + ", so its own evictionStrategy decides",
+				})
+			}
+			err = printTable(command.OutOrStdout(), "HOST\tPROJECT\tSHOOT\tPOOL\tNAME\tACTION\tLOSES\tROOM\tWHY", rows,
 				func(e fleet.Evacuation) []any {
 					room := "yes"
-					if !e.HasRoom {
+					if e.Action == "" {
+						room = ""
+					} else if !e.HasRoom {
 						room, e.Reason = "no", e.Reason+"; "+e.Obstacle
 					}
 					return []any{
