@@ -7,6 +7,7 @@ import (
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	instancetypev1beta1 "kubevirt.io/api/instancetype/v1beta1"
@@ -28,6 +29,7 @@ type Inventory struct {
 	Instancetypes    []instancetypev1beta1.VirtualMachineClusterInstancetype
 	DataSources      []cdiv1beta1.DataSource
 	Networks         []multusv1.NetworkAttachmentDefinition
+	ServiceCIDRs     []networkingv1.ServiceCIDR
 }
 
 // Take reads the provider cluster.
@@ -46,6 +48,7 @@ func Take(ctx context.Context, api *providercluster.Client) (*Inventory, error) 
 		collect(ctx, api, &instancetypev1beta1.VirtualMachineClusterInstancetypeList{}, &in.Instancetypes),
 		collect(ctx, api, &cdiv1beta1.DataSourceList{}, &in.DataSources),
 		collect(ctx, api, &multusv1.NetworkAttachmentDefinitionList{}, &in.Networks),
+		collect(ctx, api, &networkingv1.ServiceCIDRList{}, &in.ServiceCIDRs),
 		providercluster.Each(ctx, api, &corev1.PersistentVolumeList{}, client.ListOptions{}, func(volume *corev1.PersistentVolume) {
 			if affinity := volume.Spec.NodeAffinity; affinity != nil && affinity.Required != nil {
 				in.VolumeAffinities[volume.Spec.StorageClassName] = affinity.Required

@@ -67,6 +67,8 @@ func (in *Inventory) Profile(name string) (*gardencorev1beta1.CloudProfile, []st
 	d.addImages()
 	d.addMachineTypes()
 	d.addNetworks()
+	d.addPodNetwork()
+	d.config.AllowShootNetworks = new(false)
 	if len(d.spec.MachineTypes) == 0 {
 		return nil, d.notes, errors.New("no host has room for a node of 2 CPUs and 4Gi, or all are tainted")
 	}

@@ -20,12 +20,13 @@ KubeVirts:
     {pciVendorSelector: "10DE:26B5", resourceName: nvidia.com/AD102GL_L40}, {pciVendorSelector: "8086:0435", resourceName: intel.com/qat}]}}}
 Hosts:
 - metadata: {name: a, labels: {kubevirt.io/schedulable: "true", kubernetes.io/arch: amd64, kubernetes.io/hostname: a, topology.kubernetes.io/zone: "1"}}
-  spec: {unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, effect: NoSchedule}]}
+  spec: {podCIDRs: [10.42.3.0/24, "fd00::/64"], unschedulable: true, taints: [{key: node.kubernetes.io/unschedulable, effect: NoSchedule}]}
   status: {allocatable: {cpu: "6", memory: 64Gi, pods: "100", intel.com/qat: "1"}}
 - metadata: {name: b, labels: {kubevirt.io/schedulable: "true", kubernetes.io/arch: amd64, topology.kubernetes.io/zone: "2"}}
-  spec: {taints: [{key: gpu, value: "true", effect: NoSchedule}, {key: old, effect: PreferNoSchedule}]}
+  spec: {podCIDRs: [10.43.0.0/24], taints: [{key: gpu, value: "true", effect: NoSchedule}, {key: old, effect: PreferNoSchedule}]}
   status: {allocatable: {cpu: "64", memory: 256Gi, pods: "100", nvidia.com/AD102GL_L40: "2"}}
 - metadata: {name: control-plane, labels: {topology.kubernetes.io/zone: "3"}}
+ServiceCIDRs: [{spec: {cidrs: [10.96.0.0/12]}}]
 Classes:
 - {metadata: {name: lvm}, provisioner: a}
 - {metadata: {name: rbd, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}, provisioner: a}

@@ -48,6 +48,7 @@ spec:
     memory: 8Gi
     name: u1.large
   providerConfig:
+    allowShootNetworks: false
     apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
     kind: CloudProfileConfig
     machineImages:
@@ -96,6 +97,11 @@ spec:
         name: vf
         namespace: b
       name: vf
+    podNetwork:
+      blockedCIDRs:
+      - 10.42.0.0/15
+      - 10.96.0.0/12
+      cidr: 10.42.0.0/15
     volumeTypes:
     - name: rbd
       scope: Cluster
@@ -140,3 +146,5 @@ status: {}
 - the network b/pods is left out, as macvlan does not carry a bridged guest
 - every shoot may join the networks in providerConfig.networks, and expects DHCP there;
   remove those that are not for them, and give the others their addressing
+- the pod range 10.42.0.0/15 is guessed from the hosts' shares; correct providerConfig.podNetwork
+  if the CNI has another
