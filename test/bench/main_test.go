@@ -32,6 +32,7 @@ func start(b *testing.B) (*landscape.Landscape, kubevirtcluster.Tenant) {
 	require.NoError(b, land.AddProject(b.Context(), project))
 	require.NoError(b, land.AddCredentials(b.Context(), project, "test", tenant.SecretData()))
 	require.NoError(b, land.Garden.Create(b.Context(), fixture.Case{}.Profile(b)))
+	require.NoError(b, land.Provider.Offer(b.Context(), tenant.Namespace, fixture.Case{}.Profile(b)))
 	b.ReportMetric(0, "ns/op")
 	return land, tenant
 }

@@ -17,6 +17,9 @@ import (
 	"text/tabwriter"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/yaml"
+
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
@@ -70,7 +73,7 @@ func run(ctx context.Context, m *testing.M) (err error) {
 	return report.print()
 }
 
-// startStandIn returns credentials with all the grants that are shipped.
+// startStandIn returns credentials with all the grants that are shipped, under the profile's policy.
 func startStandIn(ctx context.Context, runner *local.Runner) ([]byte, error) {
 	cluster, err := kubevirtcluster.Start(ctx, runner, kubevirtcluster.Options{})
 	if err != nil {
@@ -79,7 +82,12 @@ func startStandIn(ctx context.Context, runner *local.Runner) ([]byte, error) {
 	tenant, tenantErr := cluster.AddTenant(ctx, "tenant")
 	_, err = cluster.Kubectl(ctx, nil, "create", "--validate=false", "-n", tenant.Namespace,
 		"-f", filepath.Join(runner.Root, "example", "provider-cluster", "conformance-grant.yaml"))
-	return tenant.Kubeconfig, errors.Join(tenantErr, err)
+	manifest, readErr := os.ReadFile(*profileFile)
+	profile := &gardencorev1beta1.CloudProfile{}
+	if err := errors.Join(tenantErr, err, readErr, yaml.UnmarshalStrict(manifest, profile)); err != nil {
+		return nil, err
+	}
+	return tenant.Kubeconfig, cluster.Offer(ctx, tenant.Namespace, profile)
 }
 
 type outcomes struct {

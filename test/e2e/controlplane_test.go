@@ -14,6 +14,7 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
+	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -36,10 +37,11 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 	tenant, err := land.Provider.AddTenantWithRoleAlone(t.Context(), "role-alone")
 	require.NoError(t, err)
 	s := newShootIn(t, "role-alone", tenant)
+	network := fixture.Patch(t, &multusv1.NetworkAttachmentDefinition{},
+		`metadata: {namespace: role-alone, name: nodes}, spec: {config: '{"type":"bridge","ipam":{"range":"10.30.0.0/24"}}'}`)
+	require.NoError(t, land.Provider.Create(t.Context(), network))
 	// spec.networking.nodes misses this network on purpose.
-	s.reconcile(fixture.Case{
-		Networks: `tenantNetworks: [{name: nodes, default: true, config: '{"type":"bridge","ipam":{"range":"10.30.0.0/24"}}'}]`,
-	})
+	s.reconcile(fixture.Case{ProfileConfig: "networks: [{name: prod, definition: {name: nodes}}]", Networks: fixture.OfferedNodeNetwork})
 	s.awaitNodes(1)
 
 	t.Log("gardener-resource-manager applies every object")

@@ -144,9 +144,9 @@ func TestAShootWithAnOutdatedRoleKeepsItsNodes(t *testing.T) {
 	s.reconcile(c)
 	s.awaitNodes(1)
 	vms := s.vms()
-	s.awaitCondition(gardencorev1beta1.ErrorRetryableConfigurationProblem, "have the operator apply `gardener-kubevirt tenant` for this team again")
+	s.awaitCondition(gardencorev1beta1.ErrorRetryableConfigurationProblem, "have the operator apply `gardener-kubevirt tenant sync`")
 
-	_, err := land.Provider.Kubectl(t.Context(), []byte(commandLine(t, "", "tenant", s.name)), "apply", "--validate=false", "-f", "-")
+	_, err := land.Provider.Kubectl(t.Context(), []byte(commandLine(t, fixture.YAML(t, c.Profile(t)), "tenant", s.name, "-f", "-")), "apply", "--validate=false", "-f", "-")
 	require.NoError(t, err)
 	eventually(t, func(t require.TestingT) {
 		conditions := get[extensionsv1alpha1.Worker](t, s.plane().Seed, s.technicalID(), s.name).Status.Conditions

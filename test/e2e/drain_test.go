@@ -24,6 +24,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/manual"
 )
 
 // budget is the fewest nodes that a pool may have Ready and uncordoned.
@@ -81,9 +82,9 @@ func (s *testShoot) awaitNodesBut(count int, old map[string]types.UID) []corev1.
 // awaitDrainSays runs the command drain until it has printed the text, and requires that VMs remain.
 func (s *testShoot) awaitDrainSays(host, text string) {
 	s.Helper()
-	d := newDesk(s.T)
+	d := manual.NewDesk(s.T, land)
 	eventually(s.T, func(t require.TestingT) {
-		output, code := d.try("gardener-kubevirt drain --timeout 1ms " + host)
+		output, code := d.Try("gardener-kubevirt drain --timeout 1ms " + host)
 		require.Equal(s, 1, code, output)
 		require.Contains(t, output, text)
 	})
@@ -96,18 +97,18 @@ const (
 
 func TestADrainWaitsForASuccessor(t *testing.T) {
 	s := newShoot(t, "surge")
-	host, d := s.addHost(1), newDesk(t)
+	host, d := s.addHost(1), manual.NewDesk(t, land)
 	s.reconcile(s.privateHosts(fixture.Case{Pool: withData, Worker: replacingWorker}))
 	name, before := s.awaitNodes(1)[0].Name, s.vms()
 	budget := s.watchBudget("main", 1)
 	manual := func(heading, host string) string {
-		return strings.ReplaceAll(strings.Join(codeBlocks(t, "docs/operations/hosts.md", heading), ""), "HOST", host)
+		return strings.ReplaceAll(strings.Join(manual.CodeBlocks(t, land, "docs/operations/hosts.md", heading), ""), "HOST", host)
 	}
 
 	t.Log("without room, the node stays, and all say for what the drain waits")
 	_, _ = land.Provider.Kubectl(t.Context(), nil, "drain", host, "--timeout", "2s")
 	s.awaitEvent("EvacuationWaiting", "no host can take")
-	plan, code := d.try("gardener-kubevirt drain-plan " + host)
+	plan, code := d.Try("gardener-kubevirt drain-plan " + host)
 	require.Equal(t, 1, code)
 	require.Regexp(t, name+" +Wait +data +no ", plan)
 	s.awaitDrainSays(host, "is not Ready: The VM does not start: no host can take")
@@ -116,19 +117,19 @@ func TestADrainWaitsForASuccessor(t *testing.T) {
 	s.reconcile(s.applied)
 
 	t.Log("kubectl's drain is called off, and the successor goes")
-	require.Contains(t, d.run(manual("Calling a drain off", host)), name+" Stays")
+	require.Contains(t, d.Run(manual("Calling a drain off", host)), name+" Stays")
 	s.awaitNodes(1)
 	require.Equal(t, before, s.vms())
 
 	t.Log("with room, the successor comes first")
 	second := s.addHost(2)
-	require.Contains(t, d.run(manual("Draining a host", host)), name+" Gone")
+	require.Contains(t, d.Run(manual("Draining a host", host)), name+" Gone")
 	s.awaitNodesBut(1, before)
 
 	t.Log("forced, a node goes without one")
 	budget.stop()
 	patch(t, land.Provider, get[corev1.Node](t, land.Provider, "", host), "spec: {unschedulable: true}")
-	d.run(manual("Forcing a drain", second))
+	d.Run(manual("Forcing a drain", second))
 	require.Empty(t, list[corev1.PodList](t, land.Provider, client.MatchingFields{"spec.nodeName": second}).Items)
 	s.delete()
 }
@@ -247,7 +248,7 @@ func TestAVMIsJudgedByTheNetworksThatItWasMadeWith(t *testing.T) {
 	onStatic := s.vms()
 	offer(leased, 2)
 	s.addHost(3)
-	require.Equal(t, 2, strings.Count(newDesk(t).run("gardener-kubevirt drain-plan "+second), " Migrate "))
+	require.Equal(t, 2, strings.Count(manual.NewDesk(t, land).Run("gardener-kubevirt drain-plan "+second), " Migrate "))
 	s.drain(second)()
 	s.awaitNodes(2)
 	require.Equal(t, onStatic, s.vms())
@@ -268,7 +269,7 @@ func TestADrainPlanKnowsTheVMsOwnRack(t *testing.T) {
 	}))
 	name, before := s.awaitNodes(1)[0].Name, s.vms()
 	inRack(s.addHost(2))
-	require.Regexp(t, name+" +Replace +data +yes +its migration finds no host", newDesk(t).run("gardener-kubevirt drain-plan "+first))
+	require.Regexp(t, name+" +Replace +data +yes +its migration finds no host", manual.NewDesk(t, land).Run("gardener-kubevirt drain-plan "+first))
 
 	s.awaitDrainSays(first, "its live migration waits")
 	migration := get[kubevirtv1.VirtualMachineInstanceMigration](t, land.Provider, s.name, desiredmachine.MigrationName(name))

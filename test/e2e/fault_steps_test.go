@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/manual"
 )
 
 // faultRun is a shoot of three nodes in TestFaults. Its methods are the steps that a seed draws.
@@ -50,9 +51,9 @@ func (r *faultRun) drainAHost() {
 func (r *faultRun) callOffADrain() {
 	before, host := r.vms(), r.host()
 	defer land.Provider.HoldVolumes(r.name)()
-	d := newDesk(r.T)
-	d.try("gardener-kubevirt drain --timeout 3s " + host)
-	d.run("gardener-kubevirt drain --cancel " + host)
+	d := manual.NewDesk(r.T, land)
+	d.Try("gardener-kubevirt drain --timeout 3s " + host)
+	d.Run("gardener-kubevirt drain --cancel " + host)
 	require.Equal(r, before, r.requireConverged(3))
 }
 

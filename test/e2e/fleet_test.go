@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/stretchr/testify/require"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -28,56 +28,8 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/manual"
 )
-
-// desk is a person's empty folder, in which the command line, kubectl and the clusters' kubeconfigs are at hand.
-type desk struct {
-	*testing.T
-	dir string
-}
-
-func newDesk(t *testing.T) desk {
-	d := desk{t, t.TempDir()}
-	require.NoError(t, errors.Join(os.Symlink(land.Provider.Kubeconfig, filepath.Join(d.dir, "admin.kubeconfig")),
-		os.Symlink(land.Garden.Kubeconfig, filepath.Join(d.dir, "garden.kubeconfig"))))
-	return d
-}
-
-// try runs a shell script, and returns its output and exit code.
-func (d desk) try(script string) (string, int) {
-	shell := exec.CommandContext(d.Context(), "bash", "-e", "-o", "pipefail", "-c", script)
-	var stderr strings.Builder
-	shell.Dir, shell.Stderr, shell.Env = d.dir, &stderr, []string{
-		"HOME=" + d.dir, "KUBECONFIG=admin.kubeconfig",
-		"PATH=" + filepath.Dir(land.Program("gardener-kubevirt")) + ":" + land.Kubernetes("") + ":" + os.Getenv("PATH"),
-	}
-	output, err := shell.Output()
-	require.NotNil(d, shell.ProcessState, err)
-	if err != nil {
-		output = append(output, stderr.String()...)
-	}
-	return string(output), shell.ProcessState.ExitCode()
-}
-
-func (d desk) run(script string) string {
-	d.Helper()
-	output, code := d.try(script)
-	require.Zero(d, code, "%s\n%s", script, output)
-	return output
-}
-
-// codeBlocks returns the code blocks in one section of a page.
-func codeBlocks(t *testing.T, page, heading string) (blocks []string) {
-	text, err := os.ReadFile(filepath.Join(land.Root, page))
-	require.NoError(t, err)
-	_, section, found := strings.Cut(string(text), "\n## "+heading+"\n")
-	require.True(t, found, heading)
-	section, _, _ = strings.Cut(section, "\n## ")
-	for _, match := range regexp.MustCompile("(?s)```[a-z]+\n(.*?) *```").FindAllStringSubmatch(section, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
-}
 
 func fromJSON[T any](t require.TestingT, text string) (value T) {
 	require.NoError(t, json.NewDecoder(strings.NewReader(text)).Decode(&value), text)
@@ -89,19 +41,23 @@ func TestTheREADMELeadsFromAnEmptyFolderToNodes(t *testing.T) {
 	host.Spec.Taints = []corev1.Taint{{Key: "accelerator", Value: "l40", Effect: corev1.TaintEffectNoSchedule}}
 	host.Status.Capacity["nvidia.com/L40"] = resource.MustParse("4")
 	require.NoError(t, land.Provider.Create(t.Context(), host))
-	d, blocks := newDesk(t), codeBlocks(t, "README.md", "From a KubeVirt cluster to a shoot")
-	require.Len(t, blocks, 3)
-	prepare, manifest, create := blocks[0], blocks[1], blocks[2]
+	d, blocks := manual.NewDesk(t, land), manual.CodeBlocks(t, land, "README.md", "From a KubeVirt cluster to a shoot")
+	require.Len(t, blocks, 4)
+	discover, addTeam, manifest, create := blocks[0], blocks[1], blocks[2], blocks[3]
+	require.NotContains(t, addTeam, "--grant")
 	require.LessOrEqual(t, strings.Count(manifest, "\n"), 11, "ten lines, and the GPU pool")
 
 	// This comes before other tests add their hosts and networks.
-	d.run(prepare)
-	d.run(`sed -i 's|https://cloud-images.ubuntu.com/.*/|https://images.example.com/|' cloudprofile.yaml`)
-	require.NoError(t, os.WriteFile(filepath.Join(d.dir, "shoot.yaml"), []byte(manifest), 0o600))
-	require.Contains(t, d.run("gardener-kubevirt check -f cloudprofile.yaml --kubeconfig team-1.kubeconfig --fail-on error"),
+	d.Run(discover)
+	d.Run(`sed -i 's|https://cloud-images.ubuntu.com/.*/|https://images.example.com/|' cloudprofile.yaml`)
+	d.Run(addTeam)
+	require.NoError(t, land.Provider.AwaitPolicies(t.Context()))
+	require.NoError(t, os.WriteFile(filepath.Join(d.Dir, "shoot.yaml"), []byte(manifest), 0o600))
+	require.Contains(t, d.Run("gardener-kubevirt check -f cloudprofile.yaml --kubeconfig team-1.kubeconfig --fail-on error"),
 		"KubeVirt clones infra/ubuntu")
+	require.NoError(t, land.Garden.CreateMissing(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: v1beta1constants.GardenNamespace}}))
 	require.NoError(t, local.Await(t.Context(), time.Minute, func() error { // Gardener's admission reads from caches
-		if output, code := d.try(create); code != 0 {
+		if output, code := d.Try(create); code != 0 {
 			return errors.New(output)
 		}
 		return nil
@@ -117,10 +73,10 @@ func TestTheREADMELeadsFromAnEmptyFolderToNodes(t *testing.T) {
 		require.Equal(t, "dev", vm.Labels["kubevirt.provider.extensions.gardener.cloud/project"])
 	}
 	require.Regexp(t, `(?m)^team-1 +dev +first +gpu +\S+ +l40 +10\.244\.\S+ +8 +32Gi +1 +Running +-$`,
-		d.run("gardener-kubevirt machines -A"))
+		d.Run("gardener-kubevirt machines -A"))
 	require.Regexp(t, `\nteam-1 +dev +first +2 +10 +36Gi +1 +0 +120Gi +1\n$`,
-		d.run("gardener-kubevirt machines --sum --kubeconfig team-1.kubeconfig"))
-	refusal, code := d.try("gardener-kubevirt drain-plan l40 --kubeconfig team-1.kubeconfig")
+		d.Run("gardener-kubevirt machines --sum --kubeconfig team-1.kubeconfig"))
+	refusal, code := d.Try("gardener-kubevirt drain-plan l40 --kubeconfig team-1.kubeconfig")
 	require.Equal(t, 2, code)
 	require.Regexp(t, "use a kubeconfig that may list .* in the whole cluster", refusal)
 	s.delete()
@@ -132,7 +88,7 @@ func TestMachinesSaysWhyAVMIsStuck(t *testing.T) {
 	s.apply(s.privateHosts(fixture.Case{}))
 	eventually(t, func(t require.TestingT) {
 		require.Regexp(t, `unplaced +main +\S+ +- +10\.244\.20\.10 +4 +8Gi +0 +ErrorUnschedulable +no host can take VM`,
-			newDesk(s.T).run("gardener-kubevirt machines -n unplaced"))
+			manual.NewDesk(s.T, land).Run("gardener-kubevirt machines -n unplaced"))
 	})
 	s.delete()
 }
@@ -161,7 +117,7 @@ func TestADrainDoesWhatItsPlanSays(t *testing.T) {
 		HasRoom                             bool
 	}
 	plan := func(expectedCode int) []planned {
-		output, code := newDesk(t).try("gardener-kubevirt drain-plan -o json " + host)
+		output, code := manual.NewDesk(t, land).Try("gardener-kubevirt drain-plan -o json " + host)
 		require.Equal(t, expectedCode, code, output)
 		return fromJSON[struct{ Nodes []planned }](t, output).Nodes
 	}
@@ -197,7 +153,7 @@ func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
 	require.NoError(t, land.Provider.GrantClaims(t.Context(), living.name, "orphan-claims"))
 	own, err := land.Provider.NewCredentials(t.Context(), living.name)
 	require.NoError(t, err)
-	forced, d := newShootIn(t, "orphaned", own), newDesk(t)
+	forced, d := newShootIn(t, "orphaned", own), manual.NewDesk(t, land)
 	c := fixture.Case{
 		ProfileConfig: strings.Replace(fixture.OfferedNetwork, "ipam", "orphan-claims", 1), Networks: fixture.OfferedNodeNetwork,
 		Worker: "hostMaintenance: Migrate",
@@ -215,7 +171,7 @@ func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
 	}
 
 	anchor := regexp.MustCompile(`gardener-token-\w+`).Find(own.Kubeconfig)
-	d.run("kubectl -n survivor delete secret " + string(anchor))
+	d.Run("kubectl -n survivor delete secret " + string(anchor))
 	forced.awaitCondition(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
 	forced.forceDelete(gardencorev1beta1.ErrorInfraUnauthenticated, "renew the shoot's credentials")
 	// Pods and claims go with what owns them.
@@ -223,7 +179,7 @@ func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
 	left, kept := append(left, "Lease "+claims(forced)[0].Name), living.inventory()
 
 	const orphans = "gardener-kubevirt orphans -A --garden-kubeconfig garden.kubeconfig "
-	output, code := d.try(orphans + "-o json")
+	output, code := d.Try(orphans + "-o json")
 	require.Equal(t, 1, code, output)
 	found := map[string][]string{}
 	for _, orphan := range fromJSON[struct {
@@ -239,44 +195,18 @@ func TestOrphansOfAForcedDeletionAreRemoved(t *testing.T) {
 	require.ElementsMatch(t, left, found[string(forced.shoot.UID)])
 	require.NotContains(t, found, string(living.shoot.UID))
 
-	output, code = d.try(fmt.Sprint(orphans, "--delete ", forced.shoot.UID, " ", living.shoot.UID))
+	output, code = d.Try(fmt.Sprint(orphans, "--delete ", forced.shoot.UID, " ", living.shoot.UID))
 	require.Equal(t, 2, code)
 	require.Contains(t, output, "nothing is deleted")
-	output, _ = d.try(fmt.Sprint(strings.Replace(orphans, "-A", "-n orphan-claims", 1), "--delete ", forced.shoot.UID))
+	output, _ = d.Try(fmt.Sprint(strings.Replace(orphans, "-A", "-n orphan-claims", 1), "--delete ", forced.shoot.UID))
 	require.Contains(t, output, "its VMs may still run in another namespace")
 	require.Len(t, forced.vms(), 1)
 	require.Len(t, claims(forced), 1)
-	require.Contains(t, d.run(fmt.Sprint(orphans, "--delete ", forced.shoot.UID)), "1 VirtualMachine")
+	require.Contains(t, d.Run(fmt.Sprint(orphans, "--delete ", forced.shoot.UID)), "1 VirtualMachine")
 	require.Empty(t, forced.inventory())
 	require.Empty(t, claims(forced))
 	require.Equal(t, kept, living.inventory())
 	require.Len(t, claims(living), 1)
 	get[corev1.Secret](t, land.Provider, living.name, foreign.Name)
 	living.delete()
-}
-
-func TestCredentialsRotateAsTheManualSays(t *testing.T) {
-	isSlow(t)
-	s := newShoot(t, "by-the-book")
-	host, d := s.addHost(1), newDesk(t)
-	s.reconcile(s.privateHosts(fixture.Case{}))
-	before := s.vms()
-	s.awaitMetrics("gardener_kubevirt_credentials_expiry_timestamp_seconds ")
-
-	blocks := codeBlocks(t, "docs/operations/credentials.md", "Rotating credentials")
-	require.Len(t, blocks, 5)
-	d.run(strings.NewReplacer("team-1", s.name, "first", s.name,
-		"secret=kubevirt", "secret="+s.name).Replace(blocks[0]) + strings.Join(blocks[1:], ""))
-	eventually(t, func(t require.TestingT) {
-		output, _ := d.try("gardener-kubevirt machines --kubeconfig old.kubeconfig")
-		require.Contains(t, output, "Unauthorized")
-	})
-	require.Equal(t, before, s.vms())
-
-	web := s.loadBalancer("web", "")
-	web.awaitEndpoints(slices.Collect(maps.Keys(before))...)
-	s.addHost(2)
-	s.drain(host)()
-	web.awaitEndpoints(s.awaitNodes(1)[0].Name)
-	s.delete()
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/gardenlet"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/manual"
 )
 
 func (s *testShoot) provisioner() kubevirtcluster.Provisioner {
@@ -39,9 +40,9 @@ func (s *testShoot) addVolume(name string, policy corev1.PersistentVolumeReclaim
 // awaitVolumes waits until the lines of `volumes` match these patterns.
 func (s *testShoot) awaitVolumes(patterns ...string) {
 	s.Helper()
-	d := newDesk(s.T)
+	d := manual.NewDesk(s.T, land)
 	eventually(s.T, func(t require.TestingT) {
-		output, _ := d.try("gardener-kubevirt volumes --garden-kubeconfig garden.kubeconfig -n " + s.tenant.Namespace)
+		output, _ := d.Try("gardener-kubevirt volumes --garden-kubeconfig garden.kubeconfig -n " + s.tenant.Namespace)
 		for _, pattern := range patterns {
 			require.Regexp(t, "(?m)"+strings.ReplaceAll(pattern, " ", " +"), output)
 		}
@@ -69,7 +70,7 @@ func objectsOf(volumes ...string) (objects []string) {
 
 func TestVolumesOutliveTheirShoot(t *testing.T) {
 	s := newShoot(t, "keeper")
-	second, d := newShootIn(t, "heir", s.tenant), newDesk(t)
+	second, d := newShootIn(t, "heir", s.tenant), manual.NewDesk(t, land)
 	second.apply(fixture.Case{})
 	s.reconcile(fixture.Case{})
 	provisioner := s.provisioner()
@@ -83,16 +84,16 @@ func TestVolumesOutliveTheirShoot(t *testing.T) {
 		provisioner.Snapshot(t.Context(), "orders", snapshotv1.VolumeSnapshotContentRetain)))
 	s.awaitVolumes("keeper yes DataVolume pvc-orders default/orders 1Gi Delete no no$")
 
-	blocks := codeBlocks(t, "docs/operations/volumes.md", "Keeping a volume")
-	require.NoError(t, errors.Join(os.Symlink(s.plane().Shoot.Kubeconfig, filepath.Join(d.dir, "first.kubeconfig"))))
+	blocks := manual.CodeBlocks(t, land, "docs/operations/volumes.md", "Keeping a volume")
+	require.NoError(t, errors.Join(os.Symlink(s.plane().Shoot.Kubeconfig, filepath.Join(d.Dir, "first.kubeconfig"))))
 	inThisTest := strings.NewReplacer("team-1", s.name, "garden-dev/second", "garden-dev/heir", "DISK", "pvc-orders", "VOLUME", "pvc-orders")
-	d.run(inThisTest.Replace(strings.Join(blocks, "")))
+	d.Run(inThisTest.Replace(strings.Join(blocks, "")))
 	s.awaitVolumes("pvc-orders default/orders 1Gi Retain yes", "pvc-spared default/spared 1Gi Delete yes", "pvc-scratch default/scratch 1Gi Delete no",
 		"pvc-unknown - 1Gi Unknown yes", "snapshot-scratch default/scratch 0 Delete no", "snapshot-orders default/orders 0 Retain yes")
 	const flags = " -n keeper --garden-kubeconfig garden.kubeconfig"
 	requireRefusal := func(command, reason string) {
 		t.Helper()
-		output, code := d.try("gardener-kubevirt volumes " + command + flags)
+		output, code := d.Try("gardener-kubevirt volumes " + command + flags)
 		require.Equal(t, 2, code, output)
 		require.Contains(t, output, reason)
 	}
@@ -102,12 +103,12 @@ func TestVolumesOutliveTheirShoot(t *testing.T) {
 
 	s.deleteKeeping("pvc-orders", "pvc-spared", "pvc-unknown", "snapshot-orders")
 	s.awaitVolumes("keeper no DataVolume pvc-orders")
-	require.NotContains(t, d.run("gardener-kubevirt orphans"+flags), "keeper")
+	require.NotContains(t, d.Run("gardener-kubevirt orphans"+flags), "keeper")
 
 	t.Log("another shoot takes them over, as the manual says")
-	require.NoError(t, os.Symlink(second.plane().Shoot.Kubeconfig, filepath.Join(d.dir, "second.kubeconfig")))
-	adopt := inThisTest.Replace(strings.Join(codeBlocks(t, "docs/operations/volumes.md", "Giving a kept volume to another shoot"), ""))
-	d.run(adopt + adopt + strings.ReplaceAll(adopt, "pvc-orders", "snapshot-orders"))
+	require.NoError(t, os.Symlink(second.plane().Shoot.Kubeconfig, filepath.Join(d.Dir, "second.kubeconfig")))
+	adopt := inThisTest.Replace(strings.Join(manual.CodeBlocks(t, land, "docs/operations/volumes.md", "Giving a kept volume to another shoot"), ""))
+	d.Run(adopt + adopt + strings.ReplaceAll(adopt, "pvc-orders", "snapshot-orders"))
 	adopted := get[corev1.PersistentVolume](t, second.plane().Shoot, "", "pvc-orders").Spec
 	require.Equal(t, adopted, fixture.Patch(t, adopted, `persistentVolumeReclaimPolicy: Retain, claimRef: {namespace: default, name: orders},
 		csi: {fsType: xfs, volumeAttributes: {serial: `+string(get[cdiv1beta1.DataVolume](t, land.Provider, s.name, "pvc-orders").UID)+"}}"))
@@ -116,8 +117,8 @@ func TestVolumesOutliveTheirShoot(t *testing.T) {
 	requireRefusal("adopt pvc-unknown --shoot garden-dev/heir", "pass --volume-mode")
 	requireRefusal("delete pvc-spared pvc-orders", "nothing is deleted: pvc-orders belongs to the living shoot heir")
 	requireRefusal("delete pvc-spared pvc-misspelt", `no persistent disk or snapshot "pvc-misspelt"`)
-	d.run(strings.NewReplacer("team-1", s.name, "DISK", "pvc-spared pvc-unknown").Replace(
-		strings.Join(codeBlocks(t, "docs/operations/volumes.md", "Deleting a kept volume"), "")))
+	d.Run(strings.NewReplacer("team-1", s.name, "DISK", "pvc-spared pvc-unknown").Replace(
+		strings.Join(manual.CodeBlocks(t, land, "docs/operations/volumes.md", "Deleting a kept volume"), "")))
 	require.Empty(t, s.inventory())
 
 	patch(t, second.plane().Shoot, &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "pvc-orders"}}, "spec: {persistentVolumeReclaimPolicy: Delete}")
@@ -163,9 +164,9 @@ func TestALostSeedCostsNoVolumeAddressOrCapacity(t *testing.T) {
 	web := s.loadBalancer("web", "")
 	address, before := web.awaitAddress(), s.vms()
 	s.awaitVolumes("pvc-data default/data")
-	d, blocks := newDesk(t), codeBlocks(t, "docs/operations/shoots.md", "A lost seed")
+	d, blocks := manual.NewDesk(t, land), manual.CodeBlocks(t, land, "docs/operations/shoots.md", "A lost seed")
 	inThisTest := strings.NewReplacer("team-1", s.name)
-	d.run(inThisTest.Replace(blocks[0]))
+	d.Run(inThisTest.Replace(blocks[0]))
 
 	second, err := gardenlet.StartSeed(t.Context(), land.Runner, "spare-seed")
 	require.NoError(t, err)
@@ -175,13 +176,13 @@ func TestALostSeedCostsNoVolumeAddressOrCapacity(t *testing.T) {
 	restored := make(chan error, 1)
 	go func() { restored <- land.Gardenlet.RestoreAfterLoss(t.Context(), s.shoot, state, second) }()
 	eventually(t, func(t require.TestingT) {
-		require.Equal(t, 2, strings.Count(d.run(inThisTest.Replace(blocks[len(blocks)-2])), "it has lost its Machine"))
+		require.Equal(t, 2, strings.Count(d.Run(inThisTest.Replace(blocks[len(blocks)-2])), "it has lost its Machine"))
 	})
 	release()
 	require.NoError(t, <-restored)
 	nodes := s.awaitNodesBut(2, before)
 	web.awaitEndpoints(nodes[0].Name, nodes[1].Name)
 	require.Equal(t, address, web.awaitAddress())
-	d.run(inThisTest.Replace(blocks[len(blocks)-1]))
+	d.Run(inThisTest.Replace(blocks[len(blocks)-1]))
 	require.Subset(t, s.inventory(), objectsOf("pvc-data"))
 }

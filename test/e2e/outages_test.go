@@ -18,6 +18,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/faults"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/manual"
 )
 
 func TestALoadBalancerKeepsWorking(t *testing.T) {
@@ -128,7 +129,7 @@ func TestANodeThatNeverJoinsSaysWhy(t *testing.T) {
 	const reason = "but no Node; check that the node network reaches"
 	s.awaitCondition(gardencorev1beta1.ErrorRetryableInfraDependencies, reason)
 	eventually(t, func(t require.TestingT) {
-		require.Contains(t, newDesk(s.T).run("gardener-kubevirt machines -n never"), reason)
+		require.Contains(t, manual.NewDesk(s.T, land).Run("gardener-kubevirt machines -n never"), reason)
 	})
 	s.delete()
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,12 +15,13 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/manual"
 )
 
 // probing is a provider namespace with the Role alone. A simulated guest runs no script, so no probe gets past the boot
 // here; `make test-guests` has the rest.
 type probing struct {
-	desk
+	manual.Desk
 	namespace string
 	// restoreAgents lets the guests say that they are simulated. Until then, they are silent.
 	restoreAgents func()
@@ -29,9 +31,10 @@ func newProbing(t *testing.T, namespace string, c fixture.Case) probing {
 	t.Parallel()
 	tenant, err := land.Provider.AddTenantWithRoleAlone(t.Context(), namespace)
 	require.NoError(t, err)
-	p := probing{newDesk(t), namespace, land.Provider.WithoutAgents(namespace)}
-	require.NoError(t, os.WriteFile(filepath.Join(p.dir, "tenant.kubeconfig"), tenant.Kubeconfig, 0o600))
-	require.NoError(t, os.Symlink(manifestFile(t, c.Profile(t), c.Shoot(t)), filepath.Join(p.dir, "manifests.yaml")))
+	require.NoError(t, errors.Join(land.Provider.GrantNetworks(t.Context(), namespace), land.Provider.Offer(t.Context(), namespace, c.Profile(t))))
+	p := probing{manual.NewDesk(t, land), namespace, land.Provider.WithoutAgents(namespace)}
+	require.NoError(t, os.WriteFile(filepath.Join(p.Dir, "tenant.kubeconfig"), tenant.Kubeconfig, 0o600))
+	require.NoError(t, os.Symlink(manifestFile(t, c.Profile(t), c.Shoot(t)), filepath.Join(p.Dir, "manifests.yaml")))
 	return p
 }
 
@@ -47,7 +50,7 @@ func (p probing) left(t require.TestingT) []string {
 func (p probing) start() (*exec.Cmd, *strings.Builder, kubevirtv1.VirtualMachineInstance) {
 	var output strings.Builder
 	command := exec.CommandContext(p.Context(), land.Program("gardener-kubevirt"), strings.Fields(probeCommand)[1:]...)
-	command.Dir, command.Stdout, command.Stderr = p.dir, &output, &output
+	command.Dir, command.Stdout, command.Stderr = p.Dir, &output, &output
 	require.NoError(p, command.Start())
 	var instances []kubevirtv1.VirtualMachineInstance
 	eventually(p.T, func(t require.TestingT) {
@@ -88,7 +91,7 @@ func TestProbeNamesTheFirstFailure(t *testing.T) {
 			if name == "simulated" {
 				p.restoreAgents()
 			}
-			output, code := p.try(probeCommand + "--guest-timeout 2s -o json 2>/dev/null")
+			output, code := p.Try(probeCommand + "--guest-timeout 2s -o json 2>/dev/null")
 			require.Equal(t, 1, code, output)
 			var outcomes, message string
 			for _, step := range fromJSON[struct {
@@ -128,9 +131,9 @@ func TestOrphansFindsAKilledProbe(t *testing.T) {
 	require.Contains(t, output.String(), uid)
 
 	orphans := "gardener-kubevirt orphans -n " + p.namespace + " --garden-kubeconfig garden.kubeconfig "
-	found, _ := p.try(orphans)
+	found, _ := p.Try(orphans)
 	require.Regexp(t, uid+` +probe-\w+ .*1 Lease, 1 NetworkAttachmentDefinition, 1 NetworkPolicy.* 1 VirtualMachine,`, found)
-	p.run(orphans + "--delete " + uid)
+	p.Run(orphans + "--delete " + uid)
 	eventually(t, func(t require.TestingT) { require.Empty(t, p.left(t)) })
 }
 

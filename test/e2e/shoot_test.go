@@ -40,6 +40,8 @@ type testShoot struct {
 	tenant  kubevirtcluster.Tenant
 	shoot   *gardencorev1beta1.Shoot
 	applied fixture.Case
+	// isSetUpByHand leaves the tenant's policy to the test.
+	isSetUpByHand bool
 }
 
 // newShoot prepares a shoot with a provider namespace of its own. apply creates it.
@@ -73,6 +75,9 @@ func (s *testShoot) apply(c fixture.Case) {
 		shoot.Annotations[v1beta1constants.GardenerOperation] = v1beta1constants.ShootOperationRetry
 	}
 	require.NoError(s, kubectlApply(s.T, profile))
+	if !s.isSetUpByHand {
+		require.NoError(s, land.Provider.Offer(s.Context(), s.tenant.Namespace, profile))
+	}
 	// Gardener's admission reads the profile and the binding from caches.
 	require.NoError(s, local.Await(s.Context(), 20*time.Second, func() error { return kubectlApply(s.T, shoot) }))
 	s.shoot, s.applied = get[gardencorev1beta1.Shoot](s, land.Garden, project, s.name), c
@@ -197,6 +202,9 @@ func (s *testShoot) ownerLabels() map[string]string {
 }
 
 func (s *testShoot) technicalID() string {
+	if s.shoot != nil && s.shoot.Status.TechnicalID != "" {
+		return s.shoot.Status.TechnicalID
+	}
 	return "shoot--dev--" + s.name
 }
 

@@ -59,6 +59,13 @@ func TestMain(m *testing.M) {
 	if _, err := land.Garden.Kubectl(ctx, nil, "apply", "-f", example("cloudprofile.yaml")); err != nil {
 		panic(err)
 	}
+	var profiles gardencorev1beta1.CloudProfileList
+	if err := land.Garden.List(ctx, &profiles); err != nil {
+		panic(err)
+	}
+	if err := land.Provider.Offer(ctx, tenant.Namespace, &profiles.Items[0]); err != nil {
+		panic(err)
+	}
 	m.Run()
 }
 

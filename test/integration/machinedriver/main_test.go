@@ -59,6 +59,7 @@ func newRig(t *testing.T, c fixture.Case) *rig {
 	t.Parallel()
 	tenant, err := cluster.AddTenant(t.Context(), fmt.Sprintf("tenant-%d", namespaces.Add(1)))
 	require.NoError(t, err)
+	require.NoError(t, cluster.Offer(t.Context(), tenant.Namespace, c.Profile(t)))
 	proxy, err := faults.Start(cluster.Config)
 	require.NoError(t, err)
 	t.Cleanup(proxy.Close)

@@ -71,6 +71,7 @@ func (s scene) check(t *testing.T, tenant kubevirtcluster.Tenant) []string {
 	if !strings.Contains(s.ProfileSpec, "volumeTypes") {
 		s.ProfileSpec = "volumeTypes: [{name: standard, class: ceph-block}], " + s.ProfileSpec
 	}
+	require.NoError(t, cluster.Offer(t.Context(), tenant.Namespace, s.Profile(t)))
 	manifests := fixture.YAML(t, s.Profile(t))
 	if !s.profileAlone {
 		manifests = fixture.YAML(t, s.Profile(t), s.Shoot(t))
@@ -104,6 +105,7 @@ func TestFindings(t *testing.T) {
 	require.NoError(t, err)
 	alone, err := cluster.AddTenantWithRoleAlone(t.Context(), "alone")
 	require.NoError(t, err)
+	require.NoError(t, cluster.GrantNetworks(t.Context(), alone.Namespace))
 	for name, s := range scenes {
 		t.Run(name, func(t *testing.T) {
 			found := s.check(t, map[bool]kubevirtcluster.Tenant{false: granted, true: alone}[s.roleAlone])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	auditv1 "k8s.io/apiserver/pkg/apis/audit/v1"
@@ -20,11 +21,12 @@ type Request struct {
 	// Program is the user agent.
 	Program string
 	Code    int32
+	DryRun  bool
 }
 
 // IsWrite reports whether the request asked for a change. An access review is a POST that stores nothing.
 func (r Request) IsWrite() bool {
-	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb) && r.Resource != "selfsubjectaccessreviews"
+	return !slices.Contains([]string{"get", "list", "watch"}, r.Verb) && r.Resource != "selfsubjectaccessreviews" && !r.DryRun
 }
 
 func (c *Cluster) configureAudit(apiServer *envtest.APIServer) error {
@@ -60,7 +62,7 @@ func (c *Cluster) Requests(tenant Tenant) ([]Request, error) {
 		object := ptr.Deref(entry.ObjectRef, auditv1.ObjectReference{})
 		requests = append(requests, Request{
 			Verb: entry.Verb, Resource: object.Resource, Name: object.Name, Program: entry.UserAgent,
-			Code: ptr.Deref(entry.ResponseStatus, metav1.Status{}).Code,
+			Code: ptr.Deref(entry.ResponseStatus, metav1.Status{}).Code, DryRun: strings.Contains(entry.RequestURI, "dryRun=All"),
 		})
 	}
 	return requests, nil

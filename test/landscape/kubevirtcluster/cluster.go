@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/grants"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
@@ -37,6 +38,7 @@ type Cluster struct {
 	auditLog string
 	// simulatorPort is where the stand-in takes requests from the API server.
 	simulatorPort int
+	limits        limits
 }
 
 // Options adjusts a provider cluster.
@@ -51,6 +53,7 @@ type Options struct {
 // Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
 func Start(ctx context.Context, runner *local.Runner, options Options) (*Cluster, error) {
 	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
+	c.limits.byNamespace = map[string]grants.Limits{}
 	environment, err := newEnvironment(ctx, runner)
 	if err != nil {
 		return nil, err

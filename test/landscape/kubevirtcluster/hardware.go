@@ -120,11 +120,11 @@ func (c *Cluster) AddSharedNetwork(ctx context.Context, namespace, name string) 
 		})
 }
 
-// Furnish adds the zones, storage classes and shared networks that a shoot expects, if they are missing.
+// Furnish adds the zones, storage classes and shared networks that a shoot expects, if they are missing, and offers its profile.
 func (c *Cluster) Furnish(
 	ctx context.Context, shoot *gardencorev1beta1.Shoot, profile *gardencorev1beta1.CloudProfile, providerNamespace string,
 ) error {
-	var errs []error
+	errs := []error{c.Offer(ctx, providerNamespace, profile)}
 	for _, pool := range shoot.Spec.Provider.Workers {
 		for _, zone := range pool.Zones {
 			errs = append(errs, c.AddZone(ctx, shoot.Spec.Region, zone))

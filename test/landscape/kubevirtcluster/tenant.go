@@ -25,6 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/grants"
 )
 
 // tenantAccount is the service account in example/provider-cluster.
@@ -41,18 +42,29 @@ func (t Tenant) SecretData() map[string][]byte {
 	return map[string][]byte{naming.KubeconfigKey: t.Kubeconfig}
 }
 
-// AddTenant sets up a provider namespace with the Role and all optional grants in example/provider-cluster.
+// AddTenant sets up a provider namespace with the Role and all optional grants in example/provider-cluster. Its policy allows
+// nothing of any profile until Offer is called.
 func (c *Cluster) AddTenant(ctx context.Context, namespace string) (Tenant, error) {
 	tenant, err := c.AddTenantWithRoleAlone(ctx, namespace)
 	if err != nil {
 		return Tenant{}, err
 	}
-	grants, err := os.ReadFile(c.example("optional-grants.yaml"))
+	optional, err := os.ReadFile(c.example("optional-grants.yaml"))
 	if err == nil {
-		_, err = c.Kubectl(ctx, bytes.ReplaceAll(grants, []byte("NAMESPACE"), []byte(namespace)),
+		_, err = c.Kubectl(ctx, bytes.ReplaceAll(optional, []byte("NAMESPACE"), []byte(namespace)),
 			"apply", "--server-side", "--validate=false", "-f", "-")
 	}
 	return tenant, err
+}
+
+// GrantNetworks gives a tenant that has the Role alone the grant networks.
+func (c *Cluster) GrantNetworks(ctx context.Context, namespace string) (err error) {
+	for _, object := range grants.Optional.Objects("NAMESPACE", namespace) {
+		if object.GetName() == "gardener-networks" {
+			err = errors.Join(err, c.CreateMissing(ctx, object))
+		}
+	}
+	return err
 }
 
 // GrantClaims lets a provider namespace's shoots claim addresses in another, which is created if it is missing.
@@ -76,6 +88,9 @@ func (c *Cluster) AddTenantWithRoleAlone(ctx context.Context, namespace string) 
 	if err := c.CreateMissing(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}}); err != nil {
 		return Tenant{}, err
 	}
+	if _, err := c.allow(ctx, namespace, nil); err != nil {
+		return Tenant{}, err
+	}
 	if _, err := c.Kubectl(ctx, nil, "create", "--validate=false", "-n", namespace, "-f", c.example("role.yaml")); err != nil {
 		return Tenant{}, err
 	}
@@ -90,10 +105,10 @@ func (c *Cluster) UseRoleOfV020(ctx context.Context, namespace string) error {
 	}
 	earlier := map[string][]string{
 		"leases": {"list", "create", "delete"}, "datavolumes": {"get", "list", "create", "delete"},
-		"volumesnapshots": {"get", "list", "create", "delete"},
+		"volumesnapshots": {"get", "list", "create", "delete"}, "network-attachment-definitions": {"get", "list", "create", "update", "delete"},
 	}
 	for i, rule := range role.Rules {
-		if verbs, hasGrown := earlier[rule.Resources[0]]; hasGrown {
+		if verbs, hasChanged := earlier[rule.Resources[0]]; hasChanged {
 			role.Rules[i].Verbs = verbs
 		}
 	}
