@@ -251,7 +251,7 @@ spec:
       variables.slice.?ports.orValue([]).all(port, port.?port.orValue(0) >= 30000 && port.port <= 32767)
     message: an endpoint is one IP address with node ports, from 30000 to 32767; use a node port of the shoot
     reason: Forbidden
-  - expression: size(variables.otherAddresses) == 0 || variables.hasNetworksGrant
+  - expression: size(variables.addresses) == 0 || variables.hasNetworksGrant || size(variables.otherAddresses) == 0
     messageExpression: >-
       'the endpoint ' + variables.otherAddresses[0] + " is outside the CloudProfile's podNetwork.cidr and networks; have the operator " +
       "correct those, and apply `gardener-kubevirt tenant sync`. A shoot's own network needs the grant `networks`"

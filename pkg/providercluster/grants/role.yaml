@@ -42,6 +42,10 @@ rules:
 - apiGroups: [discovery.k8s.io]
   resources: [endpointslices]
   verbs: [get, list, watch, create, update, delete]
+# Without it, OpenShift refuses endpoints on its pod network. policy.yaml limits them in its place.
+- apiGroups: [discovery.k8s.io]
+  resources: [endpointslices/restricted]
+  verbs: [create]
 # Persistent volumes and their snapshots
 - apiGroups: [subresources.kubevirt.io]
   resources: [virtualmachines/addvolume, virtualmachines/removevolume, virtualmachineinstances/removevolume]
