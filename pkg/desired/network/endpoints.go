@@ -30,9 +30,11 @@ type Backend struct {
 
 // SliceCount returns over how many EndpointSlices to spread so many nodes. It seldom changes, as that moves endpoints.
 func SliceCount(nodes int) int {
-	const endpointsPerSlice = 100
+	// Kubernetes takes 1,000 in a slice. Several slices are filled by a hash, and so unevenly.
+	const mostInOne, meanInSeveral = 1000, 750
 	count := 1
-	for count*endpointsPerSlice < nodes {
+	// kube-vip reads only one slice of each family.
+	for nodes > mostInOne && count*meanInSeveral < nodes {
 		count *= 2
 	}
 	return count
@@ -71,7 +73,8 @@ func EndpointSlices(service *corev1.Service, backends []Backend, count int, owne
 }
 
 func spread(backends []Backend, family corev1.IPFamily, count int) [][]discoveryv1.Endpoint {
-	groups, ready := make([][]discoveryv1.Endpoint, count), discoveryv1.EndpointConditions{Ready: new(true)}
+	// To Kubernetes, a ready endpoint serves. kube-vip must be told.
+	groups, ready := make([][]discoveryv1.Endpoint, count), discoveryv1.EndpointConditions{Ready: new(true), Serving: new(true)}
 	for _, backend := range backends {
 		if vmstatus.FamilyOf(backend.Address) == family {
 			index := int(crc32.ChecksumIEEE([]byte(backend.Node))) % count

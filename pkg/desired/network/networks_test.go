@@ -29,7 +29,7 @@ func TestANodeChangesOneSlice(t *testing.T) {
 	service := &corev1.Service{Spec: corev1.ServiceSpec{IPFamilies: []corev1.IPFamily{corev1.IPv4Protocol}}}
 	fixture.Property(t, func(t *rapid.T) {
 		backends, address := make([]desirednetwork.Backend,
-			rapid.IntRange(1, 1500).Draw(t, "nodes")), netip.MustParseAddr("10.0.0.0")
+			rapid.IntRange(1, 3000).Draw(t, "nodes")), netip.MustParseAddr("10.0.0.0")
 		for i := range backends {
 			address = address.Next()
 			backends[i] = desirednetwork.Backend{Node: fmt.Sprint("node-", i), Address: address}
@@ -37,10 +37,12 @@ func TestANodeChangesOneSlice(t *testing.T) {
 		count, leaving := desirednetwork.SliceCount(len(backends)), rapid.IntRange(0, len(backends)-1).Draw(t, "leaving")
 		before, total := map[string]int{}, 0
 		for _, slice := range desirednetwork.EndpointSlices(service, backends, count, fixture.Owner) {
-			require.Less(t, len(slice.Endpoints), 200)
+			require.LessOrEqual(t, len(slice.Endpoints), 1000)
+			require.True(t, *slice.Endpoints[0].Conditions.Serving)
 			before[slice.Name], total = len(slice.Endpoints), total+len(slice.Endpoints)
 		}
 		require.Len(t, backends, total)
+		require.Equal(t, total <= 1000, len(before) == 1)
 		for _, slice := range desirednetwork.EndpointSlices(service,
 			slices.Delete(backends, leaving, leaving+1), count, fixture.Owner) {
 			if before[slice.Name] == len(slice.Endpoints) {
