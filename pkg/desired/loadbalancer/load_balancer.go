@@ -119,7 +119,7 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 	}
 	spec.SessionAffinity, spec.SessionAffinityConfig = wanted.SessionAffinity, wanted.SessionAffinityConfig
 	spec.LoadBalancerSourceRanges, _ = l.sourceRanges() // an error is an Obstacle
-	if !l.keepsClientAddresses(existing) {
+	if !servicehelpers.RequestsOnlyLocalTraffic(l.Service) || l.whyNotLocal(existing) != "" {
 		spec.ExternalTrafficPolicy, spec.HealthCheckNodePort = corev1.ServiceExternalTrafficPolicyCluster, 0
 	} else {
 		spec.ExternalTrafficPolicy = corev1.ServiceExternalTrafficPolicyLocal
@@ -157,11 +157,20 @@ func (l LoadBalancer) AsServed(existing *corev1.Service) *corev1.Service {
 	return served
 }
 
-// keepsClientAddresses is false for a Multus node network: a VM there would answer a client through its own router, past
-// the host that must translate the answer. A load balancer that has the policy already is taken to be routed for it.
-func (l LoadBalancer) keepsClientAddresses(existing *corev1.Service) bool {
-	return servicehelpers.RequestsOnlyLocalTraffic(l.Service) && l.Config.LoadBalancers.ExternalTrafficPolicy == "" &&
-		(l.Config.OnPodNetwork || existing.Spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal)
+// whyNotLocal says why the provider's Service cannot have the policy Local, or nothing.
+func (l LoadBalancer) whyNotLocal(existing *corev1.Service) string {
+	switch {
+	case l.Config.LoadBalancers.ExternalTrafficPolicy != "":
+		return "the CloudProfile sets the provider cluster's externalTrafficPolicy"
+	// MetalLB takes Services with equal selectors to have the same hosts, and announces their address from those of one.
+	case slices.ContainsFunc(SharingKeys, func(key string) bool { return existing.Annotations[key] != "" }):
+		return "it may share its address"
+	// A VM there would answer a client through its own router, past the host that must translate the answer. A load balancer
+	// that has the policy already is taken to be routed for it.
+	case !l.Config.OnPodNetwork && existing.Spec.ExternalTrafficPolicy != corev1.ServiceExternalTrafficPolicyLocal:
+		return "the nodes are not on the provider's pod network"
+	}
+	return ""
 }
 
 // Remarks returns what the Service asks for and does not get, although it works.
@@ -169,11 +178,7 @@ func (l LoadBalancer) Remarks(existing *corev1.Service) (remarks []string) {
 	if len(l.Service.Spec.ExternalIPs) > 0 {
 		remarks = append(remarks, "spec.externalIPs have no effect outside the shoot.")
 	}
-	if servicehelpers.RequestsOnlyLocalTraffic(l.Service) && !l.keepsClientAddresses(existing) {
-		why := "the nodes are not on the provider's pod network"
-		if l.Config.LoadBalancers.ExternalTrafficPolicy != "" {
-			why = "the CloudProfile sets the provider cluster's externalTrafficPolicy"
-		}
+	if why := l.whyNotLocal(existing); why != "" && servicehelpers.RequestsOnlyLocalTraffic(l.Service) {
 		remarks = append(remarks, "Pods see a host's address, not the client's, as "+why+".")
 	}
 	if l.Service.Spec.LoadBalancerIP != l.requestedAddress(existing) {

@@ -89,6 +89,17 @@ func TestTheProfileCanRuleOutLocalTraffic(t *testing.T) {
 	require.Contains(t, balancer.Remarks(made)[0], "the CloudProfile sets")
 }
 
+func TestASharedAddressIsNotLocal(t *testing.T) {
+	balancer := newBalancer(t, `allowedAnnotations: ["*"]`, "metadata: {annotations: {metallb.io/allow-shared-ip: web}}, spec: {externalTrafficPolicy: Local}")
+	made := balancer.New()
+	require.Equal(t, corev1.ServiceExternalTrafficPolicyCluster, made.Spec.ExternalTrafficPolicy)
+	require.Equal(t, []string{"Pods see a host's address, not the client's, as it may share its address."}, balancer.Remarks(made))
+
+	balancer.Service.Annotations = nil
+	balancer.Adjust(made)
+	require.Equal(t, corev1.ServiceExternalTrafficPolicyLocal, made.Spec.ExternalTrafficPolicy)
+}
+
 func TestSourceRangesThatAreNotEnforcedStopTheTraffic(t *testing.T) {
 	for ranges, isStopped := range map[string]bool{"[]": false, "[0.0.0.0/0]": false, "[192.0.2.0/24]": true, `[192.0.2.0/24, "::/0"]`: true} {
 		service := "spec: {loadBalancerSourceRanges: " + ranges + "}"
