@@ -9,12 +9,15 @@ import (
 	"testing"
 	"time"
 
+	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	kubevirtv1 "kubevirt.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/simulated"
@@ -121,4 +124,32 @@ func (b balancer) watchForDeadEndpoints() (stop func() time.Duration) {
 	stop = sync.OnceValue(func() time.Duration { cancel(); return <-result })
 	b.Cleanup(func() { stop() })
 	return stop
+}
+
+func TestEndpointsOnAPrimaryUserDefinedNetwork(t *testing.T) {
+	s := newShoot(t, "user-defined")
+	require.NoError(t, land.Provider.Create(t.Context(), fixture.Patch(t, &multusv1.NetworkAttachmentDefinition{}, `metadata: {namespace: user-defined, name: own},
+		spec: {config: '{"type": "ovn-k8s-cni-overlay", "name": "cluster_udn_own", "role": "primary", "topology": "layer2"}'}`)))
+	s.reconcile(fixture.Case{})
+	node, web := s.awaitNodes(1)[0], s.loadBalancer("web", "")
+	twins := func(t require.TestingT) []discoveryv1.EndpointSlice {
+		return list[discoveryv1.EndpointSliceList](t, land.Provider, client.MatchingLabels{"k8s.ovn.org/service-name": web.providerName()}).Items
+	}
+	awaitTwin := func() {
+		web.awaitEndpoints(node.Name)
+		eventually(t, func(t require.TestingT) {
+			found := twins(t)
+			require.Len(t, found, 1)
+			require.Equal(t, "cluster_udn_own", found[0].Annotations["k8s.ovn.org/endpointslice-network"])
+			require.Equal(t, []string{s.instances()[0].Status.Interfaces[0].IP}, found[0].Endpoints[0].Addresses)
+		})
+	}
+	awaitTwin()
+	require.NoError(t, land.Provider.Delete(t.Context(), &twins(t)[0]))
+	awaitTwin()
+	s.restart(node.Name)
+	awaitTwin()
+	patch(t, s.plane().Shoot, &node, "metadata: {labels: {"+corev1.LabelNodeExcludeBalancers+`: ""}}`)
+	eventually(t, func(t require.TestingT) { require.Empty(t, twins(t)) })
+	s.delete()
 }

@@ -2,6 +2,7 @@
 package loadbalancer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/cloudmanager"
+	desirednetwork "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/network"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/batch"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
@@ -81,9 +83,9 @@ func shootKey(balancer client.Object) client.ObjectKey {
 }
 
 func (r *reconciler) serviceBehindSlice(ctx context.Context, slice client.Object) []reconcile.Request {
-	balancer := &corev1.Service{}
+	balancer, name := &corev1.Service{}, cmp.Or(slice.GetLabels()[discoveryv1.LabelServiceName], slice.GetLabels()[desirednetwork.LabelOVNServiceName])
 	// If it is not in the cache yet, its own event follows.
-	if found, _ := r.ProviderCache.Get(ctx, slice.GetLabels()[discoveryv1.LabelServiceName], balancer); !found {
+	if found, _ := r.ProviderCache.Get(ctx, name, balancer); !found {
 		return nil
 	}
 	return serviceBehind(ctx, balancer)

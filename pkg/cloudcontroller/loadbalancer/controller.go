@@ -30,8 +30,9 @@ type reconciler struct {
 	// backends is nil until the Nodes and VMs are known. No endpoint is touched before.
 	backends        atomic.Pointer[backendSet]
 	backendsChanged chan event.GenericEvent
-	// enforcesSourceRanges is nil until the provider cluster has been asked.
+	// These are nil until the provider cluster has been asked. Neither changes while it has VMs.
 	enforcesSourceRanges atomic.Pointer[bool]
+	primaryNetwork       atomic.Pointer[string]
 }
 
 // wantsLoadBalancer is false for a Service with a class, which another controller in the shoot serves.
@@ -84,9 +85,13 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 	if err != nil {
 		return err
 	}
+	primaryNetwork, err := r.findPrimaryNetwork(ctx)
+	if err != nil {
+		return errors.Join(err, r.report(ctx, service, unchanged(service).orFailure(err)))
+	}
 	// The endpoints come first, as the update may take away those that a selector has given. Its event brings them in line again.
 	err = r.setEndpoints(ctx, existing.Name,
-		desirednetwork.EndpointSlices(balancer.AsServed(existing), backends, set.sliceCount, r.Config.Owner))
+		desirednetwork.WithTwins(desirednetwork.EndpointSlices(balancer.AsServed(existing), backends, set.sliceCount, r.Config.Owner), primaryNetwork))
 	wanted, now := existing.DeepCopy(), stateOf(balancer, existing, backends)
 	migration.ServiceFromV010(wanted, service)
 	balancer.Adjust(wanted)
@@ -98,23 +103,6 @@ func (r *reconciler) serve(ctx context.Context, service *corev1.Service, set *ba
 		err = errors.Join(err, r.update(ctx, existing, wanted))
 	}
 	return errors.Join(err, r.report(ctx, service, now.orFailure(err)))
-}
-
-// settleSourceRanges fills in whether they are enforced, if that matters and the CloudProfile does not say.
-func (r *reconciler) settleSourceRanges(balancer *desiredloadbalancer.LoadBalancer) error {
-	settings := &balancer.Config.LoadBalancers
-	if settings.EnforcesSourceRanges != nil || !balancer.LimitsSources() {
-		return nil
-	}
-	if r.enforcesSourceRanges.Load() == nil {
-		enforces, err := r.Provider.EnforcesSourceRanges()
-		if err != nil {
-			return err
-		}
-		r.enforcesSourceRanges.Store(&enforces)
-	}
-	settings.EnforcesSourceRanges = r.enforcesSourceRanges.Load()
-	return nil
 }
 
 // update writes the rest without the ports if those are refused, as it may narrow the source ranges.
@@ -158,14 +146,15 @@ func (r *reconciler) stopTraffic(ctx context.Context, existing, service *corev1.
 }
 
 func (r *reconciler) setEndpoints(ctx context.Context, balancer string, wanted []*discoveryv1.EndpointSlice) error {
-	var all discoveryv1.EndpointSliceList
-	if err := r.ProviderCache.ListLabelled(ctx, &all,
-		map[string]string{discoveryv1.LabelServiceName: balancer, discoveryv1.LabelManagedBy: naming.ExtensionName}); err != nil {
-		return err
-	}
 	unwanted := map[string]*discoveryv1.EndpointSlice{}
-	for i := range all.Items {
-		unwanted[all.Items[i].Name] = &all.Items[i]
+	for _, label := range []string{discoveryv1.LabelServiceName, desirednetwork.LabelOVNServiceName} {
+		var present discoveryv1.EndpointSliceList
+		if err := r.ProviderCache.ListLabelled(ctx, &present, map[string]string{label: balancer, discoveryv1.LabelManagedBy: naming.ExtensionName}); err != nil {
+			return err
+		}
+		for i := range present.Items {
+			unwanted[present.Items[i].Name] = &present.Items[i]
+		}
 	}
 	var errs []error
 	for _, slice := range wanted {

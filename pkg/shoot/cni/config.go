@@ -119,3 +119,8 @@ func (c Config) FiltersSourceAddresses() bool {
 		return p.Type == ovnKubernetes && p.subnets() != ""
 	})
 }
+
+// IsPrimaryUserDefined reports whether this network of OVN-Kubernetes takes the place of the pod network in its namespace.
+func (c Config) IsPrimaryUserDefined() bool {
+	return c.Type == ovnKubernetes && c.Role == "primary"
+}

@@ -18,6 +18,7 @@ const (
 
 // plugin holds the keys of the plugins that we know.
 type plugin struct {
+	Name string       `json:"name"`
 	Type string       `json:"type"`
 	IPAM ipamSettings `json:"ipam"`
 	// ResourceName is ours: plugins ignore it, and it becomes AnnotationResourceName.
@@ -31,6 +32,7 @@ type plugin struct {
 	PCIBusID     string `json:"pciBusID"`
 
 	// These are OVN-Kubernetes'.
+	Role               string          `json:"role"`
 	Topology           string          `json:"topology"`
 	Subnets            json.RawMessage `json:"subnets"`
 	ExcludeSubnets     string          `json:"excludeSubnets"`
