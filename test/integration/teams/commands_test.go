@@ -87,7 +87,7 @@ func TestSyncFollowsTheProfileAndKeepsWhatATeamHas(t *testing.T) {
 	require.ErrorContains(t, as.Create(ctx, successor, client.DryRunAll), "needs the grant `networks`")
 
 	all, _, _ := run(t, profile, "tenant", "sync", "-f", "-", "--kubeconfig", cluster.Kubeconfig)
-	require.Contains(t, all, operate(t, profile, "tenant", "sync", as.name))
+	require.Contains(t, all, operate(t, profile, "tenant", "sync", as.name, "-f", "-"))
 	_, notes, code := run(t, strings.Replace(profile, "name: test", "name: other", 1), "tenant", "sync", "-f", "-", "--kubeconfig", cluster.Kubeconfig)
 	require.Equal(t, cli.ExitFindings, code)
 	require.Contains(t, notes, "team synced is left out, as its profile test is not among the files")

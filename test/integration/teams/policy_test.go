@@ -198,7 +198,11 @@ func TestATeamGetsOnlyWhatItsProfileOffers(t *testing.T) {
 	require.NoError(t, err)
 	for _, r := range refused {
 		broken = nil
-		if assert.NoError(t, r.send(t, as), r.name) && assert.Len(t, broken, 1, r.name) {
+		// KubeVirt is asked after the policies, and has no VM to migrate.
+		if err := r.send(t, as); !strings.Contains(fmt.Sprint(err), "cannot migrate VMI") {
+			assert.NoError(t, err, r.name)
+		}
+		if assert.Len(t, broken, 1, r.name) {
 			byRule[broken[0]] = append(byRule[broken[0]], r)
 		}
 	}
