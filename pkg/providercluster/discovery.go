@@ -31,6 +31,12 @@ func (c *Client) KubernetesVersion() (string, error) {
 
 // EnforcesSourceRanges is false under OVN-Kubernetes, which takes the place of kube-proxy and has no code for them.
 func (c *Client) EnforcesSourceRanges() (bool, error) {
+	isServed, err := c.ServesOVNKubernetes()
+	return !isServed, err
+}
+
+// ServesOVNKubernetes goes by its API group, which every user may see.
+func (c *Client) ServesOVNKubernetes() (bool, error) {
 	server, err := c.discoveryClient()
 	if err != nil {
 		return false, err
@@ -40,5 +46,5 @@ func (c *Client) EnforcesSourceRanges() (bool, error) {
 	if err != nil {
 		return false, c.classify(err, "list", kind{resource: "the API groups"}, client.ObjectKey{})
 	}
-	return !slices.ContainsFunc(served.Groups, func(group metav1.APIGroup) bool { return group.Name == "k8s.ovn.org" }), nil
+	return slices.ContainsFunc(served.Groups, func(group metav1.APIGroup) bool { return group.Name == "k8s.ovn.org" }), nil
 }

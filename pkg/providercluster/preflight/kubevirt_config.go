@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -24,6 +25,8 @@ var (
 	oldestKubeVirt = utilversion.MajorMinor(1, 6)
 	// From this version on, a drain spares the pods that attach volumes.
 	safeHotplugKubeVirt = utilversion.MustParseGeneric("1.6.1")
+	// From this version on, those pods also start on a cordoned host.
+	cordonProofKubeVirt = utilversion.MajorMinor(1, 8)
 	// From this version on, growing a disk needs no gate.
 	expandingKubeVirt = utilversion.MajorMinor(1, 9)
 	// From this version on, architectures need no gate.
@@ -91,6 +94,7 @@ func (s *checker) checkKubeVirtConfig(ctx context.Context) {
 	s.checkNetworkSettings(installed)
 	for pool, path := range s.pools() {
 		s.checkGates(installed, pool, path)
+		s.checkRootDiskGrows(installed, pool, path)
 		s.checkPermittedDevices(installed.Spec.Configuration.PermittedHostDevices, pool, path.Child("machine", "type"))
 	}
 }
@@ -113,6 +117,23 @@ func (s *checker) checkHotplug(installed installation) {
 	if installed.version.LessThan(safeHotplugKubeVirt) {
 		s.report(Warning, "kubevirt-config", path, "upgrade KubeVirt to v"+safeHotplugKubeVirt.String()+" or later",
 			"a drain of a host can take a persistent volume from a running VM, as it may evict the pod that attaches it")
+	} else if installed.version.LessThan(cordonProofKubeVirt) {
+		s.report(Warning, "kubevirt-config", path, "upgrade KubeVirt to v"+cordonProofKubeVirt.String()+" or later",
+			"while a host is drained, a node's persistent volumes are released only with its last one, as no new pod can attach the rest")
+	}
+}
+
+// checkRootDiskGrows finds a root disk that stays as small as the image which it is cloned from.
+func (s *checker) checkRootDiskGrows(installed installation, pool *shootpkg.Pool, path *field.Path) {
+	if installed.version == oldestKubeVirt || installed.version.AtLeast(expandingKubeVirt) || installed.has("ExpandDisks") {
+		return
+	}
+	root := pool.Disks[0]
+	isClonedToMore := pool.Image.DataSource != nil || pool.Image.Size != nil && pool.Image.Size.Cmp(root.Size) < 0 &&
+		!pool.Config.DisablePreAllocatedDataVolumes && !pool.RootDiskIsBound
+	if claims, known := s.claimProperties[root.StorageClass]; known && isClonedToMore && ptr.Deref(claims.VolumeMode, "") != corev1.PersistentVolumeBlock {
+		s.report(Warning, "feature-gate", path.Child("volume"), "enable the feature gate ExpandDisks, or use block storage",
+			"the root disks of pool %s stay at the size of their image, as a clone on a file system does not grow", pool.Name)
 	}
 }
 

@@ -39,6 +39,9 @@ func (s *checker) checkSharedNetworks(ctx context.Context) {
 				"%s lacks the annotation %s, which SRIOV needs", key, cni.AnnotationResourceName)
 		}
 		cniConfig, _ := cni.Parse(definition.Spec.Config)
+		if cniConfig.FiltersSourceAddresses() && network.BindingPlugin == "" {
+			s.ovnAddressing = append(s.ovnAddressing, key.String())
+		}
 		if cniConfig.ConflictsWithStatic(network.Attachment) {
 			s.report(Error, check, path.Child("addressing"), "use DHCP, or a network without ipam",
 				"%s %s", key, cni.StaticConflict)

@@ -101,6 +101,8 @@ type checker struct {
 	installed *installation
 	// addressing are the shared networks that pin addresses to a host.
 	addressing []string
+	// ovnAddressing are those whose addresses a bridged guest gets from OVN-Kubernetes.
+	ovnAddressing []string
 	// instancetypes holds the ones that were found, by pool.
 	instancetypes map[string]instancetypev1beta1.VirtualMachineInstancetypeSpec
 }
@@ -129,6 +131,8 @@ func Check(ctx context.Context, access Access, subject Subject) ([]Finding, erro
 		s.checkFreeAddresses(ctx)
 		s.checkMigration(ctx)
 		s.checkGuests()
+		s.checkOVNKubernetes()
+		s.checkCilium(ctx)
 		s.checkCapacity(ctx)
 		s.checkDryRun(ctx)
 		s.checkEgress(ctx)

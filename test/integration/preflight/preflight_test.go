@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -143,4 +144,41 @@ func TestFindings(t *testing.T) {
 		require.Len(t, found, 1)
 		require.Regexp(t, "^error access: .*renew the shoot's credentials", found[0])
 	})
+}
+
+// It changes the whole cluster, and so comes last.
+func TestTheProvidersCNI(t *testing.T) {
+	ctx := t.Context()
+	_, err := cluster.AddTenant(ctx, "cni")
+	require.NoError(t, err)
+	check := func(c fixture.Case) string {
+		var stdout bytes.Buffer
+		cli.Run(ctx, []string{"check", "-f", "-", "-n", "cni", "--kubeconfig", cluster.Kubeconfig},
+			strings.NewReader(fixture.YAML(t, c.Profile(t), c.Shoot(t))), &stdout, &stdout)
+		return stdout.String()
+	}
+	migrating := fixture.Case{
+		ProfileConfig: "podNetwork: {keepsAddresses: true}",
+		Networks:      `tenantNetworks: [{name: second, config: '{"name": "a", "type": "ovn-k8s-cni-overlay", "topology": "layer2", "subnets": "10.9.0.0/24"}'}]`,
+	}
+	findings := []string{
+		"known only through the QEMU guest agent", "the nodes get no address on the OVN-Kubernetes network second",
+		"may not reach the cluster's DNS", "L2 announcements drop the traffic",
+	}
+	before := check(migrating)
+	require.NoError(t, cluster.CreateMissing(ctx,
+		fixture.Patch(t, &corev1.ConfigMap{}, `metadata: {namespace: kube-system, name: cilium-config},
+			data: {kube-proxy-replacement: "true", enable-l2-announcements: "true"}`),
+		fixture.Patch(t, &apiextensionsv1.CustomResourceDefinition{}, `metadata: {name: egressips.k8s.ovn.org}, spec: {group: k8s.ovn.org, scope: Cluster,
+			names: {kind: EgressIP, plural: egressips}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}`)))
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		after := check(migrating)
+		for _, finding := range findings {
+			assert.Contains(t, after, finding)
+		}
+	}, time.Minute, time.Second)
+	mended := check(fixture.Case{Worker: "dnsPolicy: Default", ProfileConfig: "loadBalancers: {externalTrafficPolicy: Cluster}"})
+	for _, finding := range findings {
+		require.NotContains(t, before+mended, finding)
+	}
 }

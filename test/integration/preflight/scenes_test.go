@@ -51,7 +51,8 @@ func quotaOf(spec string) string { return object("v1", "ResourceQuota", "spec: {
 const (
 	noGates = "spec: {configuration: {developerConfiguration: {featureGates: [HotplugVolumes, ExpandDisks]}}}, status: " +
 		"{observedKubeVirtVersion: v1.7.0}"
-	noHostLeft = "error hosts: for pool main in zone north-a, no host is left that "
+	lateRelease = "warning kubevirt-config: while a host is drained"
+	noHostLeft  = "error hosts: for pool main in zone north-a, no host is left that "
 	// startingVM waits for ever for its image, and then wants a GPU.
 	startingVM = `{apiVersion: kubevirt.io/v1, kind: VirtualMachine, metadata: {name: starting}, spec: {runStrategy: Always,
 		dataVolumeTemplates: [{metadata: {name: starting}, spec: {source: {pvc: {namespace: a, name: a}}, storage: {resources: {requests: {storage: 1Gi}}}}}],
@@ -93,12 +94,12 @@ var scenes = map[string]scene{
 		Worker: "cpu: {dedicatedCpuPlacement: true}, bootloader: {efi: {secureBoot: false}}, launchSecurity: {sev: {}}, " +
 			"devices: {disks: [{name: root-disk, lun: {reservation: true}}]}",
 	},
-		"error feature-gate: pool main uses dedicated CPUs", "error feature-gate: pool main uses SEV",
+		lateRelease, "error feature-gate: pool main uses dedicated CPUs", "error feature-gate: pool main uses SEV",
 		"error feature-gate: pool main uses a LUN reservation", noHostLeft+"offers SEV").withKubeVirt(noGates),
 	"the gate for Garden Linux": shoot(image(`sourceURL: "https://example.com/a", userDataFormat: IgnitionQEMU`),
-		"error feature-gate: pool main uses an IgnitionQEMU image, but the feature gate ExperimentalIgnitionSupport is off").withKubeVirt(noGates),
+		lateRelease, "error feature-gate: pool main uses an IgnitionQEMU image, but the feature gate ExperimentalIgnitionSupport is off").withKubeVirt(noGates),
 	"gates for the host": shoot(machineType("hostDevices: [{deviceName: intel.com/qat}]"),
-		"error feature-gate: pool main uses host devices",
+		lateRelease, "error feature-gate: pool main uses host devices",
 		"error feature-gate: pool main uses another architecture", noHostLeft+"has intel.com/qat").
 		withKubeVirt(strings.Replace(noGates, "v1.7.0", "v1.7.0, defaultArchitecture: arm64", 1)),
 	"device not permitted": shoot(gpuPool("maximum: 1"),
@@ -140,6 +141,10 @@ var scenes = map[string]scene{
 		"warning feature-gate: a guest does not see", "warning kubevirt-config: a drain of a host can take").withKubeVirt(
 		"spec: {configuration: {developerConfiguration: {featureGates: [HotplugVolumes]}}}, status: " +
 			"{observedKubeVirtVersion: v1.6.0}"),
+	"a clone that does not grow": shoot(fixture.Case{
+		ProfileSpec: "volumeTypes: [{name: standard, class: nvme}], " + image("").ProfileSpec, ControlPlane: "storage: {enabled: false}",
+		ProfileConfig: "volumeTypes: [{name: standard, scope: Cluster}], " + image(`sourceURL: "https://example.com/a", size: 10Gi`).ProfileConfig,
+	}, "warning feature-gate: the root disks of pool main stay at the size").withKubeVirt("status: {observedKubeVirtVersion: v1.8.0}"),
 	"no login": shoot(image(`sourceURL: "https://example.com/a", secretName: login, certConfigMapName: ca`),
 		"error image: the provider cluster has no Secret granted/login",
 		"error image: the provider cluster has no ConfigMap granted/ca"),
