@@ -98,6 +98,7 @@ func TestADrainDoesWhatItsPlanSays(t *testing.T) {
 	first := newShoot(t, "planned")
 	ungranted, err := land.Provider.AddTenantWithRoleAlone(t.Context(), "planned-2")
 	require.NoError(t, err)
+	require.NoError(t, land.Provider.GrantNetworks(t.Context(), ungranted.Namespace))
 	second, host := newShootIn(t, "planned-2", ungranted), first.addHost(1)
 	migrate := "providerConfig: " + string(fixture.Config(t, "WorkerConfig", "hostMaintenance: Migrate").Raw)
 	replace := "providerConfig: " + string(fixture.Config(t, "WorkerConfig", replacingWorker).Raw)
