@@ -52,7 +52,7 @@ func (s *testShoot) logLines() (lines []logLine) {
 func TestTheLogsTellAShootsLife(t *testing.T) {
 	isSlow(t)
 	s := newShoot(t, "logs")
-	host, c := s.addHost(1), s.privateHosts(fixture.Case{})
+	host, c := s.addHost(1), s.privateHosts(fixture.Case{Worker: replacingWorker})
 	s.reconcile(c)
 	first := s.awaitNodes(1)[0].Name
 
@@ -80,7 +80,7 @@ func TestTheLogsTellAShootsLife(t *testing.T) {
 		"Created Lease address-10-244-20-10: Machine first is new",
 		"Created Secret first-cloud-init: Machine first is new",
 		"Created VirtualMachine first: Machine first is new",
-		"Decided on an evacuation Replace Machine first: its pool does not ask for migration, or its networks do not allow it",
+		"Decided on an evacuation Replace Machine first: its pool asks for that, or its address on the pod network would not move with it",
 		"Deleted VirtualMachine first: Machine first is deleted",
 		"Deleted Lease address-10-244-20-10: Machine first is deleted",
 		"Created VirtualMachine second: Machine second is new",

@@ -128,7 +128,7 @@ func TestAnEditOfAnOfferedNetworkStopsNothing(t *testing.T) {
 		return list[coordinationv1.LeaseList](t, land.Provider, client.InNamespace(namespace)).Items
 	}
 	s.apply(claimedIn("offer-1"))
-	s.awaitError(gardencorev1beta1.ErrorConfigurationProblem, "claims-grant.yaml")
+	s.awaitError(gardencorev1beta1.ErrorConfigurationProblem, "apply `gardener-kubevirt tenant` for this team and profile")
 	require.NoError(t, land.Provider.GrantClaims(t.Context(), s.name, "offer-1"))
 	s.reconcile(claimedIn("offer-1"))
 	vms := s.vms()

@@ -132,7 +132,7 @@ func TestOrphansFindsAKilledProbe(t *testing.T) {
 
 	orphans := "gardener-kubevirt orphans -n " + p.namespace + " --garden-kubeconfig garden.kubeconfig "
 	found, _ := p.Try(orphans)
-	require.Regexp(t, uid+` +probe-\w+ .*1 Lease, 1 NetworkAttachmentDefinition, 1 NetworkPolicy.* 1 VirtualMachine,`, found)
+	require.Regexp(t, uid+` +probe-\w+ .*1 Lease, 1 NetworkAttachmentDefinition, 2 NetworkPolicy.* 1 VirtualMachine,`, found)
 	p.Run(orphans + "--delete " + uid)
 	eventually(t, func(t require.TestingT) { require.Empty(t, p.left(t)) })
 }
