@@ -190,7 +190,7 @@ func TestAMigrationThatDoesNotSucceedFallsBack(t *testing.T) {
 	})
 
 	s.drain(first)()
-	s.awaitEvent("EvacuationReplacing", "has failed")
+	s.awaitEvent("EvacuationStartingSuccessor", "has failed")
 	successor := s.awaitNodes(1)[0].Name
 	require.NotEqual(t, original, successor)
 
@@ -202,6 +202,6 @@ func TestAMigrationThatDoesNotSucceedFallsBack(t *testing.T) {
 		patch(t, land.Provider, migration, "metadata: {annotations: {"+naming.AnnotationDeadline+`: "2000-01-01T00:00:00Z"}}`)
 	})
 	awaitEmpty()
-	s.awaitEvent("EvacuationReplacing", "overrun its deadline")
+	s.awaitEvent("EvacuationStartingSuccessor", "overrun its deadline")
 	s.delete()
 }
