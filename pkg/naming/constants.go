@@ -8,10 +8,19 @@ const (
 	ExtensionName = "provider-kubevirt"
 	// MetricsNamespace starts the names of our metrics.
 	MetricsNamespace = "gardener_kubevirt"
-	// CSIDriverName is the name that KubeVirt's CSI driver registers.
+	// CSIDriverName is the name that our CSI driver registers. KubeVirt's own has the same, and its volumes are ours.
 	CSIDriverName = "csi.kubevirt.io"
 	// CSIClassParameter is the parameter by which a shoot's StorageClass names the provider's.
 	CSIClassParameter = "infraStorageClassName"
+	// CSISnapshotClassParameter is its counterpart in a VolumeSnapshotClass.
+	CSISnapshotClassParameter = "infraSnapshotClassName"
+	// CSIBusAttribute, also a StorageClass's parameter, and CSISerialAttribute say how a PersistentVolume's disk is plugged in.
+	CSIBusAttribute    = "bus"
+	CSISerialAttribute = "serial"
+	// CSIBlankAttribute marks a PersistentVolume whose disk was made empty, and for a file system.
+	CSIBlankAttribute = "blank"
+	// CSIDriverProgram names the CSI driver's program and image.
+	CSIDriverProgram = "csi-driver-kubevirt"
 	// CloudControllerProgram names the cloud controller manager's program and image.
 	CloudControllerProgram = "cloud-controller-manager-kubevirt"
 

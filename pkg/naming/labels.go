@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 
@@ -37,6 +38,8 @@ const (
 	LabelBastion = labelPrefix + "bastion"
 	// LabelImage marks a cached image.
 	LabelImage = labelPrefix + "image"
+	// LabelSource stands, on a persistent disk, for the disk or snapshot that it is copied from.
+	LabelSource = labelPrefix + "source"
 	// LabelAddress marks the claim of a static address.
 	LabelAddress = labelPrefix + "address"
 	// LabelProviderNamespace says, on a claim, whose it is. In a claim namespace, a policy keeps other teams from it.
@@ -102,6 +105,9 @@ const AnnotationRequestedAddress = labelPrefix + "requested-address"
 
 // AnnotationVolumeRecord holds, on a persistent disk or snapshot, its policy and its claim in the shoot.
 const AnnotationVolumeRecord = labelPrefix + "volume"
+
+// AnnotationVolumeSize holds, on a snapshot, the size that its volume had in the shoot.
+const AnnotationVolumeSize = labelPrefix + "volume-size"
 
 // IsOurKey reports whether a label's or annotation's key belongs to this extension.
 func IsOurKey(key string) bool {
@@ -177,4 +183,9 @@ func OwnerLabels(owner v1alpha1.Owner, more ...map[string]string) map[string]str
 // Owns reports whether the object carries both of the owner's labels.
 func Owns(owner v1alpha1.Owner, object metav1.Object) bool {
 	return OwnerOfObject(object) == owner
+}
+
+// PlaceLabel returns the label of a shoot's Nodes that says where a volume of this scope can attach; nothing for anywhere.
+func PlaceLabel(scope v1alpha1.VolumeScope) string {
+	return map[v1alpha1.VolumeScope]string{v1alpha1.VolumeScopeZone: corev1.LabelTopologyZone, v1alpha1.VolumeScopeHost: LabelHost}[scope]
 }

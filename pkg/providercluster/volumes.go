@@ -43,6 +43,21 @@ func (r VolumeRecord) IsDisposable() bool {
 	return r.Policy == corev1.PersistentVolumeReclaimDelete && !r.Spared && !r.Released
 }
 
+// Place returns the zone or host that the volume is tied to by a label of naming.PlaceLabel, or nothing.
+func (r VolumeRecord) Place(label string) string {
+	if r.Spec == nil || r.Spec.NodeAffinity == nil || r.Spec.NodeAffinity.Required == nil {
+		return ""
+	}
+	for _, term := range r.Spec.NodeAffinity.Required.NodeSelectorTerms {
+		for _, requirement := range term.MatchExpressions {
+			if requirement.Key == label && requirement.Operator == corev1.NodeSelectorOpIn && len(requirement.Values) == 1 {
+				return requirement.Values[0]
+			}
+		}
+	}
+	return ""
+}
+
 // RecordOf returns the record on a disk or snapshot, which is empty if it has none that can be read.
 func RecordOf(volume metav1.Object) VolumeRecord {
 	var record VolumeRecord

@@ -95,7 +95,9 @@ func (a Adoption) objects() ([]runtime.Object, error) {
 					Driver: naming.CSIDriverName, VolumeHandle: a.Volume.Name,
 					FSType: ptr.Deref(spec.CSI, corev1.CSIPersistentVolumeSource{}).FSType,
 					// The node plugin finds the disk by its serial.
-					VolumeAttributes: map[string]string{"bus": string(kubevirtv1.DiskBusSCSI), "serial": string(a.Volume.metadata.UID)},
+					VolumeAttributes: map[string]string{
+						naming.CSIBusAttribute: string(kubevirtv1.DiskBusSCSI), naming.CSISerialAttribute: string(a.Volume.metadata.UID),
+					},
 				}},
 			},
 		},

@@ -1,5 +1,5 @@
-// Package volumeaffinity ties a shoot's persistent volumes to the zone or host that their storage is in, which KubeVirt's
-// CSI driver does not know. The scheduler then puts a pod only where its volume can attach.
+// Package volumeaffinity ties a shoot's persistent volumes to the zone or host that their storage is in, where the CSI
+// driver could not know that when it made them. The scheduler then puts a pod only where its volume can attach.
 package volumeaffinity
 
 import (
@@ -18,7 +18,6 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cloudcontroller/cloudmanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
@@ -71,9 +70,7 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
-	label := map[v1alpha1.VolumeScope]string{
-		v1alpha1.VolumeScopeZone: corev1.LabelTopologyZone, v1alpha1.VolumeScopeHost: naming.LabelHost,
-	}[r.Config.BoundClasses[class.Parameters[naming.CSIClassParameter]]]
+	label := naming.PlaceLabel(r.Config.BoundClasses[class.Parameters[naming.CSIClassParameter]])
 	if label == "" {
 		return reconcile.Result{}, nil
 	}
@@ -106,7 +103,7 @@ func (r reconciler) Reconcile(ctx context.Context, request reconcile.Request) (r
 }
 
 // instanceWith returns the VM in which KubeVirt reports the disk as ready, or nil. An affinity cannot be corrected, and
-// nothing else proves where the disk is: a VM may have moved, and the CSI driver reports an attach that is not complete.
+// nothing else proves where the disk is: a VM may have moved since its attach.
 func (r reconciler) instanceWith(ctx context.Context, disk string) (*kubevirtv1.VirtualMachineInstance, error) {
 	var instances kubevirtv1.VirtualMachineInstanceList
 	err := r.ProviderCache.List(ctx, &instances)
