@@ -79,6 +79,7 @@ func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.Tra
 		return nil, err
 	}
 	go func() { _ = c.cache.Start(ctx) }() // fails only when started twice
+	c.cache.WaitForCacheSync(ctx)          // it has nothing to fill yet, but refuses to be read before it has started
 	return c, nil
 }
 
@@ -186,8 +187,8 @@ func (c *Cache) notify() {
 	c.onEvent()
 }
 
-// await calls done at every event and every few seconds, until it returns true, fails, or ctx or the cache ends.
-func (c *Cache) await(ctx context.Context, done func() (bool, error)) error {
+// Await calls done at every event and every few seconds, until it returns true, fails, or ctx or the cache ends.
+func (c *Cache) Await(ctx context.Context, done func() (bool, error)) error {
 	for {
 		c.mutex.Lock()
 		event := c.nextEvent

@@ -2,7 +2,6 @@ package providercluster
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 
@@ -10,8 +9,6 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -51,18 +48,10 @@ func (c *Client) ForceEvacuation(ctx context.Context, instance *kubevirtv1.Virtu
 
 // CancelEvacuation has KubeVirt take its mark off an instance. It ignores a change of the status by anybody else.
 func (c *Client) CancelEvacuation(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) error {
-	server, err := c.discoveryClient()
-	if err != nil {
-		return err
-	}
-	body, _ := json.Marshal(struct {
+	key := client.ObjectKeyFromObject(instance)
+	err := c.putSubresource(ctx, instances, key, "evacuate/cancel", struct {
 		EvacuationNodeName string `json:"evacuationNodeName"`
 	}{instance.Status.EvacuationNodeName})
-	subresources := schema.GroupVersion{Group: kubevirtv1.SubresourceGroupName, Version: kubevirtv1.GroupVersion.Version}
-	err = server.RESTClient().Put().
-		AbsPath("apis", subresources.String(), "namespaces", instance.Namespace, instances.resource, instance.Name, "evacuate", "cancel").
-		SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body).Do(ctx).Error()
-	key := client.ObjectKeyFromObject(instance)
 	if apierrors.IsNotFound(err) {
 		if found, err := c.Read(ctx, key, &kubevirtv1.VirtualMachineInstance{}); !found {
 			return err

@@ -124,7 +124,7 @@ func (c *Cache) stopVM(ctx context.Context, name string) (bool, error) {
 		return false, err
 	}
 	remaining := virtualMachines
-	if err = c.await(ctx, func() (bool, error) {
+	if err = c.Await(ctx, func() (bool, error) {
 		if !c.IsCurrent() {
 			return true, nil // the server is asked instead
 		}
