@@ -33,6 +33,13 @@ type Gateway struct {
 	address netip.Addr
 	listen  func(port int) string
 
+	// registry is the registry's address on loopback.
+	registry  string
+	csiImages struct {
+		sync.Mutex
+		areOffered bool
+	}
+
 	mutex   sync.Mutex
 	exposed []int
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -48,6 +47,8 @@ type Guest struct {
 
 	dir     string
 	process *local.Process
+	// plugged holds the size of each hot-plugged disk. One caller at a time works on an instance.
+	plugged map[string]int64
 	// agentMutex is held for one exchange, as the agent's socket takes one client at a time.
 	agentMutex sync.Mutex
 }
@@ -58,7 +59,9 @@ func (h *Hypervisor) Boot(ctx context.Context, launch Launch) error {
 	if h.Guest(instance.UID) != nil {
 		return nil
 	}
-	guest := &Guest{dir: h.path(string(instance.UID)), Console: filepath.Join(h.runner.LogDir(), "console-"+instance.Name+".log")}
+	guest := &Guest{
+		dir: h.path(string(instance.UID)), Console: filepath.Join(h.runner.LogDir(), "console-"+instance.Name+".log"), plugged: map[string]int64{},
+	}
 	if err := errors.Join(os.MkdirAll(guest.dir, 0o700), os.MkdirAll(h.path(string(launch.VM)), 0o700)); err != nil {
 		return err
 	}
@@ -77,14 +80,7 @@ func (h *Hypervisor) Boot(ctx context.Context, launch Launch) error {
 	if err != nil {
 		return err
 	}
-	unshare, err := exec.LookPath("unshare")
-	if err != nil {
-		return err
-	}
-	// The PID namespace ends dnsmasq and socat together with QEMU.
-	args := []string{"--user", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "sh", "-ec", script, "network"}
-	if guest.process, err = h.runner.Start("qemu-"+instance.Name, unshare,
-		append(args, qemu...), []string{"PATH=" + os.Getenv("PATH")}); err != nil {
+	if guest.process, err = h.start("qemu-"+instance.Name, append(h.inHost(script, "--net"), qemu...)...); err != nil {
 		return err
 	}
 	h.mutex.Lock()

@@ -1,5 +1,5 @@
 // Package guests boots VirtualMachineInstances in QEMU's software emulation. Each runs in a network namespace of its
-// own, which has no route out: all that a guest reaches is what has been exposed to it.
+// own. There is no route out: a guest reaches the others, the hosts' namespace, and what has been exposed to it.
 package guests
 
 import (
@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -22,6 +23,9 @@ type Hypervisor struct {
 	*Gateway
 	// images maps a variant to its disk.
 	images map[string]string
+	// hostPID is a process in the hosts' namespace, and links counts the links to that.
+	hostPID int
+	links   atomic.Int32
 
 	mutex sync.Mutex
 	// running is keyed by the instance's UID.
@@ -35,7 +39,7 @@ func Prepare(ctx context.Context, runner *local.Runner, variants []string, progr
 			return err
 		}
 	}
-	_, err := local.Kubelet(ctx)
+	_, err := local.NodeProgram(ctx, "kubelet")
 	return errors.Join(err, runner.BuildGardener(ctx, nodeAgent))
 }
 
@@ -56,15 +60,15 @@ func Start(ctx context.Context, runner *local.Runner, variants []string, progres
 	if err := os.MkdirAll(h.path(), 0o700); err != nil {
 		return nil, err
 	}
-	return h, h.startRegistry(ctx, filepath.Join(dir, "busybox"))
+	return h, errors.Join(h.startHost(ctx), h.startRegistry(ctx, filepath.Join(dir, "busybox")))
 }
 
 // Tools are the programs that real guests need.
 var Tools = local.Tools{
 	"qemu-system-x86_64": "qemu-system-x86", "qemu-img": "qemu-utils", "genisoimage": "genisoimage",
 	"mmdebstrap": "mmdebstrap", "sfdisk": "fdisk", "mke2fs": "e2fsprogs",
-	"unshare": "util-linux", "ip": "iproute2", "dnsmasq": "dnsmasq-base", "socat": "socat",
-	"micromamba": "",
+	"unshare": "util-linux", "nsenter": "util-linux", "ip": "iproute2", "dnsmasq": "dnsmasq-base", "socat": "socat",
+	"nft": "nftables", "curl": "curl", "micromamba": "",
 }
 
 // Guest returns the guest of an instance, or nil if it has not been booted.
@@ -74,9 +78,9 @@ func (h *Hypervisor) Guest(instance types.UID) *Guest {
 	return h.running[instance]
 }
 
-// RemoveDisks deletes the disks of a VM whose guest has stopped.
-func (h *Hypervisor) RemoveDisks(vm types.UID) error {
-	return os.RemoveAll(h.path(string(vm)))
+// RemoveDisks deletes the disks of a VM whose guest has stopped, or that of a claim.
+func (h *Hypervisor) RemoveDisks(owner types.UID) error {
+	return os.RemoveAll(h.path(string(owner)))
 }
 
 func (h *Hypervisor) path(elements ...string) string {

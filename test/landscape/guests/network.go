@@ -25,7 +25,8 @@ type Link struct {
 
 // networkScript sets up the namespace that it runs in, and then becomes the program in its arguments.
 func (h *Hypervisor) networkScript(launch Launch) (string, error) {
-	lines := []string{"ip link set lo up", "ip address add " + exposedAddress + " dev lo"}
+	lines := []string{"ip link set lo up", "ip address add " + exposedAddress + " dev lo", forwarding}
+	var addresses []netip.Addr
 	dnsmasq := []string{
 		"dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --no-hosts --leasefile-ro --no-ping --dhcp-authoritative",
 		"--address=/" + Domain + "/" + exposedAddress, "--address=/#/",
@@ -45,7 +46,10 @@ func (h *Hypervisor) networkScript(launch Launch) (string, error) {
 		lines = append(lines,
 			fmt.Sprintf("ip address add %s/%d dev %s noprefixroute", router, subnet.Bits(), tap),
 			fmt.Sprintf("ip address add %s/32 dev %s", router.Next(), tap),
-			fmt.Sprintf("ip route replace %s dev %s", guest, tap))
+			fmt.Sprintf("ip route replace %s dev %s", guest, tap),
+			// The guest takes the others of its subnet for neighbours.
+			"echo 1 > /proc/sys/net/ipv4/conf/"+tap+"/proxy_arp")
+		addresses = append(addresses, guest)
 		if !link.DHCP {
 			continue
 		}
@@ -59,7 +63,7 @@ func (h *Hypervisor) networkScript(launch Launch) (string, error) {
 				tap, local.ShellQuote(strings.Join(link.SearchDomains, ","))))
 		}
 	}
-	lines = append(lines, strings.Join(dnsmasq, " ")+" &")
+	lines = append(append(lines, h.uplink(addresses...)...), strings.Join(dnsmasq, " ")+" &")
 
 	for _, port := range h.ports() {
 		lines = append(lines, fmt.Sprintf("socat TCP-LISTEN:%d,bind=%s,fork UNIX-CONNECT:%s &",

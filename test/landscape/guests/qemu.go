@@ -54,6 +54,9 @@ func qemuCommand(launch Launch, disks map[string]string, guest *Guest) ([]string
 		add("virtserialport,chardev=agent,name=org.qemu.guest_agent.0")
 	}
 	for i, disk := range domain.Devices.Disks {
+		if disks[disk.Name] == "" { // it is hot-plugged
+			continue
+		}
 		format := "qcow2"
 		if launch.Volumes[disk.Name].Files != nil {
 			format = "raw"

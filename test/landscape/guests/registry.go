@@ -27,7 +27,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
-// The images that the registry serves beside Gardener's hyperkube. It goes by the last part of a name alone.
+// The images that the registry serves beside Gardener's hyperkube. It goes by the last part of a name alone, and has one version of each.
 const (
 	NodeAgentImage = "images.example.com/gardener-node-agent"
 	// BusyboxImage sleeps unless it is given a command, so it also serves as a pod's sandbox.
@@ -38,10 +38,16 @@ const (
 
 const nodeAgent = "gardener-node-agent"
 
-var repositoryPrefix = regexp.MustCompile(`^/v2/.*/([^/]+/(manifests|blobs)/[^/]+)$`)
+// KubeProxyURL is where a guest finds that program.
+var KubeProxyURL = fmt.Sprintf("http://%s:%d/kube-proxy", registryName, RegistryPort)
+
+var (
+	repositoryPrefix = regexp.MustCompile(`^/v2/.*/([^/]+/(manifests|blobs)/[^/]+)$`)
+	manifestTag      = regexp.MustCompile(`/manifests/[^/:]+$`)
+)
 
 func (g *Gateway) startRegistry(ctx context.Context, busybox string) error {
-	kubelet, err := local.Kubelet(ctx)
+	kubelet, err := local.NodeProgram(ctx, "kubelet")
 	if err != nil {
 		return err
 	}
@@ -53,21 +59,33 @@ func (g *Gateway) startRegistry(ctx context.Context, busybox string) error {
 
 	images := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
 	server := httptest.NewServer(http.HandlerFunc(func(writer http.ResponseWriter, request *http.Request) {
-		request.URL.Path = repositoryPrefix.ReplaceAllString(request.URL.Path, "/v2/$1")
+		if request.URL.Path == "/kube-proxy" {
+			http.ServeFile(writer, request, filepath.Join(filepath.Dir(kubelet), "kube-proxy"))
+			return
+		}
+		request.URL.Path = manifestTag.ReplaceAllString(repositoryPrefix.ReplaceAllString(request.URL.Path, "/v2/$1"), "/manifests/"+ImageTag)
 		images.ServeHTTP(writer, request)
 	}))
 	g.runner.Defer(server.Close)
-	address := server.Listener.Addr().String()
+	g.registry = server.Listener.Addr().String()
 	return errors.Join(
-		push(ctx, address+"/gardener-node-agent:"+ImageTag, g.runner.Program(nodeAgent)),
-		push(ctx, address+"/hyperkube:v"+local.KubernetesVersion, kubelet),
-		push(ctx, address+"/busybox:"+ImageTag, busybox, "sleep", "infinity"),
-		g.expose(RegistryPort, address),
+		g.push(ctx, image{name: nodeAgent, program: g.runner.Program(nodeAgent)}),
+		g.push(ctx, image{name: "hyperkube", program: kubelet}),
+		g.push(ctx, image{name: "busybox", program: busybox, args: []string{"sleep", "infinity"}}),
+		g.expose(RegistryPort, g.registry),
 	)
 }
 
-// push makes an image of one program. It is not compressed, as unpacking is slow in software emulation.
-func push(ctx context.Context, reference, program string, args ...string) error {
+// image is one program, alone or on the files of a tar archive.
+type image struct {
+	name, program string
+	args          []string
+	base          []byte
+}
+
+// push compresses nothing, as unpacking is slow in software emulation.
+func (g *Gateway) push(ctx context.Context, wanted image) error {
+	program := wanted.program
 	content, err := os.ReadFile(program)
 	if err != nil {
 		return err
@@ -82,19 +100,24 @@ func push(ctx context.Context, reference, program string, args ...string) error 
 	}
 
 	base := mutate.ConfigMediaType(mutate.MediaType(empty.Image, registrytypes.OCIManifestSchema1), registrytypes.OCIConfigJSON)
-	image, err := mutate.ConfigFile(base, &registryv1.ConfigFile{
+	built, err := mutate.ConfigFile(base, &registryv1.ConfigFile{
 		OS: "linux", Architecture: "amd64", RootFS: registryv1.RootFS{Type: "layers"},
-		Config: registryv1.Config{Entrypoint: []string{"/" + file}, Cmd: args},
+		Config: registryv1.Config{Entrypoint: []string{"/" + file}, Cmd: wanted.args},
 	})
 	if err != nil {
 		return err
 	}
-	if image, err = mutate.AppendLayers(image, static.NewLayer(layer.Bytes(), registrytypes.OCIUncompressedLayer)); err != nil {
-		return err
+	for _, files := range [][]byte{wanted.base, layer.Bytes()} {
+		if files == nil {
+			continue
+		}
+		if built, err = mutate.AppendLayers(built, static.NewLayer(files, registrytypes.OCIUncompressedLayer)); err != nil {
+			return err
+		}
 	}
-	tag, err := name.NewTag(reference)
+	tag, err := name.NewTag(g.registry + "/" + wanted.name + ":" + ImageTag)
 	if err != nil {
 		return err
 	}
-	return remote.Write(tag, image, remote.WithContext(ctx))
+	return remote.Write(tag, built, remote.WithContext(ctx))
 }

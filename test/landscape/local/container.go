@@ -15,10 +15,10 @@ import (
 
 // Container is one container of a pod that an API server holds, to be run as a process.
 type Container struct {
-	// Name names the log.
-	Name      string
-	Namespace string
-	Pod       corev1.PodSpec
+	// Name names the log. The containers of one PodName share their volumes; without one, a container is alone.
+	Name, PodName string
+	Namespace     string
+	Pod           corev1.PodSpec
 	// ContainerName selects the container, and Program stands for its image.
 	ContainerName string
 	Program       string
@@ -83,9 +83,13 @@ func (c *Cluster) RefreshVolumes(ctx context.Context, spec Container) error {
 
 func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []corev1.VolumeMount) (*strings.Replacer, error) {
 	var pairs []string
+	pod := filepath.Join("pods", cmp.Or(spec.PodName, spec.Name))
 	for _, mount := range mounts {
-		pairs = append(pairs, strings.TrimSuffix(mount.MountPath, "/"),
-			filepath.Join(c.runner.Dir, "pods", spec.Name, mount.Name))
+		dir := filepath.Join(c.runner.Dir, pod, mount.Name)
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, strings.TrimSuffix(mount.MountPath, "/"), dir)
 	}
 	paths := strings.NewReplacer(pairs...)
 	for _, volume := range spec.Pod.Volumes {
@@ -102,7 +106,7 @@ func (c *Cluster) mountVolumes(ctx context.Context, spec Container, mounts []cor
 		}
 		for name, content := range files {
 			// A running program must never see half a file.
-			path, err := c.runner.WriteFile(filepath.Join("pods", spec.Name, volume.Name, name+".new"),
+			path, err := c.runner.WriteFile(filepath.Join(pod, volume.Name, name+".new"),
 				[]byte(paths.Replace(content)))
 			if err := cmp.Or(err, os.Rename(path, strings.TrimSuffix(path, ".new"))); err != nil {
 				return nil, err

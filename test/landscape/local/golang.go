@@ -53,6 +53,14 @@ func (r *Runner) BuildGardener(ctx context.Context, programs ...string) error {
 	return r.build(ctx, "-s -w", args...)
 }
 
+// BuildCSISidecars builds the programs that hack/csi/go.mod pins, once.
+func (r *Runner) BuildCSISidecars(ctx context.Context) error {
+	r.sidecars.Do(func() {
+		r.sidecarsErr = r.build(context.WithoutCancel(ctx), "-s -w", "-modfile=hack/csi/go.mod", "tool")
+	})
+	return r.sidecarsErr
+}
+
 // build takes linker flags that leave out debug information, without which programs link faster.
 func (r *Runner) build(ctx context.Context, strip string, args ...string) error {
 	flags := "-ldflags=" + strip + " -X k8s.io/component-base/version.gitVersion=" + GardenerVersion

@@ -60,12 +60,12 @@ func checkComplete(dir string) error {
 	return nil
 }
 
-// Kubelet returns the path of the kubelet, and installs it on first use.
-func Kubelet(ctx context.Context) (string, error) {
+// NodeProgram returns the path of the kubelet or of kube-proxy, and installs both on first use.
+func NodeProgram(ctx context.Context, name string) (string, error) {
 	prefix, err := Cached("kubernetes-node-"+KubernetesVersion, func(prefix string) error {
 		return installFromCondaForge(ctx, prefix, "kubernetes-node="+KubernetesVersion)
 	})
-	return filepath.Join(prefix, "bin", "kubelet"), err
+	return filepath.Join(prefix, "bin", name), err
 }
 
 func installFromCondaForge(ctx context.Context, prefix string, packages ...string) error {

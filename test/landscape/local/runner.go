@@ -32,6 +32,8 @@ type Runner struct {
 	Root string
 
 	kubernetesDir string
+	sidecars      sync.Once
+	sidecarsErr   error
 
 	closing sync.Once
 	mutex   sync.Mutex
