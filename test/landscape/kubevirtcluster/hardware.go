@@ -90,6 +90,7 @@ func (c *Cluster) AddStorageClass(
 ) error {
 	class := &storagev1.StorageClass{
 		ObjectMeta: metav1.ObjectMeta{Name: name}, Provisioner: simulated.Provisioner, VolumeBindingMode: &binding,
+		AllowVolumeExpansion: new(true),
 	}
 	if name == simulated.DefaultStorageClass {
 		class.Annotations = map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}

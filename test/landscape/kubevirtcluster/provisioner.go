@@ -18,7 +18,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
-// Provisioner writes what KubeVirt's CSI driver and its sidecars would for one shoot. It never deletes anything.
+// Provisioner writes what the CSI driver and its sidecars would for one shoot, for the tests that do not run them. It never deletes anything.
 type Provisioner struct {
 	Provider, Shoot client.Client
 	Namespace       string

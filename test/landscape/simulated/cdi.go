@@ -2,6 +2,7 @@ package simulated
 
 import (
 	"context"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -20,8 +21,13 @@ const (
 	// MissingImage makes an import fail with a 404, wherever it stands in the image's URL.
 	MissingImage = "missing"
 
+	// overheadPercent is what CDI adds to a claim whose disk is a file.
+	overheadPercent = 6
+
 	reasonExceededQuota = "ErrExceededQuota"
 	reasonImportError   = "Error"
+
+	annotationSelectedNode = "volume.kubernetes.io/selected-node"
 )
 
 // reconcileDataVolume does what CDI and a storage provisioner do.
@@ -68,8 +74,11 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 			AccessModes: profile.Status.ClaimPropertySets[0].AccessModes,
 			VolumeMode:  profile.Status.ClaimPropertySets[0].VolumeMode,
 		}
+		if slices.Contains(storage.AccessModes, corev1.ReadWriteMany) && !slices.Contains(claim.Spec.AccessModes, corev1.ReadWriteMany) {
+			volume.Status.Phase = cdiv1beta1.Pending
+			return stall(volume, cdiv1beta1.DataVolumeBound, "Pending", "the storage cannot provision ReadWriteMany")
+		}
 		if isFilesystem(claim) {
-			const overheadPercent = 6
 			add(claim.Spec.Resources.Requests, corev1.ResourceStorage, requestedSize(volume).Value()*overheadPercent/100)
 		}
 		err := s.createOwned(ctx, volume, claim)
@@ -81,7 +90,7 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 		}
 	}
 
-	host := claim.Annotations["volume.kubernetes.io/selected-node"]
+	host := claim.Annotations[annotationSelectedNode]
 	_, bindNow := volume.Annotations["cdi.kubevirt.io/storage.bind.immediate.requested"]
 	if *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer && host == "" && !bindNow {
 		volume.Status.Phase = cdiv1beta1.PendingPopulation
@@ -94,14 +103,13 @@ func (s *Simulator) fill(ctx context.Context, volume *cdiv1beta1.DataVolume) (re
 	if done, err := s.transfer(ctx, volume, claim); !done {
 		return retry, err
 	}
+	if done, err := s.copySource(ctx, volume, claim); !done {
+		return retry, err
+	}
 	return reconcile.Result{}, client.IgnoreAlreadyExists(s.client.Create(ctx, persistentVolume(claim, host)))
 }
 
-// storageOf also reads the older field pvc, in which the CSI driver may ask for a volume.
 func storageOf(volume *cdiv1beta1.DataVolume) cdiv1beta1.StorageSpec {
-	if claim := volume.Spec.PVC; claim != nil {
-		return cdiv1beta1.StorageSpec{StorageClassName: claim.StorageClassName, Resources: claim.Resources}
-	}
 	return ptr.Deref(volume.Spec.Storage, cdiv1beta1.StorageSpec{})
 }
 
@@ -145,6 +153,11 @@ func persistentVolume(claim *corev1.PersistentVolumeClaim, host string) *corev1.
 func (s *Simulator) reclaimVolume(ctx context.Context, volume *corev1.PersistentVolume) (reconcile.Result, error) {
 	if volume.Status.Phase != corev1.VolumeReleased || volume.DeletionTimestamp != nil {
 		return reconcile.Result{}, nil
+	}
+	if s.Hypervisor != nil {
+		if err := s.Hypervisor.RemoveDisks(volume.Spec.ClaimRef.UID); err != nil {
+			return reconcile.Result{}, err
+		}
 	}
 	return reconcile.Result{}, client.IgnoreNotFound(s.client.Delete(ctx, volume))
 }

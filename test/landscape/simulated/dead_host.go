@@ -3,6 +3,7 @@ package simulated
 import (
 	"context"
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,10 +48,15 @@ func (s *Simulator) isCutOff(ctx context.Context, host string) bool {
 
 // awaitFencing fails an instance once its pod has gone with its host's Node, so that its VM starts another.
 func (s *Simulator) awaitFencing(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
-	if s.isCutOff(ctx, instance.Status.NodeName) {
-		return retry, nil
-	}
 	before := instance.DeepCopy()
+	if s.isCutOff(ctx, instance.Status.NodeName) {
+		// The pod for hot-plugged volumes is evicted without waiting for its host, and KubeVirt then takes them for unplugged.
+		instance.Status.VolumeStatus = slices.DeleteFunc(instance.Status.VolumeStatus, func(status kubevirtv1.VolumeStatus) bool {
+			_, stays := diskNamed(&instance.Spec, status.Name)
+			return !stays
+		})
+		return retry, s.updateStatus(ctx, before, instance)
+	}
 	instance.Status.Phase = kubevirtv1.Failed
 	return reconcile.Result{}, s.updateStatus(ctx, before, instance)
 }

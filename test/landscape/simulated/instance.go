@@ -1,6 +1,7 @@
 package simulated
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -23,11 +24,14 @@ func (s *Simulator) reconcileInstance(
 	if _, isDead := s.deadHosts.Load(instance.Status.NodeName); isDead && instance.IsRunning() {
 		return s.awaitFencing(ctx, instance)
 	}
-	if instance.IsRunning() && s.Hypervisor != nil {
-		return s.followRealGuest(ctx, instance)
-	}
 	if instance.IsRunning() {
-		return s.reportHotplugged(ctx, instance)
+		before := instance.DeepCopy()
+		result, err := s.attachHotplugged(ctx, instance)
+		if s.Hypervisor != nil {
+			result.RequeueAfter = 3 * time.Second
+			s.followRealGuest(instance)
+		}
+		return result, cmp.Or(s.updateStatus(ctx, before, instance), err)
 	} else if instance.IsFinal() {
 		return reconcile.Result{}, nil
 	}
@@ -69,7 +73,7 @@ func (s *Simulator) reconcileInstance(
 
 func (s *Simulator) volumesReady(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) corev1.ConditionStatus {
 	for _, given := range instance.Spec.Volumes {
-		if volume := (&cdiv1beta1.DataVolume{}); given.DataVolume != nil &&
+		if volume := (&cdiv1beta1.DataVolume{}); given.DataVolume != nil && !isHotplugged(given) &&
 			(!s.find(ctx, instance.Namespace, given.DataVolume.Name, volume) || volume.Status.Phase != cdiv1beta1.Succeeded) {
 			return corev1.ConditionFalse
 		}

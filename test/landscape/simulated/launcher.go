@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,7 +67,7 @@ func (s *Simulator) createLauncher(ctx context.Context, instance *kubevirtv1.Vir
 	if err := s.addAutomaticLimits(ctx, pod, spec); err != nil {
 		return err
 	}
-	for _, volume := range spec.Volumes {
+	for _, volume := range slices.DeleteFunc(spec.Volumes, isHotplugged) {
 		var from corev1.VolumeSource
 		if volume.DataVolume != nil {
 			from.PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: volume.DataVolume.Name}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,7 +14,6 @@ import (
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 )
@@ -25,7 +23,7 @@ func (s *Simulator) bootRealGuest(ctx context.Context, launch guests.Launch) err
 	instance := launch.Instance
 	launch.VM = metav1.GetControllerOf(instance).UID
 	for _, given := range instance.Spec.Volumes {
-		if given.DataVolume == nil {
+		if given.DataVolume == nil || isHotplugged(given) {
 			continue
 		}
 		volume, claim := &cdiv1beta1.DataVolume{}, &corev1.PersistentVolumeClaim{}
@@ -49,8 +47,7 @@ func (s *Simulator) bootRealGuest(ctx context.Context, launch guests.Launch) err
 }
 
 // followRealGuest reports that the guest agent is there, and what it says of addresses and operating system.
-func (s *Simulator) followRealGuest(ctx context.Context, instance *kubevirtv1.VirtualMachineInstance) (reconcile.Result, error) {
-	again, before := reconcile.Result{RequeueAfter: 3 * time.Second}, instance.DeepCopy()
+func (s *Simulator) followRealGuest(instance *kubevirtv1.VirtualMachineInstance) {
 	guest := s.Hypervisor.Guest(instance.UID)
 	if addresses, err := guest.Addresses(); err == nil { // it fails while the guest boots
 		if instance.Status.GuestOSInfo.Name == "" {
@@ -68,5 +65,4 @@ func (s *Simulator) followRealGuest(ctx context.Context, instance *kubevirtv1.Vi
 			}
 		}
 	}
-	return again, s.updateStatus(ctx, before, instance)
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -48,6 +49,8 @@ type Simulator struct {
 	joinRequests sync.Map
 	// heldVolumes holds the namespaces in which no volume finishes.
 	heldVolumes sync.Map
+	// heldHotplug holds the namespaces in which no disk is plugged in or out.
+	heldHotplug sync.Map
 	// migrationOutcomes maps a namespace to the phase in which its migrations end, if that is not Succeeded.
 	migrationOutcomes sync.Map
 	// crashing holds the crash of each namespace in which one kind of pod keeps crashing.
@@ -69,6 +72,8 @@ func AddToManager(mgr manager.Manager) (*Simulator, error) {
 		run(mgr, &kubevirtv1.VirtualMachineInstance{}, s.reconcileInstance, &corev1.Pod{}),
 		run(mgr, &cdiv1beta1.DataVolume{}, s.reconcileDataVolume, &corev1.PersistentVolumeClaim{}, &corev1.Pod{}),
 		run(mgr, &corev1.PersistentVolume{}, s.reclaimVolume),
+		run(mgr, &corev1.PersistentVolumeClaim{}, s.expandClaim),
+		run(mgr, &snapshotv1.VolumeSnapshot{}, s.reconcileSnapshot),
 		run(mgr, &corev1.Pod{}, s.reconcilePod),
 		run(mgr, &kubevirtv1.VirtualMachineInstanceMigration{}, s.reconcileMigration),
 		run(mgr, &corev1.Service{}, s.reconcileLoadBalancer),
@@ -104,10 +109,16 @@ func (s *Simulator) AddShoot(server string, shootClient client.Client) {
 	s.shoots.Store(server, shootClient)
 }
 
-// HoldVolumes makes imports and clones in a namespace slow: none finishes until release is called.
+// HoldVolumes makes imports, clones, snapshots and expansions in a namespace slow: none finishes until release is called.
 func (s *Simulator) HoldVolumes(namespace string) (release func()) {
 	s.heldVolumes.Store(namespace, true)
 	return func() { s.heldVolumes.Delete(namespace) }
+}
+
+// HoldHotplug keeps a namespace's disks from being plugged in or out until release is called, as a lack of quota would.
+func (s *Simulator) HoldHotplug(namespace string) (release func()) {
+	s.heldHotplug.Store(namespace, true)
+	return func() { s.heldHotplug.Delete(namespace) }
 }
 
 // HoldLoadBalancers gives a namespace's Services no address until release is called.

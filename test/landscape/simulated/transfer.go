@@ -23,7 +23,7 @@ import (
 // scratch claim; and only a clone on block storage needs no pod.
 func helpers(volume *cdiv1beta1.DataVolume, claim *corev1.PersistentVolumeClaim) (claims []client.Object, pod *corev1.Pod) {
 	from := volume.Spec.Source
-	if from == nil { // the storage fills it, from the claim's data source
+	if from == nil || from.Snapshot != nil { // the storage fills it, from the claim's data source
 		return nil, nil
 	}
 	named := func(format string) metav1.ObjectMeta {

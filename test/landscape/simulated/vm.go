@@ -54,6 +54,9 @@ func (s *Simulator) reconcileVM(ctx context.Context, vm *kubevirtv1.VirtualMachi
 	case hasInstance:
 		if copyConditions(vm, instance); instance.IsRunning() {
 			failure = nil
+			if err := s.handOnHotplugged(ctx, vm, instance); err != nil {
+				return reconcile.Result{}, err
+			}
 		}
 	case failure != nil && time.Now().Before(failure.RetryAfterTimestamp.Time):
 		result.RequeueAfter = time.Until(failure.RetryAfterTimestamp.Time)
