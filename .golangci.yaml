@@ -54,7 +54,7 @@ linters:
         # Gardener's extension library brings the AWS SDK, VictoriaMetrics and Alertmanager with it.
         # TestProgramsOfEachShootStaySmall also checks what these import in turn.
         per-shoot:
-          files: ["**/pkg/machinedriver/**", "**/pkg/cloudcontroller/**", "!$test"]
+          files: ["**/pkg/machinedriver/**", "**/pkg/cloudcontroller/**", "**/pkg/csi/**", "!$test"]
           list-mode: lax
           allow: [github.com/gardener/gardener/pkg/apis]
           deny:

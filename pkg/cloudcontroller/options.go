@@ -10,7 +10,6 @@ import (
 	cliflag "k8s.io/component-base/cli/flag"
 	logsapi "k8s.io/component-base/logs/api/v1"
 	"k8s.io/klog/v2"
-	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -68,7 +67,7 @@ func (o *options) featureGates() (cloudconfig.FeatureGates, error) {
 func (o *options) readCloudConfig() (config cloudconfig.Config, err error) {
 	text, err := os.ReadFile(o.cloudConfig)
 	if err == nil {
-		err = yaml.UnmarshalStrict(text, &config)
+		config, err = cloudconfig.Parse(text)
 	}
 	if err != nil {
 		return config, fmt.Errorf("--cloud-config: %w", err)

@@ -11,7 +11,7 @@ import (
 
 func TestProgramsOfEachShootStaySmall(t *testing.T) {
 	list := exec.CommandContext(t.Context(), "go", "list", "-deps",
-		"./cmd/cloud-controller-manager-kubevirt", "./cmd/machine-controller-manager-provider-kubevirt")
+		"./cmd/cloud-controller-manager-kubevirt", "./cmd/machine-controller-manager-provider-kubevirt", "./cmd/csi-driver-kubevirt")
 	list.Dir = root
 	output, err := list.Output()
 	require.NoError(t, err)

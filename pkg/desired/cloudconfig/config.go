@@ -1,8 +1,9 @@
-// Package cloudconfig holds the file by which the extension configures a shoot's cloud controller manager.
+// Package cloudconfig holds the file by which the extension configures a shoot's cloud controller manager and CSI controller.
 package cloudconfig
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 )
@@ -25,4 +26,12 @@ type Config struct {
 	HasCSIDriver bool `json:"hasCSIDriver,omitempty"`
 	// BoundClasses holds the scope of each of the provider's storage classes that not all hosts reach.
 	BoundClasses map[string]v1alpha1.VolumeScope `json:"boundClasses,omitempty"`
+	// StorageClasses holds the provider's classes that the shoot may use, each with the snapshot classes beside its default.
+	StorageClasses map[string][]string `json:"storageClasses,omitempty"`
+}
+
+// Parse reads the text of the file.
+func Parse(text []byte) (config Config, err error) {
+	err = yaml.UnmarshalStrict(text, &config)
+	return config, err
 }
