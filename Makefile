@@ -84,9 +84,10 @@ generate: ## Write the generated files
 	go run ./hack/release -output example
 	$(TOOL) crd-ref-docs --log-level=ERROR --max-depth=20 --source-path=pkg/apis --config=hack/api-reference.yaml --renderer=markdown --output-path=docs/usage/api.md
 
-push: ## Push images and charts to REGISTRY, and write their registration to dist/; takes BASE_IMAGE, PLATFORMS and MIRROR=true
+push: ## Push images and charts to REGISTRY, and write their registration to dist/; takes BASE_IMAGE, PLATFORMS, CSI_BASE_IMAGE, CSI_PLATFORMS and MIRROR=true
 	@test -n "$(REGISTRY)" || { echo "Say where to: make push REGISTRY=registry.example.com/gardener" >&2; exit 2; }
-	go run ./hack/release -registry "$(REGISTRY)" -output "$(DIST)" $(if $(BASE_IMAGE),-base-image "$(BASE_IMAGE)") $(if $(PLATFORMS),-platforms "$(PLATFORMS)") $(if $(MIRROR),-mirror="$(MIRROR)")
+	go run ./hack/release -registry "$(REGISTRY)" -output "$(DIST)" $(if $(BASE_IMAGE),-base-image "$(BASE_IMAGE)") $(if $(PLATFORMS),-platforms "$(PLATFORMS)") $(if $(MIRROR),-mirror="$(MIRROR)") \
+	  $(if $(CSI_BASE_IMAGE),-csi-base-image "$(CSI_BASE_IMAGE)") $(if $(CSI_PLATFORMS),-csi-platforms "$(CSI_PLATFORMS)")
 
 verify: ## Fail if a generated file or go.mod is out of date
 	@hack/verify-generated.sh

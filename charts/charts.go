@@ -5,9 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"os"
-	"slices"
 
-	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
 )
 
@@ -35,15 +33,6 @@ func ImageVector() (imagevectorutils.ImageVector, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the image vector or its overwrite: %w", err)
-	}
-	// Gardener replaces only an entry with the very same architectures, and would prefer ours to a wider one.
-	for _, ours := range vector {
-		for _, theirs := range overwrite {
-			if theirs.Name == ours.Name && (theirs.Architectures == nil ||
-				slices.Contains(theirs.Architectures, v1beta1constants.ArchitectureAMD64)) && ours.Architectures != nil {
-				ours.Architectures = theirs.Architectures
-			}
-		}
 	}
 	return imagevectorutils.MergeImageVectors(vector, overwrite), nil
 }

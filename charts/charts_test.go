@@ -1,8 +1,6 @@
 package charts_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/gardener/gardener/pkg/chartrenderer"
@@ -54,34 +52,20 @@ func TestEveryShootVersionHasItsImages(t *testing.T) {
 	}
 }
 
-func TestAnOverwriteOfTheCSIDriverWins(t *testing.T) {
-	for architectures, expected := range map[string][2]string{
-		"null":           {"example.com/csi:own", "example.com/csi:own"},
-		"[amd64, arm64]": {"example.com/csi:own", "example.com/csi:own"},
-		"[amd64]":        {"example.com/csi:own", ""},
-		"[arm64]":        {"quay.io/kubevirt/kubevirt-csi-driver:latest", "example.com/csi:own"},
-	} {
-		path := filepath.Join(t.TempDir(), "images.yaml")
-		require.NoError(t, os.WriteFile(path,
-			[]byte("images: [{name: csi-driver, repository: example.com/csi, tag: own, architectures: "+architectures+"}]"),
-			0o600))
-		t.Setenv(imagevectorutils.OverrideEnv, path)
-		vector, err := charts.ImageVector()
-		require.NoError(t, err)
-		var found [2]string
-		for i, architecture := range []string{"amd64", "arm64"} {
-			if image, err := vector.FindImage("csi-driver", imagevectorutils.Architecture(architecture)); err == nil {
-				found[i] = image.String()
-			}
-		}
-		assert.Equal(t, expected, found, architectures)
+func TestNoImageIsLatest(t *testing.T) {
+	vector, err := charts.ImageVector()
+	require.NoError(t, err)
+	for _, image := range vector {
+		assert.Regexp(t, `^(v\d+\.\d+\.\d+|unpublished)$`, *image.Tag, image.Name)
 	}
 }
 
-func TestTheCloudControllersImageIsNamed(t *testing.T) {
-	manifests, err := render(t, "images: {extension: example.com/a:v2, cloudController: example.com/b:v3}")
+func TestOurImagesAreNamed(t *testing.T) {
+	manifests, err := render(t, "images: {extension: example.com/a:v2, cloudController: example.com/b:v3, csiDriver: example.com/c:v4}")
 	require.NoError(t, err)
-	require.Contains(t, manifests, `name: cloud-controller-manager-kubevirt\n  ref: example.com/b:v3"`)
+	require.Contains(t, manifests, `name: cloud-controller-manager-kubevirt\n  ref: example.com/b:v3\n- name: csi-driver-kubevirt\n  ref: example.com/c:v4"`)
 	_, err = render(t, "images: {extension: example.com/gardener-extension-provider-kubevirt:v2}")
 	require.ErrorContains(t, err, "set images.cloudController")
+	_, err = render(t, "images: {extension: example.com/a:v2, cloudController: example.com/b:v3}")
+	require.ErrorContains(t, err, "set images.csiDriver")
 }

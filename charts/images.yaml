@@ -1,10 +1,9 @@
 # The images that the extension deploys. The chart value imageVectorOverwrite replaces any of them.
 images:
-# No images of ours are published: the chart puts its values images.driver and images.cloudController here.
+# No images of ours are published: the chart puts its values images.driver, images.cloudController and images.csiDriver here.
 - {name: machine-controller-manager-provider-kubevirt, repository: registry.example.com/machine-controller-manager-provider-kubevirt, tag: unpublished}
 - {name: cloud-controller-manager-kubevirt, repository: registry.example.com/cloud-controller-manager-kubevirt, tag: unpublished}
-# Upstream makes no releases of it, and builds it for amd64 alone. `make push MIRROR=true` pins a copy.
-- {name: csi-driver, repository: quay.io/kubevirt/kubevirt-csi-driver, tag: latest, architectures: [amd64]}
+- {name: csi-driver-kubevirt, repository: registry.example.com/csi-driver-kubevirt, tag: unpublished}
 - {name: csi-provisioner, repository: registry.k8s.io/sig-storage/csi-provisioner, tag: v6.3.0, targetVersion: ">= 1.34"}
 - {name: csi-provisioner, repository: registry.k8s.io/sig-storage/csi-provisioner, tag: v5.3.0, targetVersion: "< 1.34"}
 - {name: csi-resizer, repository: registry.k8s.io/sig-storage/csi-resizer, tag: v2.2.1, targetVersion: ">= 1.34"}

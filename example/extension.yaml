@@ -26,6 +26,7 @@ spec:
       values:
         images:
           cloudController: registry.example.com/cloud-controller-manager-kubevirt:unpublished
+          csiDriver: registry.example.com/csi-driver-kubevirt:unpublished
           driver: registry.example.com/machine-controller-manager-provider-kubevirt:unpublished
           extension: registry.example.com/gardener-extension-provider-kubevirt:unpublished
   resources:

@@ -3,6 +3,7 @@ images:
   extension: registry.example.com/gardener-extension-provider-kubevirt:unpublished
   driver: registry.example.com/machine-controller-manager-provider-kubevirt:unpublished
   cloudController: registry.example.com/cloud-controller-manager-kubevirt:unpublished
+  csiDriver: registry.example.com/csi-driver-kubevirt:unpublished
 
 # An image vector, as text. Its entries replace those of the same name and targetVersion in charts/images.yaml.
 imageVectorOverwrite: ""

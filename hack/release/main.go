@@ -19,6 +19,8 @@ func main() {
 	flag.StringVar(&target.registry, "registry", "", "registry and path to push to; without one, write example manifests")
 	flag.StringVar(&target.baseImage, "base-image", "gcr.io/distroless/static-debian12:nonroot", "base of the images")
 	flag.StringVar(&target.platforms, "platforms", "linux/amd64", "comma-separated platforms of the images")
+	flag.StringVar(&target.csiBaseImage, "csi-base-image", "", "base of the CSI driver's image; without one, it is made from Debian's packages")
+	flag.StringVar(&target.csiPlatforms, "csi-platforms", "linux/amd64,linux/arm64", "comma-separated platforms of the CSI driver's image")
 	flag.BoolVar(&target.mirror, "mirror", false, "also copy the upstream images to the registry, and pin them by digest")
 	output := flag.String("output", "dist", "directory for the manifests")
 	flag.Parse()

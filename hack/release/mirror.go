@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // mirrorImages copies the upstream images, with all their platforms, and returns an image vector that pins the copies.
@@ -23,7 +24,7 @@ func (p pusher) mirrorImages() (string, error) {
 		Images imagevectorutils.ImageVector `json:"images"`
 	}
 	for _, entry := range vector {
-		if entry.Name == driverProgram || entry.Name == cloudControllerProgram {
+		if entry.Name == driverProgram || entry.Name == cloudControllerProgram || entry.Name == naming.CSIDriverProgram {
 			continue
 		}
 		source := entry.ToImage(nil).String()

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"net"
 	"net/url"
@@ -8,19 +10,36 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
+	registryv1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
 	helmregistry "helm.sh/helm/v4/pkg/registry"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/hack/fstools"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 type pusher struct {
 	registry, version, baseImage, platforms string
-	mirror                                  bool
+	// csiBaseImage and csiPlatforms are those of the CSI driver, which runs on the nodes too.
+	csiBaseImage, csiPlatforms string
+	mirror                     bool
 }
 
 // pushImage builds a program's image with ko, and returns its reference by digest.
 func (p pusher) pushImage(program string) (string, error) {
+	if program == naming.CSIDriverProgram {
+		var err error
+		if p.baseImage, p.platforms = p.csiBaseImage, p.csiPlatforms; p.baseImage == "" {
+			if p.baseImage, err = p.pushFileSystemTools(); err != nil {
+				return "", fmt.Errorf("cannot push the base of %s; mend that, or name another with CSI_BASE_IMAGE: %w", program, err)
+			}
+		}
+	}
 	command := exec.Command("go", "tool", "-modfile=hack/tools/go.mod", "ko", "build", "./cmd/"+program,
 		"--bare", "--sbom=none", "--image-user=65532:65532", "--ldflags=-s -w", "--tags="+p.version, "--platform="+p.platforms)
 	command.Env = append(os.Environ(), "KO_DOCKER_REPO="+p.registry+"/"+program, "KO_DEFAULTBASEIMAGE="+p.baseImage)
@@ -30,6 +49,28 @@ func (p pusher) pushImage(program string) (string, error) {
 		return "", fmt.Errorf("cannot push %s: %w", program, err)
 	}
 	return strings.TrimSpace(string(reference)), nil
+}
+
+// pushFileSystemTools makes the CSI driver's base for each platform, and returns its reference by digest.
+func (p pusher) pushFileSystemTools() (string, error) {
+	var index registryv1.ImageIndex = empty.Index
+	for text := range strings.SplitSeq(p.csiPlatforms, ",") {
+		platform, err := registryv1.ParsePlatform(text)
+		if err != nil {
+			return "", err
+		}
+		image, err := fstools.Image(context.Background(), *platform)
+		if err != nil {
+			return "", err
+		}
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: registryv1.Descriptor{Platform: platform}})
+	}
+	tag, err := name.NewTag(p.registry + "/" + naming.CSIDriverProgram + "-base:" + p.version)
+	if err != nil {
+		return "", err
+	}
+	digest, err := index.Digest()
+	return tag.String() + "@" + digest.String(), cmp.Or(err, remote.WriteIndex(tag, index, remote.WithAuthFromKeychain(authn.DefaultKeychain)))
 }
 
 // pushChart returns the chart's reference by digest.

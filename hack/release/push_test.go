@@ -43,7 +43,7 @@ func TestMakePush(t *testing.T) {
 
 	upstream := pushUpstreamImages(t, host)
 	output, err := exec.CommandContext(t.Context(), "make", "-C", "../..", "push", "MIRROR=true",
-		"REGISTRY="+host+"/gardener", "BASE_IMAGE="+host+"/base",
+		"REGISTRY="+host+"/gardener", "BASE_IMAGE="+host+"/base", "CSI_BASE_IMAGE="+host+"/base", "CSI_PLATFORMS=linux/"+goruntime.GOARCH,
 		"PLATFORMS=linux/"+goruntime.GOARCH, "DIST="+dist).CombinedOutput()
 	require.NoError(t, err, string(output))
 	written, err := os.ReadFile(filepath.Join(dist, "extension.yaml"))
@@ -70,7 +70,7 @@ func TestMakePush(t *testing.T) {
 		}
 	}
 	require.Empty(t, upstream, "not mirrored")
-	programs, err := filepath.Glob("../../cmd/*-*-*-kubevirt") // all but the command line
+	programs, err := filepath.Glob("../../cmd/*-*-kubevirt") // all but the command line
 	require.NoError(t, err)
 	embedded, err := charts.FS.ReadDir(".")
 	require.NoError(t, err)

@@ -31,6 +31,7 @@ type extensionValues struct {
 		Extension       string `json:"extension"`
 		Driver          string `json:"driver"`
 		CloudController string `json:"cloudController"`
+		CSIDriver       string `json:"csiDriver"`
 	} `json:"images"`
 	ImageVectorOverwrite string `json:"imageVectorOverwrite,omitempty"`
 }
@@ -64,6 +65,7 @@ func writeRegistrations(dir, imageVectorOverwrite string, image, chart publisher
 	values.Images.Extension = publish(image, "gardener-extension-provider-kubevirt")
 	values.Images.Driver = publish(image, driverProgram)
 	values.Images.CloudController = publish(image, cloudControllerProgram)
+	values.Images.CSIDriver = publish(image, naming.CSIDriverProgram)
 	deployment := &operatorv1alpha1.Deployment{
 		ExtensionDeployment: &operatorv1alpha1.ExtensionDeploymentSpec{
 			DeploymentSpec: helm(charts.Extension), Values: asJSON(values),

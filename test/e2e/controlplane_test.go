@@ -52,7 +52,7 @@ func TestControlPlaneWithTheRoleAlone(t *testing.T) {
 		}
 	})
 	require.Len(t, list[storagev1.StorageClassList](t, s.plane().Shoot).Items, 2)
-	require.Equal(t, "mirror.example.com/kubevirt-csi-driver:pinned",
+	require.Equal(t, "mirror.example.com/csi-driver-kubevirt:pinned",
 		get[appsv1.DaemonSet](t, s.plane().Shoot, metav1.NamespaceSystem,
 			"csi-driver-node").Spec.Template.Spec.Containers[0].Image)
 

@@ -30,7 +30,6 @@ func TestScalingOnThePodNetwork(t *testing.T) {
 	s.reconcile(c)
 	node := s.awaitNodes(1)[0]
 	require.Equal(t, "kubevirt://"+node.Name, s.machines()[0].Spec.ProviderID)
-	require.Equal(t, s.name, node.Annotations["cluster.x-k8s.io/cluster-namespace"])
 	require.Equal(t, "north-a",
 		get[corev1.Node](t, land.Provider, "", s.instances()[0].Status.NodeName).Labels[corev1.LabelTopologyZone])
 

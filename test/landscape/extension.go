@@ -34,7 +34,7 @@ config:
   healthCheckConfig: {syncPeriod: 15s}
 imageVectorOverwrite: |
   images:
-  - {name: csi-driver, repository: mirror.example.com/kubevirt-csi-driver, tag: pinned}
+  - {name: csi-driver-kubevirt, repository: mirror.example.com/csi-driver-kubevirt, tag: pinned}
 gardener:
   version: v1.155.2
   clusterTypes: {seed: true}

@@ -30,11 +30,14 @@ labels:
 {{- if not (has "machine-controller-manager-provider-kubevirt" $named) }}
 {{- $images = append $images (dict "name" "machine-controller-manager-provider-kubevirt" "ref" .Values.images.driver) }}
 {{- end }}
-{{- if not (has "cloud-controller-manager-kubevirt" $named) }}
-{{- if and (hasSuffix ":unpublished" .Values.images.cloudController) (not (hasSuffix ":unpublished" .Values.images.extension)) }}
-{{- fail "set images.cloudController beside images.extension, or no shoot could pull it" }}
+{{- range $value, $name := dict "cloudController" "cloud-controller-manager-kubevirt" "csiDriver" "csi-driver-kubevirt" }}
+{{- if not (has $name $named) }}
+{{- $image := get $.Values.images $value }}
+{{- if and (hasSuffix ":unpublished" $image) (not (hasSuffix ":unpublished" $.Values.images.extension)) }}
+{{- fail (printf "set images.%s beside images.extension, or no shoot could pull it" $value) }}
 {{- end }}
-{{- $images = append $images (dict "name" "cloud-controller-manager-kubevirt" "ref" .Values.images.cloudController) }}
+{{- $images = append $images (dict "name" $name "ref" $image) }}
+{{- end }}
 {{- end }}
 {{- dict "images" $images | toYaml }}
 {{- end }}

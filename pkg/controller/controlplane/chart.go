@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/chartrenderer"
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
 	"github.com/gardener/gardener/pkg/utils/chart"
@@ -55,27 +54,19 @@ func (c objectChart) Render(
 	_ chartrenderer.Interface, _ string, vector imagevectorutils.ImageVector,
 	seedVersion, shootVersion string, values chartValues,
 ) (string, []byte, error) {
-	find := func(names []string, architecture string) (map[string]string, error) {
-		images, err := imagevectorutils.FindImages(vector, names, imagevectorutils.RuntimeVersion(seedVersion),
-			imagevectorutils.TargetVersion(shootVersion), imagevectorutils.Architecture(architecture))
-		if err != nil {
-			return nil, err
-		}
-		references := map[string]string{}
-		for name, image := range images {
-			references[name] = image.String()
-		}
-		return references, nil
-	}
 	input, ok := values[inputKey].(desiredcontrolplane.ControlPlane)
 	if !ok {
 		return "", nil, fmt.Errorf("the chart %s has got no input", c.name)
 	}
-	var err error
-	if input.Images, err = find(desiredcontrolplane.AllImages(), v1beta1constants.ArchitectureAMD64); err != nil {
+	images, err := imagevectorutils.FindImages(vector, desiredcontrolplane.AllImages(),
+		imagevectorutils.RuntimeVersion(seedVersion), imagevectorutils.TargetVersion(shootVersion))
+	if err != nil {
 		return "", nil, err
 	}
-	input.ARMImages, _ = find(desiredcontrolplane.NodeImages(), v1beta1constants.ArchitectureARM64) // they are optional
+	input.Images = map[string]string{}
+	for name, image := range images {
+		input.Images[name] = image.String()
+	}
 	objects, err := c.build(input)
 	if err != nil {
 		return "", nil, err

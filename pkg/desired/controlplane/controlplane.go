@@ -15,10 +15,10 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-// The names of our images in the image vector. Each but the first is also the name of its container.
+// The names of our images in the image vector. Each of upstream's is also the name of its container.
 const (
 	imageCloudController    = naming.CloudControllerProgram
-	imageCSIDriver          = "csi-driver"
+	imageCSIDriver          = naming.CSIDriverProgram
 	imageProvisioner        = "csi-provisioner"
 	imageAttacher           = "csi-attacher"
 	imageResizer            = "csi-resizer"
@@ -30,12 +30,7 @@ const (
 
 // AllImages returns the names of the images that a ControlPlane needs.
 func AllImages() []string {
-	return slices.Concat([]string{imageCloudController}, csiControllerImages(), NodeImages())
-}
-
-// NodeImages returns the names of the images that run on the shoot's nodes.
-func NodeImages() []string {
-	return []string{imageCSIDriver, imageRegistrar, imageLivenessProbe}
+	return append([]string{imageCloudController, imageCSIDriver, imageRegistrar, imageLivenessProbe}, csiControllerImages()...)
 }
 
 func csiControllerImages() []string {
@@ -63,8 +58,6 @@ type ControlPlane struct {
 	Credentials credentials.Credentials
 	// Images maps each of AllImages to a reference.
 	Images map[string]string
-	// ARMImages maps each of NodeImages to a reference for arm64. It is nil if one of them has none.
-	ARMImages map[string]string
 
 	SeedNamespace string
 	// GenericKubeconfig names the Secret with which pods in the seed reach the shoot.
@@ -89,8 +82,7 @@ func (c ControlPlane) SeedObjects() ([]client.Object, error) {
 	if !c.hasCSIDriver() {
 		return objects, nil
 	}
-	csiController, err := c.csiController(checksum)
-	return slices.Concat(objects, csiController, c.snapshotController()), err
+	return slices.Concat(objects, c.csiController(checksum), c.snapshotController()), nil
 }
 
 // ShootObjects returns the permissions of the programs in the seed, and what runs in the shoot itself.

@@ -43,7 +43,7 @@ func (c ControlPlane) providerSecret() (*corev1.Secret, error) {
 		config.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
 	}
 	if c.hasCSIDriver() {
-		config.HasCSIDriver, config.BoundClasses = true, c.Profile.BoundClasses()
+		config.HasCSIDriver, config.BoundClasses, config.StorageClasses = true, c.Profile.BoundClasses(), c.providerClasses()
 	}
 	if profile := c.Profile.Config; profile != nil && profile.LoadBalancers != nil {
 		config.LoadBalancers = *profile.LoadBalancers

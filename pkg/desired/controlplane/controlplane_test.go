@@ -69,20 +69,6 @@ func TestOnlyMCMDeletesNodes(t *testing.T) {
 	}
 }
 
-func TestTheNodePluginRunsWhereItHasImages(t *testing.T) {
-	plane := controlPlaneOf(t, fixture.Case{})
-	placed := func() (found []string) {
-		for _, daemonSet := range only[*appsv1.DaemonSet](t, plane.ShootObjects) {
-			pod := daemonSet.Spec.Template.Spec
-			found = append(found, pod.NodeSelector[corev1.LabelArchStable]+" "+pod.Containers[0].Image)
-		}
-		return found
-	}
-	require.Equal(t, []string{"amd64 images.example.com/csi-driver"}, placed())
-	plane.ARMImages = map[string]string{"csi-driver": "own"}
-	require.Equal(t, []string{"amd64 images.example.com/csi-driver", "arm64 own"}, placed())
-}
-
 func TestVolumeTypes(t *testing.T) {
 	plane := controlPlaneOf(t, fixture.Case{
 		ProfileSpec: "volumeTypes: [{name: standard, class: ceph}, {name: zonal, class: san}, {name: scratch, class: nvme}]",
@@ -90,7 +76,6 @@ func TestVolumeTypes(t *testing.T) {
 			{name: scratch, scope: Host, persistentVolumes: false}], loadBalancers: {allowedAnnotations: []}`,
 	})
 	fixture.Golden(t, "volume-types", only[client.Object](t, plane.StorageClasses),
-		only[*appsv1.Deployment](t, plane.SeedObjects)[1].Spec.Template.Spec.Containers[0].Env,
 		string(only[*corev1.Secret](t, plane.SeedObjects)[0].Data["cloud-config.yaml"]))
 }
 

@@ -26,8 +26,6 @@ type workload struct {
 	name       string
 	containers []corev1.Container
 	volumes    []corev1.Volume
-	// nodeSelector is set for a workload that cannot run on all of the seed's nodes.
-	nodeSelector map[string]string
 	// providerChecksum is set for a workload that talks to the provider cluster.
 	providerChecksum map[string]string
 }
@@ -76,9 +74,8 @@ func (c ControlPlane) seedWorkload(w workload) []client.Object {
 						RunAsNonRoot: new(true), RunAsUser: new(int64(nonRootUser)), RunAsGroup: new(int64(nonRootUser)),
 						SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 					},
-					NodeSelector: w.nodeSelector,
-					Containers:   w.containers,
-					Volumes:      w.volumes,
+					Containers: w.containers,
+					Volumes:    w.volumes,
 				},
 			},
 		},

@@ -1,95 +1,58 @@
 package controlplane
 
 import (
-	"maps"
+	"path"
 	"slices"
 
-	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
+)
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+// The names of the CSI controller's Deployment, and of our container in it and in the node plugin.
+const (
+	CSIControllerName = "csi-driver-controller"
+	CSIContainerName  = "csi-driver"
 )
 
 const (
-	csiSocket     = "/csi/csi.sock"
+	csiSocket     = "/run/csi/csi.sock"
 	csiHealthPort = 9808
-	csiNodeName   = "csi-driver-node"
-	kubeletDir    = "/var/lib/kubelet"
-	// csiProbeFailures is generous, as the driver reports itself unhealthy whenever an API server is down.
-	csiProbeFailures = 30
 )
 
-var socketMount = corev1.VolumeMount{Name: "socket", MountPath: "/csi"}
+var socketMount = corev1.VolumeMount{Name: "socket", MountPath: path.Dir(csiSocket)}
 
-// classEnforcement is the CSI driver's list of the provider's classes that a shoot may use.
-type (
-	classEnforcement struct {
-		AllowAll               bool              `json:"allowAll"`
-		AllowDefault           bool              `json:"allowDefault"`
-		AllowList              []string          `json:"allowList"`
-		StorageSnapshotMapping []snapshotMapping `json:"storageSnapshotMapping"`
-	}
-	snapshotMapping struct {
-		StorageClasses        []string `json:"storageClasses"`
-		VolumeSnapshotClasses []string `json:"volumeSnapshotClasses"`
-	}
-)
-
-// classEnforcement has one mapping for each class, as the driver reads only the first that names it.
-func (c ControlPlane) classEnforcement() (enforcement classEnforcement) {
-	snapshotClasses := map[string]sets.Set[string]{}
+// providerClasses returns the storage classes that the shoot may use, each with its snapshot classes.
+func (c ControlPlane) providerClasses() map[string][]string {
+	classes := map[string][]string{}
 	for _, volumeType := range c.VolumeTypes {
-		// The empty name admits snapshots of the provider's default class. allowDefault would too, but would also
-		// open the provider's default storage class.
-		snapshotClasses[volumeType.Class] = sets.New("", c.snapshotClassOf(volumeType)).Union(snapshotClasses[volumeType.Class])
+		classes[volumeType.Class] = sets.List(sets.New(classes[volumeType.Class]...).Insert(c.snapshotClassOf(volumeType)).Delete(""))
 	}
-	enforcement.AllowList = slices.Sorted(maps.Keys(snapshotClasses))
-	for _, class := range enforcement.AllowList {
-		enforcement.StorageSnapshotMapping = append(enforcement.StorageSnapshotMapping,
-			snapshotMapping{StorageClasses: []string{class}, VolumeSnapshotClasses: sets.List(snapshotClasses[class])})
-	}
-	return enforcement
+	return classes
 }
 
-func (c ControlPlane) csiController(providerChecksum map[string]string) ([]client.Object, error) {
-	enforcement, err := yaml.Marshal(c.classEnforcement())
+func (c ControlPlane) csiDriver(mounts []corev1.VolumeMount, args ...string) corev1.Container {
+	driver := c.container(imageCSIDriver, append([]corev1.VolumeMount{socketMount}, mounts...), append(args, "--socket="+csiSocket)...)
+	driver.Name, driver.LivenessProbe = CSIContainerName, livenessProbe(csiHealthPort, corev1.URISchemeHTTP, 10)
+	return driver
+}
 
-	// The driver itself only lists snapshot classes in the shoot, which the snapshotter's token may.
-	driver := c.container(imageCSIDriver, []corev1.VolumeMount{socketMount, providerMount, shootAccessMount(imageSnapshotter)},
-		"--endpoint=unix://"+csiSocket,
-		"--infra-cluster-kubeconfig="+providerKubeconfigPath,
-		"--infra-cluster-namespace="+c.Credentials.Namespace,
-		// The driver refuses volumes that lack any of these, so the set must never grow.
-		"--infra-cluster-labels="+labels.Set(naming.OwnerLabels(c.Owner)).String(),
-		"--tenant-cluster-kubeconfig="+gardenerutils.PathGenericKubeconfig,
-		"--run-controller-service=true", "--run-node-service=false", "--v=2",
-	)
-	driver.Env = []corev1.EnvVar{{Name: "INFRA_STORAGE_CLASS_ENFORCEMENT", Value: string(enforcement)}}
-	driver.LivenessProbe = livenessProbe(csiHealthPort, corev1.URISchemeHTTP, csiProbeFailures)
-
+func (c ControlPlane) csiController(providerChecksum map[string]string) []client.Object {
 	sidecar := func(image string, args ...string) corev1.Container {
-		// The driver waits up to two minutes for a volume.
+		// The driver waits up to two minutes for a volume. At the default rate, a rollout's volumes would queue for minutes.
 		return c.container(image, []corev1.VolumeMount{socketMount, shootAccessMount(image)},
-			slices.Concat(leaderInShoot(), []string{"--csi-address=" + csiSocket, "--timeout=3m"}, args)...)
-	}
-	var nodeSelector map[string]string
-	if c.ARMImages[imageCSIDriver] != c.Images[imageCSIDriver] {
-		nodeSelector = map[string]string{corev1.LabelArchStable: v1beta1constants.ArchitectureAMD64}
+			slices.Concat(leaderInShoot(), []string{"--csi-address=" + csiSocket, "--timeout=3m", "--kube-api-qps=100", "--kube-api-burst=200"}, args)...)
 	}
 	return c.seedWorkload(workload{
-		name:         "csi-driver-controller",
-		nodeSelector: nodeSelector,
+		name: CSIControllerName,
 		containers: []corev1.Container{
-			driver,
-			sidecar(imageProvisioner, "--default-fstype=ext4", "--retry-interval-max=1m"),
+			c.csiDriver([]corev1.VolumeMount{providerMount}, "controller", "--cloud-config="+providerMountPath+"/"+cloudConfigKey),
+			// The driver is told the zone of a claim's node, and nothing for a claim that waits for none.
+			sidecar(imageProvisioner, "--default-fstype=ext4", "--retry-interval-max=1m", "--strict-topology", "--immediate-topology=false"),
 			sidecar(imageAttacher, "--retry-interval-max=1m"),
-			sidecar(imageResizer, "--handle-volume-inuse-error=false"),
+			sidecar(imageResizer, "--handle-volume-inuse-error=false", "--retry-interval-max=1m"),
 			sidecar(imageSnapshotter),
 			c.container(imageLivenessProbe, []corev1.VolumeMount{socketMount}, "--csi-address="+csiSocket),
 		},
@@ -97,7 +60,7 @@ func (c ControlPlane) csiController(providerChecksum map[string]string) ([]clien
 			{Name: socketMount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}},
 		},
 		providerChecksum: providerChecksum,
-	}), err
+	})
 }
 
 func leaderInShoot() []string {

@@ -12,14 +12,16 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
+const (
+	csiNodeName = "csi-driver-node"
+	kubeletDir  = "/var/lib/kubelet"
+)
+
 // csiNode returns the node plugin. It has no credentials for the provider cluster. Gardener keeps a node tainted until
-// the plugin runs there, so it is scheduled only to architectures that have its images.
+// the plugin runs there.
 func (c ControlPlane) csiNode() []client.Object {
-	objects := []client.Object{c.csiNodeDaemonSet(csiNodeName, v1beta1constants.ArchitectureAMD64)}
-	if c.Images = c.ARMImages; c.Images != nil {
-		objects = append(objects, c.csiNodeDaemonSet(csiNodeName+"-arm64", v1beta1constants.ArchitectureARM64))
-	}
-	return append(objects,
+	return []client.Object{
+		c.csiNodeDaemonSet(),
 		// gardener-resource-manager mounts a short-lived token instead.
 		&corev1.ServiceAccount{
 			ObjectMeta:                   metav1.ObjectMeta{Name: csiNodeName, Namespace: metav1.NamespaceSystem},
@@ -29,23 +31,19 @@ func (c ControlPlane) csiNode() []client.Object {
 			AttachRequired: new(true), PodInfoOnMount: new(true),
 			FSGroupPolicy: new(storagev1.ReadWriteOnceWithFSTypeFSGroupPolicy),
 		}},
-	)
+	}
 }
 
-func (c ControlPlane) csiNodeDaemonSet(name, architecture string) *appsv1.DaemonSet {
-	const pluginDir = kubeletDir + "/plugins/" + naming.CSIDriverName
-	driver := c.container(imageCSIDriver, []corev1.VolumeMount{
-		socketMount,
+func (c ControlPlane) csiNodeDaemonSet() *appsv1.DaemonSet {
+	const name, pluginDir = csiNodeName, kubeletDir + "/plugins/" + naming.CSIDriverName
+	driver := c.csiDriver([]corev1.VolumeMount{
 		{Name: "kubelet", MountPath: kubeletDir, MountPropagation: new(corev1.MountPropagationBidirectional)},
 		{Name: "dev", MountPath: "/dev", MountPropagation: new(corev1.MountPropagationHostToContainer)},
-		{Name: "udev", MountPath: "/run/udev", ReadOnly: true}, // where it finds a disk by its serial
-	}, "--endpoint=unix://"+csiSocket, "--node-name=$(NODE_NAME)",
-		"--run-controller-service=false", "--run-node-service=true", "--v=2")
+	}, "node", "--provider-namespace="+c.Credentials.Namespace, "--node-name=$(NODE_NAME)")
 	driver.Env = []corev1.EnvVar{
 		{Name: "NODE_NAME", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "spec.nodeName"}}},
 	}
-	driver.SecurityContext = &corev1.SecurityContext{Privileged: new(true)}
-	driver.LivenessProbe = livenessProbe(csiHealthPort, corev1.URISchemeHTTP, csiProbeFailures)
+	driver.SecurityContext = &corev1.SecurityContext{Privileged: new(true), RunAsUser: new(int64(0)), RunAsGroup: new(int64(0))}
 
 	hostPath := func(name, path string, kind corev1.HostPathType) corev1.Volume {
 		return corev1.Volume{
@@ -67,7 +65,6 @@ func (c ControlPlane) csiNodeDaemonSet(name, architecture string) *appsv1.Daemon
 			},
 			Spec: corev1.PodSpec{
 				ServiceAccountName: csiNodeName,
-				NodeSelector:       map[string]string{corev1.LabelArchStable: architecture},
 				PriorityClassName:  "system-node-critical",
 				// It must come up before the node counts as usable, so it depends on neither the pod network nor its DNS.
 				HostNetwork: true,
@@ -88,7 +85,6 @@ func (c ControlPlane) csiNodeDaemonSet(name, architecture string) *appsv1.Daemon
 					hostPath("registration", kubeletDir+"/plugins_registry", corev1.HostPathDirectory),
 					hostPath("kubelet", kubeletDir, corev1.HostPathDirectory),
 					hostPath("dev", "/dev", corev1.HostPathDirectory),
-					hostPath("udev", "/run/udev", corev1.HostPathDirectory),
 				},
 			},
 		},

@@ -79,7 +79,7 @@ func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 			DeletionPolicy: snapshotv1.VolumeSnapshotContentDelete,
 		}
 		if providerClass != "" {
-			class.Parameters = map[string]string{"infraSnapshotClassName": providerClass}
+			class.Parameters = map[string]string{naming.CSISnapshotClassParameter: providerClass}
 		}
 		return class
 	}
@@ -103,7 +103,7 @@ func (c ControlPlane) StorageClasses() ([]client.Object, error) {
 				"storageclass.kubernetes.io/is-default-class", volumeType.Name == defaultType),
 			Provisioner: naming.CSIDriverName,
 			Parameters: map[string]string{
-				naming.CSIClassParameter: volumeType.Class, "bus": string(kubevirtv1.DiskBusSCSI),
+				naming.CSIClassParameter: volumeType.Class, naming.CSIBusAttribute: string(kubevirtv1.DiskBusSCSI),
 			},
 			ReclaimPolicy:        optional.UnlessZero(settings.ReclaimPolicy),
 			AllowVolumeExpansion: new(ptr.Deref(settings.AllowVolumeExpansion, true)),

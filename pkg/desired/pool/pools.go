@@ -23,9 +23,6 @@ import (
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
-// annotationProviderNamespace is where the CSI node plugin looks for its VM's namespace; it does not start without.
-const annotationProviderNamespace = "cluster.x-k8s.io/cluster-namespace"
-
 // Zone is the part of a pool that lies in one zone: one MachineDeployment with its MachineClass.
 type Zone struct {
 	Pool         *shootpkg.Pool
@@ -105,7 +102,7 @@ func machineDeployment(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zoneIndex int
 			corev1.LabelTopologyRegion: shoot.Region, corev1.LabelTopologyZone: pool.Zones[zoneIndex],
 			corev1.LabelInstanceTypeStable: pool.Type.Name,
 		}),
-		Annotations: labels.Merge(pool.Annotations, labels.Set{annotationProviderNamespace: shoot.Namespace}),
+		Annotations: pool.Annotations,
 		Taints:      pool.Taints,
 
 		MachineConfiguration: genericactuator.ReadMachineConfiguration(pool.WorkerPool),

@@ -22,7 +22,7 @@ type CloudControllerManagerConfig struct {
 
 // StorageConfig configures persistent volumes.
 type StorageConfig struct {
-	// Enabled deploys KubeVirt's CSI driver, and a StorageClass for each usable volume type. If it is false, the
+	// Enabled deploys the CSI driver, and a StorageClass for each usable volume type. If it is false, the
 	// driver stays while the shoot has volumes. Default: true.
 	Enabled *bool `json:"enabled,omitempty"`
 	// DefaultVolumeType is the volume type whose StorageClass is the default. Default: the profile's first usable one.

@@ -8,6 +8,9 @@
   owner:
     shootUID: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
     technicalID: shoot--dev--test
+  storageClasses:
+    ceph-block: []
+    nvme: []
 ---
 |
   apiVersion: v1

@@ -21,19 +21,18 @@
       spec:
         containers:
         - args:
-          - --endpoint=unix:///csi/csi.sock
+          - node
+          - --provider-namespace=tenant
           - --node-name=$(NODE_NAME)
-          - --run-controller-service=false
-          - --run-node-service=true
-          - --v=2
+          - --socket=/run/csi/csi.sock
           env:
           - name: NODE_NAME
             valueFrom:
               fieldRef:
                 fieldPath: spec.nodeName
-          image: images.example.com/csi-driver
+          image: images.example.com/csi-driver-kubevirt
           livenessProbe:
-            failureThreshold: 30
+            failureThreshold: 10
             httpGet:
               path: /healthz
               port: 9808
@@ -48,8 +47,10 @@
               memory: 40Mi
           securityContext:
             privileged: true
+            runAsGroup: 0
+            runAsUser: 0
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
           - mountPath: /var/lib/kubelet
             mountPropagation: Bidirectional
@@ -57,11 +58,8 @@
           - mountPath: /dev
             mountPropagation: HostToContainer
             name: dev
-          - mountPath: /run/udev
-            name: udev
-            readOnly: true
         - args:
-          - --csi-address=/csi/csi.sock
+          - --csi-address=/run/csi/csi.sock
           - --kubelet-registration-path=/var/lib/kubelet/plugins/csi.kubevirt.io/csi.sock
           image: images.example.com/csi-node-driver-registrar
           name: csi-node-driver-registrar
@@ -76,12 +74,12 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
           - mountPath: /registration
             name: registration
         - args:
-          - --csi-address=/csi/csi.sock
+          - --csi-address=/run/csi/csi.sock
           image: images.example.com/csi-liveness-probe
           name: csi-liveness-probe
           resources:
@@ -95,12 +93,10 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
         dnsPolicy: Default
         hostNetwork: true
-        nodeSelector:
-          kubernetes.io/arch: amd64
         priorityClassName: system-node-critical
         securityContext:
           seccompProfile:
@@ -125,10 +121,6 @@
             path: /dev
             type: Directory
           name: dev
-        - hostPath:
-            path: /run/udev
-            type: Directory
-          name: udev
     updateStrategy: {}
   status:
     currentNumberScheduled: 0

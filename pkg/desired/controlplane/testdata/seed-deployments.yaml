@@ -17,7 +17,7 @@
     template:
       metadata:
         annotations:
-          checksum/secret-cloud-provider-config: 68ab6abc1280befdcfa738d271c577356b97c6a393b449d64659d93f0a087882
+          checksum/secret-cloud-provider-config: a5e4b325f08483bb5e0de29478880ee0b7a032482a411afd65e3f7a52a026269
         labels:
           app: kubernetes
           gardener.cloud/role: controlplane
@@ -124,7 +124,7 @@
     template:
       metadata:
         annotations:
-          checksum/secret-cloud-provider-config: 68ab6abc1280befdcfa738d271c577356b97c6a393b449d64659d93f0a087882
+          checksum/secret-cloud-provider-config: a5e4b325f08483bb5e0de29478880ee0b7a032482a411afd65e3f7a52a026269
         labels:
           app: kubernetes
           gardener.cloud/role: controlplane
@@ -139,34 +139,12 @@
         automountServiceAccountToken: false
         containers:
         - args:
-          - --endpoint=unix:///csi/csi.sock
-          - --infra-cluster-kubeconfig=/etc/kubevirt/kubeconfig
-          - --infra-cluster-namespace=tenant
-          - --infra-cluster-labels=kubevirt.provider.extensions.gardener.cloud/cluster=shoot--dev--test,kubevirt.provider.extensions.gardener.cloud/shoot-uid=5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
-          - --tenant-cluster-kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
-          - --run-controller-service=true
-          - --run-node-service=false
-          - --v=2
-          env:
-          - name: INFRA_STORAGE_CLASS_ENFORCEMENT
-            value: |
-              allowAll: false
-              allowDefault: false
-              allowList:
-              - ceph-block
-              - nvme
-              storageSnapshotMapping:
-              - storageClasses:
-                - ceph-block
-                volumeSnapshotClasses:
-                - ""
-              - storageClasses:
-                - nvme
-                volumeSnapshotClasses:
-                - ""
-          image: images.example.com/csi-driver
+          - controller
+          - --cloud-config=/etc/kubevirt/cloud-config.yaml
+          - --socket=/run/csi/csi.sock
+          image: images.example.com/csi-driver-kubevirt
           livenessProbe:
-            failureThreshold: 30
+            failureThreshold: 10
             httpGet:
               path: /healthz
               port: 9808
@@ -186,22 +164,23 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
           - mountPath: /etc/kubevirt
             name: cloud-provider-config
-            readOnly: true
-          - mountPath: /var/run/secrets/gardener.cloud/shoot/generic-kubeconfig
-            name: kubeconfig-csi-snapshotter
             readOnly: true
         - args:
           - --kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
           - --leader-election
           - --leader-election-namespace=kube-system
-          - --csi-address=/csi/csi.sock
+          - --csi-address=/run/csi/csi.sock
           - --timeout=3m
+          - --kube-api-qps=100
+          - --kube-api-burst=200
           - --default-fstype=ext4
           - --retry-interval-max=1m
+          - --strict-topology
+          - --immediate-topology=false
           image: images.example.com/csi-provisioner
           name: csi-provisioner
           resources:
@@ -215,7 +194,7 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
           - mountPath: /var/run/secrets/gardener.cloud/shoot/generic-kubeconfig
             name: kubeconfig-csi-provisioner
@@ -224,8 +203,10 @@
           - --kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
           - --leader-election
           - --leader-election-namespace=kube-system
-          - --csi-address=/csi/csi.sock
+          - --csi-address=/run/csi/csi.sock
           - --timeout=3m
+          - --kube-api-qps=100
+          - --kube-api-burst=200
           - --retry-interval-max=1m
           image: images.example.com/csi-attacher
           name: csi-attacher
@@ -240,7 +221,7 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
           - mountPath: /var/run/secrets/gardener.cloud/shoot/generic-kubeconfig
             name: kubeconfig-csi-attacher
@@ -249,9 +230,12 @@
           - --kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
           - --leader-election
           - --leader-election-namespace=kube-system
-          - --csi-address=/csi/csi.sock
+          - --csi-address=/run/csi/csi.sock
           - --timeout=3m
+          - --kube-api-qps=100
+          - --kube-api-burst=200
           - --handle-volume-inuse-error=false
+          - --retry-interval-max=1m
           image: images.example.com/csi-resizer
           name: csi-resizer
           resources:
@@ -265,7 +249,7 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
           - mountPath: /var/run/secrets/gardener.cloud/shoot/generic-kubeconfig
             name: kubeconfig-csi-resizer
@@ -274,8 +258,10 @@
           - --kubeconfig=/var/run/secrets/gardener.cloud/shoot/generic-kubeconfig/kubeconfig
           - --leader-election
           - --leader-election-namespace=kube-system
-          - --csi-address=/csi/csi.sock
+          - --csi-address=/run/csi/csi.sock
           - --timeout=3m
+          - --kube-api-qps=100
+          - --kube-api-burst=200
           image: images.example.com/csi-snapshotter
           name: csi-snapshotter
           resources:
@@ -289,13 +275,13 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
           - mountPath: /var/run/secrets/gardener.cloud/shoot/generic-kubeconfig
             name: kubeconfig-csi-snapshotter
             readOnly: true
         - args:
-          - --csi-address=/csi/csi.sock
+          - --csi-address=/run/csi/csi.sock
           image: images.example.com/csi-liveness-probe
           name: csi-liveness-probe
           resources:
@@ -309,10 +295,8 @@
               - ALL
             readOnlyRootFilesystem: true
           volumeMounts:
-          - mountPath: /csi
+          - mountPath: /run/csi
             name: socket
-        nodeSelector:
-          kubernetes.io/arch: amd64
         priorityClassName: gardener-system-300
         securityContext:
           runAsGroup: 65532

@@ -36,24 +36,6 @@
       snapshot.storage.kubernetes.io/is-default-class: "true"
     name: default
 ---
-- name: INFRA_STORAGE_CLASS_ENFORCEMENT
-  value: |
-    allowAll: false
-    allowDefault: false
-    allowList:
-    - ceph
-    - san
-    storageSnapshotMapping:
-    - storageClasses:
-      - ceph
-      volumeSnapshotClasses:
-      - ""
-    - storageClasses:
-      - san
-      volumeSnapshotClasses:
-      - ""
-      - san-snapshots
----
 |
   boundClasses:
     nvme: Host
@@ -69,3 +51,7 @@
   owner:
     shootUID: 5f0c1f3e-8a4b-4c53-9d57-0b6f1c2d7e90
     technicalID: shoot--dev--test
+  storageClasses:
+    ceph: []
+    san:
+    - san-snapshots
