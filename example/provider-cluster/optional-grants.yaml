@@ -1,7 +1,7 @@
 # Grants beyond role.yaml. Each is optional: keep the ones that you want.
 #   sed 's/NAMESPACE/tenant/g' optional-grants.yaml | kubectl apply -f -
 ---
-# Expanding persistent volumes. The CSI driver needs both parts; with only the first, a volume grows unseen.
+# Expanding persistent volumes.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {name: gardener-volume-expansion, namespace: NAMESPACE}
@@ -13,18 +13,6 @@ kind: RoleBinding
 metadata: {name: gardener-volume-expansion, namespace: NAMESPACE}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gardener-volume-expansion}
 subjects: [{kind: ServiceAccount, name: gardener}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata: {name: gardener.NAMESPACE.volume-expansion}
-rules:
-- {apiGroups: [""], resources: [persistentvolumes], verbs: [get]}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata: {name: gardener.NAMESPACE.volume-expansion}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gardener.NAMESPACE.volume-expansion}
-subjects: [{kind: ServiceAccount, name: gardener, namespace: NAMESPACE}]
 ---
 # Looking at hosts, for a team that runs `gardener-kubevirt check` by itself. The operator's own kubeconfig needs no grant.
 # It shows the pods and VMs of all namespaces, so give it only to whom you trust with that.

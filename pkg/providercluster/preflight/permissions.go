@@ -21,7 +21,6 @@ import (
 type permission struct {
 	Group, Resource string
 	Verbs           []string
-	ClusterWide     bool
 }
 
 func namespaced(group, resource, verbs string) permission {
@@ -76,8 +75,7 @@ func (s *checker) checkPermissions(ctx context.Context) {
 			"in namespace %s, the credentials may not %s", s.api.Namespace(), missing)
 	}
 	if shootpkg.HasStorage(s.Resolved.ControlPlane) {
-		volumes := permission{Resource: "persistentvolumes", Verbs: []string{"get"}, ClusterWide: true}
-		if missing := s.missing(ctx, namespaced("", "persistentvolumeclaims", "patch"), volumes); missing != "" {
+		if missing := s.missing(ctx, namespaced("", "persistentvolumeclaims", "patch")); missing != "" {
 			s.report(Warning, "permissions", credentialsPath, applyOptionalGrant,
 				"persistent volumes cannot be expanded, as the credentials may not %s", missing)
 		}
@@ -119,11 +117,8 @@ func (s *checker) missing(ctx context.Context, permissions ...permission) string
 func (s *checker) missingIn(ctx context.Context, namespace string, permissions ...permission) string {
 	var missing []string
 	for _, needed := range permissions {
-		action := authorizationv1.ResourceAttributes{Group: needed.Group}
+		action := authorizationv1.ResourceAttributes{Namespace: namespace, Group: needed.Group}
 		action.Resource, action.Subresource, _ = strings.Cut(needed.Resource, "/")
-		if !needed.ClusterWide {
-			action.Namespace = namespace
-		}
 		denied := slices.DeleteFunc(slices.Clone(needed.Verbs), func(verb string) (allowed bool) {
 			if action.Verb = verb; s.err == nil {
 				allowed, s.err = s.team.May(ctx, action)
