@@ -34,6 +34,11 @@ func (d *Driver) create(ctx context.Context, request *mcmdriver.CreateMachineReq
 			"MachineClass %s lacks its VM template or user data; correct what the Shoot's conditions name, and reconcile it",
 			request.MachineClass.Name)
 	}
+	if spec.HasHostVolumes {
+		if err := d.preferHostsOfVolumes(ctx, scope, request.Machine, &spec.VM.Template.Spec); err != nil {
+			return err
+		}
+	}
 	machine := desiredmachine.Machine{Class: spec, Namespace: scope.Namespace(), Name: request.Machine.Name}
 	return scope.CreateMachine(providercluster.WithReason(ctx, "Machine "+machine.Name+" is new"), machine, spec.Networks, userData)
 }

@@ -40,3 +40,11 @@ func (p Profile) BoundClasses() map[string]v1alpha1.VolumeScope {
 	}
 	return scopes
 }
+
+// OffersHostVolumes reports whether a persistent volume can lie in storage that only one host reaches.
+func (p Profile) OffersHostVolumes() bool {
+	scopes := p.BoundClasses()
+	return slices.ContainsFunc(p.PersistentVolumeTypes(), func(volumeType gardencorev1beta1.VolumeType) bool {
+		return scopes[volumeType.Class] == v1alpha1.VolumeScopeHost
+	})
+}

@@ -69,6 +69,7 @@ func ProviderSpec(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *v1al
 		Networks:                shoot.Networks,
 		PodNetworkBindingPlugin: shoot.PodNetwork.BindingPlugin,
 		ClaimNamespaces:         shoot.ClaimNamespaces,
+		HasHostVolumes:          shoot.Profile.OffersHostVolumes(),
 		IPFamilies:              shoot.IPFamilies,
 		UserDataFormat:          pool.Image.UserDataFormat,
 		VM:                      VMTemplate(shoot, pool, zone),

@@ -86,6 +86,11 @@ func (f *Fleet) ZoneOf(object metav1.Object) *Zone {
 	return f.Zones[object.GetLabels()[labelDeployment]]
 }
 
+// Supersedes reports whether a new Machine comes in a rollout that takes the other away.
+func Supersedes(machine, other *machinev1alpha1.Machine) bool {
+	return machine.Labels[labelDeployment] == other.Labels[labelDeployment] && machine.Spec.Class.Name != other.Spec.Class.Name
+}
+
 // ZonesOf returns the zones of a pool.
 func (f *Fleet) ZonesOf(pool string) []*Zone {
 	return slices.DeleteFunc(slices.Collect(maps.Values(f.Zones)), func(zone *Zone) bool { return zone.Pool() != pool })

@@ -35,6 +35,8 @@ type MachineProviderSpec struct {
 	ClaimNamespaces []string `json:"claimNamespaces,omitempty"`
 	// IPFamilies are the shoot's, and decide what the node network asks of DHCP. Default: IPv4.
 	IPFamilies []corev1.IPFamily `json:"ipFamilies,omitempty"`
+	// HasHostVolumes says that the shoot can have persistent volumes that only one host reaches. New VMs then prefer their hosts.
+	HasHostVolumes bool `json:"hasHostVolumes,omitempty"`
 	// UserDataFormat is what the image reads. Default: CloudInit.
 	UserDataFormat UserDataFormat `json:"userDataFormat,omitempty"`
 	// VM is what the class's VMs have in common. The driver adds names, interfaces and user data.
