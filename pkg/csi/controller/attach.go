@@ -100,22 +100,23 @@ func (s *Server) plug(ctx context.Context, vm string, disk kubevirtv1.Disk) erro
 	if !ptr.Deref(disk.Shareable, false) {
 		s.requests.Set(disk.Name, vm, requestMemory)
 	}
-	err := s.changeVM(vm, func() error { return s.provider.Plug(ctx, vm, disk) })
+	err := s.changeVM(ctx, vm, disk.Name, true, func() error { return s.provider.Plug(ctx, vm, disk) })
 	if err != nil && errorclass.Of(err) != errorclass.Transient {
 		s.forgetRequest(disk.Name, vm)
 	}
 	return translate(err)
 }
 
-// changeVM passes over a conflict, by which KubeVirt says that the VM is as asked already, or has another request about
-// the disk. The wait that follows tells which.
-func (s *Server) changeVM(vm string, change func() error) error {
-	s.vms.LockKey(vm)
-	defer func() { _ = s.vms.UnlockKey(vm) }() // it never fails
+// changeVM plugs a disk in or out. By a conflict, KubeVirt says that the VM is as asked already, or has the opposite request.
+func (s *Server) changeVM(ctx context.Context, name, disk string, plugs bool, change func() error) error {
+	s.vms.LockKey(name)
+	defer func() { _ = s.vms.UnlockKey(name) }() // it never fails
 	// KubeVirt answers so when its own controller has changed the VM meanwhile.
 	err := retry.OnError(retry.DefaultBackoff, apierrors.IsInternalError, change)
-	if apierrors.IsConflict(err) {
-		return nil
+	if vm := (&kubevirtv1.VirtualMachine{}); apierrors.IsConflict(err) {
+		if _, unread := s.provider.Get(ctx, name, vm); unread == nil && vmWants(vm, disk) == plugs {
+			return nil
+		}
 	}
 	return err
 }
@@ -149,5 +150,5 @@ func (s *Server) takeBack(ctx context.Context, vm, disk string) error {
 	if err != nil || isReady(&live.instance, disk) || !vmHas(&live.vm, disk) || live.isUnvouched() {
 		return err
 	}
-	return translate(s.changeVM(vm, func() error { return s.provider.Unplug(ctx, vm, disk) }))
+	return translate(s.takeOut(ctx, vm, disk))
 }

@@ -47,7 +47,7 @@ func (s *Server) ControllerUnpublishVolume(ctx context.Context, request *csi.Con
 func (s *Server) unplug(ctx context.Context, vm, disk string, state *machine) error {
 	// On a silent host, the disk stays in the VM, where it keeps other VMs from getting it.
 	if vmHas(&state.vm, disk) && !state.isUnvouched() {
-		if err := s.changeVM(vm, func() error { return s.provider.Unplug(ctx, vm, disk) }); client.IgnoreNotFound(err) != nil {
+		if err := s.takeOut(ctx, vm, disk); client.IgnoreNotFound(err) != nil {
 			return translate(err)
 		}
 	}
@@ -67,6 +67,10 @@ func (s *Server) unplug(ctx context.Context, vm, disk string, state *machine) er
 		}
 		return s.stillPlugged(cached, disk)
 	})
+}
+
+func (s *Server) takeOut(ctx context.Context, vm, disk string) error {
+	return s.changeVM(ctx, vm, disk, false, func() error { return s.provider.Unplug(ctx, vm, disk) })
 }
 
 // waitsWith reports whether an instance that has no guest yet lists the disk. KubeVirt unplugs nothing from such a one.

@@ -70,6 +70,13 @@ func vmHas(vm *kubevirtv1.VirtualMachine, disk string) bool {
 		})
 }
 
+// vmWants reports whether the VM has the disk once its requests are carried out.
+func vmWants(vm *kubevirtv1.VirtualMachine, disk string) bool {
+	return vmHas(vm, disk) && !slices.ContainsFunc(vm.Status.VolumeRequests, func(request kubevirtv1.VirtualMachineVolumeRequest) bool {
+		return request.RemoveVolumeOptions != nil && request.RemoveVolumeOptions.Name == disk
+	})
+}
+
 // instanceHas is true until KubeVirt has unplugged the disk.
 func instanceHas(instance *kubevirtv1.VirtualMachineInstance, disk string) bool {
 	return lists(&instance.Spec, disk) || statusIn(instance, disk).HotplugVolume != nil

@@ -65,16 +65,29 @@ func TestADiskInAVMIsNeitherDeletedNorPluggedInElsewhere(t *testing.T) {
 	require.NoError(t, cmp.Or(r.attach("pvc-a", "second"), r.detach("pvc-a", "second"), r.delete("pvc-a"), r.delete("pvc-a")))
 }
 
+func (r *rig) spoilHotplug(fault faults.Fault) {
+	r.proxy.Set(func(request *http.Request) faults.Fault {
+		if request.Method == http.MethodPut {
+			return fault
+		}
+		return faults.None
+	})
+}
+
+func TestARefusedRequestIsNotWaitedFor(t *testing.T) {
+	r := newRig(t)
+	r.addVMs("vm")
+	require.NoError(t, cmp.Or(r.create(volumeRequest("pvc-a", shared)), r.create(volumeRequest("pvc-b", shared)), r.attach("pvc-a", "vm")))
+	r.spoilHotplug(faults.Conflict)
+	r.requireCode(r.detach("pvc-a", "vm"), codes.Unavailable, "injected fault")
+	r.requireCode(r.attach("pvc-b", "vm"), codes.Unavailable, "injected fault")
+}
+
 func TestAnAttachWhoseAnswerIsLostStillCounts(t *testing.T) {
 	r := newRig(t)
 	r.addVMs("first", "second")
 	require.NoError(t, r.create(volumeRequest("pvc-a", shared)))
-	r.proxy.Set(func(request *http.Request) faults.Fault {
-		if request.Method == http.MethodPut {
-			return faults.LostAnswer
-		}
-		return faults.None
-	})
+	r.spoilHotplug(faults.LostAnswer)
 	r.requireCode(r.attach("pvc-a", "first"), codes.Unavailable, "")
 	r.requireCode(r.attach("pvc-a", "second"), codes.FailedPrecondition, "still plugged into")
 }
