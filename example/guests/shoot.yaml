@@ -14,7 +14,7 @@ spec:
     controlPlaneConfig:
       apiVersion: kubevirt.provider.extensions.gardener.cloud/v1alpha1
       kind: ControlPlaneConfig
-      storage: {enabled: false} # the landscape has no image of the CSI driver
+      storage: {enabled: false} # it saves minutes; with the stand-in for gardenlet, volumes work too
     workersSettings:
       sshAccess: {enabled: false} # the images have no server for it
     workers:

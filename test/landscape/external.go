@@ -74,7 +74,7 @@ func (e *External) removeAll(progress io.Writer) {
 	for _, value := range e.scopes.Range {
 		scope := value.(*providercluster.Scope)
 		fmt.Fprintf(progress, "Removing what %s has in the provider cluster\n", scope.Owner.TechnicalID)
-		// No CSI driver runs here, so a volume is one that a test has made.
+		// These shoots end with the landscape, so no volume of theirs is kept.
 		volumes, err := scope.Volumes(ctx, providercluster.Disks, providercluster.Snapshots)
 		if err := errors.Join(err, scope.RemoveAll(ctx), scope.RemoveVolumes(ctx, volumes)); err != nil {
 			fmt.Fprintf(os.Stderr, "%v; `gardener-kubevirt orphans --delete %s` and `volumes delete` remove what is left\n", err, scope.Owner.ShootUID)

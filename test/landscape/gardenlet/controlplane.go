@@ -45,6 +45,8 @@ type ControlPlane struct {
 	DriverAddress string
 	// CloudController runs our cloud controller manager.
 	CloudController *CloudController
+	// CSI is nil unless the CSI controller runs.
+	CSI *CSIController
 
 	// mutex is held for the length of an operation.
 	mutex sync.Mutex
@@ -130,6 +132,7 @@ func (o *operation) startCluster() error {
 // hibernate stops all but etcd. The cloud controller follows its Deployment.
 func (p *ControlPlane) hibernate() {
 	p.StopMachineController()
+	p.stopCSI()
 	p.stopResourceManager()
 	if !p.isAsleep {
 		p.isAsleep = true
@@ -219,6 +222,7 @@ func (p *ControlPlane) StopMachineController() {
 func (o *operation) leaveSeed(ctx context.Context) error {
 	o.plane.StopMachineController()
 	o.plane.stopCloudController()
+	o.plane.stopCSI()
 	o.plane.stopResourceManager()
 	// The seed has no namespace controller.
 	seed := o.plane.Seed

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	resourcemanagerv1alpha1 "github.com/gardener/gardener/pkg/apis/config/resourcemanager/v1alpha1"
 	secretsutils "github.com/gardener/gardener/pkg/utils/secrets"
@@ -13,8 +14,6 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
-	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/guests"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
@@ -25,8 +24,8 @@ type kubeletAccess struct {
 	ca *secretsutils.Certificate
 	// url is the API server's, for guests.
 	url string
-	// authorizerPort is where gardener-resource-manager decides what gardener-node-agent may do.
-	authorizerPort int
+	// webhookPort is where gardener-resource-manager changes pods, and decides what gardener-node-agent may do.
+	webhookPort int
 
 	certDir   string
 	processes []*local.Process
@@ -34,17 +33,15 @@ type kubeletAccess struct {
 
 // checkRealGuests refuses a shoot whose nodes would never become usable.
 func (o *operation) checkRealGuests() error {
-	config := local.ProviderConfig[v1alpha1.ControlPlaneConfig](o.shoot.Spec.Provider.ControlPlaneConfig)
-	if o.shoot.Spec.Kubernetes.Version != local.KubernetesVersion || shootpkg.HasStorage(config) {
-		return fmt.Errorf("with real guests, a shoot needs Kubernetes %s and storage.enabled: false in its controlPlaneConfig, "+
-			"as there is no other kubelet and no CSI image to pull; see example/guests", local.KubernetesVersion)
+	if o.shoot.Spec.Kubernetes.Version != local.KubernetesVersion {
+		return fmt.Errorf("with real guests, a shoot needs Kubernetes %s, as there is no other kubelet; see example/guests", local.KubernetesVersion)
 	}
 	return nil
 }
 
 // admitKubelets configures an API server that has yet to start as gardenlet would, for bootstrap tokens and node agents.
 func (o *operation) admitKubelets(apiServer *envtest.APIServer) (*kubeletAccess, error) {
-	access := &kubeletAccess{authorizerPort: o.Runner.FreePort(), certDir: apiServer.CertDir}
+	access := &kubeletAccess{webhookPort: o.Runner.FreePort(), certDir: apiServer.CertDir}
 	var err error
 	if access.ca, err = (&secretsutils.CertificateSecretConfig{
 		Name: "ca", CommonName: "shoot", CertType: secretsutils.CACert,
@@ -62,7 +59,7 @@ func (o *operation) admitKubelets(apiServer *envtest.APIServer) (*kubeletAccess,
 		CurrentContext: "authorizer",
 		Contexts:       map[string]*clientcmdapi.Context{"authorizer": {Cluster: "authorizer"}},
 		Clusters: map[string]*clientcmdapi.Cluster{"authorizer": {
-			Server:        "https://" + local.Loopback(access.authorizerPort) + "/webhooks/auth/nodeagent",
+			Server:        "https://" + local.Loopback(access.webhookPort) + "/webhooks/auth/nodeagent",
 			TLSServerName: "localhost", CertificateAuthority: filepath.Join(o.plane.Seed.certDir, "tls.crt"),
 		}},
 	})
@@ -87,6 +84,12 @@ func (a *kubeletAccess) file(name string) string {
 	return filepath.Join(a.certDir, name)
 }
 
+// VolumeControllers are those of kube-controller-manager that persistent volumes need.
+var VolumeControllers = []string{
+	"persistentvolume-binder-controller", "persistentvolume-attach-detach-controller",
+	"persistentvolume-protection-controller", "persistentvolumeclaim-protection-controller",
+}
+
 // serveKubelets opens the running API server to guests, and starts the controllers that their nodes and pods need.
 func (o *operation) serveKubelets() error {
 	access, shoot := o.plane.kubelets, o.plane.Shoot
@@ -108,7 +111,11 @@ func (o *operation) serveKubelets() error {
 	for program, args := range map[string][]string{
 		"kube-scheduler": nil,
 		"kube-controller-manager": {
-			"--controllers=certificatesigningrequest-approving-controller,certificatesigningrequest-signing-controller,node-lifecycle-controller",
+			"--controllers=" + strings.Join(append([]string{
+				"certificatesigningrequest-approving-controller", "certificatesigningrequest-signing-controller", "node-lifecycle-controller",
+				"daemonset-controller", "replicaset-controller", "pod-garbage-collector-controller", "root-ca-certificate-publisher-controller", "endpointslice-controller",
+			}, VolumeControllers...), ","),
+			"--root-ca-file=" + access.file("shoot-ca.crt"),
 			"--cluster-signing-cert-file=" + access.file("shoot-ca.crt"),
 			"--cluster-signing-key-file=" + access.file("shoot-ca.key"),
 		},
@@ -126,10 +133,12 @@ func (o *operation) serveKubelets() error {
 // configureResourceManager switches on what gardenlet does for a shoot with nodes.
 func (a *kubeletAccess) configureResourceManager(config *resourcemanagerv1alpha1.ResourceManagerConfiguration) {
 	namespace := &config.SourceClientConnection.Namespaces[0]
-	config.Server.Webhooks.Port = int32(a.authorizerPort)
+	config.Server.Webhooks.Port = int32(a.webhookPort)
 	config.Webhooks.NodeAgentAuthorizer = resourcemanagerv1alpha1.NodeAgentAuthorizerWebhookConfig{
 		Enabled: true, MachineNamespace: namespace,
 	}
+	config.Webhooks.ProjectedTokenMount.Enabled = true
+	config.Webhooks.KubernetesServiceHost = resourcemanagerv1alpha1.KubernetesServiceHostWebhookConfig{Enabled: true, Host: guests.APIServerName}
 	config.Controllers.CSRApprover = resourcemanagerv1alpha1.CSRApproverControllerConfig{
 		Enabled: true, MachineNamespace: namespace,
 	}

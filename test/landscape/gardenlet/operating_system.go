@@ -63,6 +63,14 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 		return nil, err
 	}
 
+	commands := o.Gateway.Directions()
+	if o.needsCSI() {
+		redirect, err := access.toAPIServerPort()
+		if err != nil {
+			return nil, err
+		}
+		commands += "\n" + redirect
+	}
 	userData, inShoot := map[string][]byte{}, nodeagentcomponent.GetCertificateSigningRequestClusterRoleBindings()
 	for _, pool := range workers {
 		configs := component.WorkerPoolNameToOperatingSystemConfigsMap()[pool.Name]
@@ -72,7 +80,7 @@ func (o *operation) deployOperatingSystem(ctx context.Context) (map[string][]byt
 			return nil, err
 		}
 		inShoot = append(inShoot, secret)
-		if userData[pool.Name], err = guests.ProvisioningScript(ctx, seed, configs.Init.Object, o.Gateway.Directions()); err != nil {
+		if userData[pool.Name], err = guests.ProvisioningScript(ctx, seed, configs.Init.Object, commands); err != nil {
 			return nil, err
 		}
 	}

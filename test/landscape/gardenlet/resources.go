@@ -125,7 +125,16 @@ func (s *Seed) ControlPlane(shoot *gardencorev1beta1.Shoot, infrastructureStatus
 
 func (o *operation) deployControlPlane(ctx context.Context) error {
 	o.startCloudController()
-	return o.deploy(ctx, o.plane.Seed.ControlPlane(o.shoot, o.infrastructureStatus), &extensionsv1alpha1.ControlPlane{})
+	startsCSI := o.needsCSI() && o.plane.CSI == nil && !o.staysAsleep()
+	if startsCSI {
+		if err := o.prepareNodePlugin(ctx); err != nil {
+			return err
+		}
+	}
+	if err := o.deploy(ctx, o.plane.Seed.ControlPlane(o.shoot, o.infrastructureStatus), &extensionsv1alpha1.ControlPlane{}); err != nil || !startsCSI {
+		return err
+	}
+	return o.plane.StartCSI(ctx, o.namespace())
 }
 
 // Worker returns the component that writes a shoot's Worker. It also stores the user data, which all pools share.
