@@ -89,7 +89,7 @@ func TestVolumesOutliveTheirShoot(t *testing.T) {
 	inThisTest := strings.NewReplacer("team-1", s.name, "garden-dev/second", "garden-dev/heir", "DISK", "pvc-orders", "VOLUME", "pvc-orders")
 	d.Run(inThisTest.Replace(strings.Join(blocks, "")))
 	s.awaitVolumes("pvc-orders default/orders 1Gi Retain yes", "pvc-spared default/spared 1Gi Delete yes", "pvc-scratch default/scratch 1Gi Delete no",
-		"pvc-unknown - 1Gi Unknown yes", "snapshot-scratch default/scratch 0 Delete no", "snapshot-orders default/orders 0 Retain yes")
+		"pvc-unknown - 1Gi Unknown yes", "snapshot-scratch default/scratch 1Gi Delete no", "snapshot-orders default/orders 1Gi Retain yes")
 	const flags = " -n keeper --garden-kubeconfig garden.kubeconfig"
 	requireRefusal := func(command, reason string) {
 		t.Helper()
