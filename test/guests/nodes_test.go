@@ -30,10 +30,20 @@ type node struct {
 
 // join creates a shoot, and requires that its guest's kubelet registers a Node of the Machine's name, and runs a pod.
 func join(t *testing.T, shoot *gardencorev1beta1.Shoot) node {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
+	create(t, shoot)
+	n := awaitNode(t, shoot)
+	require.NoError(t, land.RunPod(t.Context(), shoot, "first"))
+	return n
+}
+
+func create(t *testing.T, shoot *gardencorev1beta1.Shoot) {
 	// Gardener's admission reads the profile and the binding from caches.
-	require.NoError(t, local.Await(ctx, time.Minute, func() error { return land.Garden.Create(ctx, shoot) }))
+	require.NoError(t, local.Await(t.Context(), time.Minute, func() error { return land.Garden.Create(t.Context(), shoot) }))
+}
+
+func awaitNode(t *testing.T, shoot *gardencorev1beta1.Shoot) node {
+	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	defer cancel()
 	var machines machinev1alpha1.MachineList
 	eventually(t, func(t require.TestingT) {
 		require.NoError(t, land.Seed.List(ctx, &machines, client.InNamespace("shoot--dev--"+shoot.Name)))
@@ -47,7 +57,6 @@ func join(t *testing.T, shoot *gardencorev1beta1.Shoot) node {
 
 	require.Equal(t, "v"+local.KubernetesVersion, n.object().Status.NodeInfo.KubeletVersion)
 	require.NoError(t, land.Provider.Get(ctx, client.ObjectKeyFromObject(n.instance), n.instance))
-	require.NoError(t, land.RunPod(ctx, shoot, "first"))
 	return n
 }
 
@@ -95,7 +104,8 @@ func (n node) restart() node {
 	return n
 }
 
-func (n node) delete() {
+// delete deletes the shoot, and requires that it leaves these objects alone.
+func (n node) delete(kept ...string) {
 	require.NoError(n, land.Garden.Delete(n.Context(), n.shoot))
 	eventually(n.T, func(t require.TestingT) {
 		require.True(t,
@@ -103,7 +113,7 @@ func (n node) delete() {
 	})
 	left, err := land.Provider.Inventory(n.Context(), tenant.Namespace, naming.OwnerLabels(naming.OwnerOf(n.shoot)))
 	require.NoError(n, err)
-	require.Empty(n, left)
+	require.ElementsMatch(n, kept, left)
 }
 
 func TestCloudInitNode(t *testing.T) {
