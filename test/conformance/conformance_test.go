@@ -1,8 +1,6 @@
 package conformance
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -10,17 +8,12 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/utils/ptr"
-	kubevirtv1 "kubevirt.io/api/core/v1"
-	cdiv1beta1 "kubevirt.io/containerized-data-importer-api/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/kubevirtcluster"
@@ -32,7 +25,7 @@ func TestConformance(t *testing.T) {
 		return
 	}
 	runStep(t, "restart", restart)
-	runStep(t, "hot-plug", hotplug)
+	runStep(t, "volume", volume)
 	runStep(t, "load balancer", loadBalancer)
 	runStep(t, "drain", drain)
 	runStep(t, "migrate", migrate)
@@ -55,60 +48,6 @@ func restart(s step) {
 	after := s.awaitNode(func(t require.TestingT, n *node) { require.NotEqual(t, before.instance.UID, n.instance.UID) })
 	require.Equal(s, before.machine.UID, after.machine.UID, "the Machine was replaced")
 	require.Equal(s, before.UID, after.UID, "the Node was replaced")
-}
-
-// hotplug makes the requests that KubeVirt's CSI driver makes.
-func hotplug(s step) {
-	n, vm := s.awaitNode(), &kubevirtv1.VirtualMachine{}
-	require.NoError(s, land.External.Get(s.Context(), inProvider(n.Name), vm))
-	volume := &cdiv1beta1.DataVolume{ObjectMeta: ownedMeta("pvc-" + string(shoot.UID)), Spec: blankVolume(vm.Spec)}
-	require.NoError(s, land.External.Create(s.Context(), volume))
-	defer func() { assert.NoError(s, land.External.Delete(context.Background(), volume)) }()
-
-	err := changeVolumes(s.Context(), n.Name, "addvolume", kubevirtv1.AddVolumeOptions{
-		Name: volume.Name,
-		Disk: &kubevirtv1.Disk{
-			Serial: string(volume.UID), DiskDevice: kubevirtv1.DiskDevice{Disk: &kubevirtv1.DiskTarget{Bus: kubevirtv1.DiskBusSCSI}},
-		},
-		VolumeSource: &kubevirtv1.HotplugVolumeSource{DataVolume: &kubevirtv1.DataVolumeSource{Name: volume.Name}},
-	})
-	if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "feature gate") {
-		s.skip("%v", err)
-	}
-	require.NoError(s, err)
-	awaitPhase := func(phase kubevirtv1.VolumePhase) {
-		s.awaitNode(func(t require.TestingT, now *node) {
-			var status kubevirtv1.VolumeStatus
-			if index := slices.IndexFunc(now.instance.Status.VolumeStatus, func(candidate kubevirtv1.VolumeStatus) bool {
-				return candidate.Name == volume.Name
-			}); index >= 0 {
-				status = now.instance.Status.VolumeStatus[index]
-			}
-			require.Equal(t, phase, status.Phase, status.Message)
-			require.Equal(t, n.instance.UID, now.instance.UID, "the VM has restarted")
-		})
-	}
-	awaitPhase(kubevirtv1.VolumeReady)
-	require.NoError(s, changeVolumes(s.Context(), n.Name, "removevolume", kubevirtv1.RemoveVolumeOptions{Name: volume.Name}))
-	awaitPhase("")
-}
-
-// blankVolume is in the storage class of a VM's root disk.
-func blankVolume(vm kubevirtv1.VirtualMachineSpec) cdiv1beta1.DataVolumeSpec {
-	storage := vm.DataVolumeTemplates[0].Spec.Storage.DeepCopy()
-	storage.Resources.Requests[corev1.ResourceStorage] = resource.MustParse("1Gi")
-	return cdiv1beta1.DataVolumeSpec{Source: &cdiv1beta1.DataVolumeSource{Blank: &cdiv1beta1.DataVolumeBlankImage{}}, Storage: storage}
-}
-
-func changeVolumes(ctx context.Context, vm, subresource string, options any) error {
-	body, encodeErr := json.Marshal(options)
-	api, err := kubernetes.NewForConfig(land.External.Config)
-	if err := errors.Join(encodeErr, err); err != nil {
-		return err
-	}
-	return api.RESTClient().Put().AbsPath("apis", kubevirtv1.SubresourceGroupName, "v1").Namespace(land.External.Namespace).
-		Resource("virtualmachines").Name(vm).SubResource(subresource).SetHeader("Content-Type", "application/json").
-		Body(body).Do(ctx).Error()
 }
 
 // loadBalancer sends no traffic, as a simulated node serves none.

@@ -148,3 +148,10 @@ func (s step) addMachine(spec *v1alpha1.MachineProviderSpec, template *machinev1
 	require.NoError(s, land.Seed.CreateMissing(s.Context(), class, machine))
 	return machine
 }
+
+// blankVolume is in the storage class of a VM's root disk.
+func blankVolume(vm kubevirtv1.VirtualMachineSpec) cdiv1beta1.DataVolumeSpec {
+	storage := vm.DataVolumeTemplates[0].Spec.Storage.DeepCopy()
+	storage.Resources.Requests[corev1.ResourceStorage] = resource.MustParse("1Gi")
+	return cdiv1beta1.DataVolumeSpec{Source: &cdiv1beta1.DataVolumeSource{Blank: &cdiv1beta1.DataVolumeBlankImage{}}, Storage: storage}
+}
