@@ -3,10 +3,7 @@ package bench
 import (
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -109,11 +106,5 @@ func BenchmarkCloudController(b *testing.B) {
 	}
 	b.ReportMetric(slices.Max(toNode), "slowest-to-node-s")
 	b.ReportMetric(slices.Max(toEndpoints), "slowest-to-endpoints-s")
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", plane.CloudController.PID()))
-	require.NoError(b, err)
-	for field, unit := range map[string]string{"VmRSS": "MiB", "RssAnon": "MiB-anonymous"} {
-		kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]), 64)
-		require.NoError(b, err)
-		b.ReportMetric(kibibytes/1024, unit)
-	}
+	reportMemory(b, plane.CloudController.PID())
 }

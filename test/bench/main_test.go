@@ -4,6 +4,10 @@ package bench
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
 	"testing"
 	"time"
 
@@ -67,4 +71,14 @@ func requests(b *testing.B, land *landscape.Landscape, tenant kubevirtcluster.Te
 	all, err := land.Provider.Requests(tenant)
 	require.NoError(b, err)
 	return all
+}
+
+func reportMemory(b *testing.B, pid int) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	require.NoError(b, err)
+	for field, unit := range map[string]string{"VmRSS": "MiB", "RssAnon": "MiB-anonymous"} {
+		kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(field + `:\s+(\d+)`).FindSubmatch(status)[1]), 64)
+		require.NoError(b, err)
+		b.ReportMetric(kibibytes/1024, unit)
+	}
 }
