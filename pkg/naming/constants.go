@@ -14,8 +14,9 @@ const (
 	CSIClassParameter = "infraStorageClassName"
 	// CSISnapshotClassParameter is its counterpart in a VolumeSnapshotClass.
 	CSISnapshotClassParameter = "infraSnapshotClassName"
-	// CSIBusAttribute, also a StorageClass's parameter, and CSISerialAttribute say how a PersistentVolume's disk is plugged in.
-	CSIBusAttribute    = "bus"
+	// CSIBusAttribute names the bus of a PersistentVolume's disk. It is also a StorageClass's parameter.
+	CSIBusAttribute = "bus"
+	// CSISerialAttribute holds the serial by which a node finds that disk.
 	CSISerialAttribute = "serial"
 	// CSIBlankAttribute marks a PersistentVolume whose disk was made empty, and for a file system.
 	CSIBlankAttribute = "blank"

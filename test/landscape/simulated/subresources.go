@@ -70,7 +70,7 @@ func changeVolumes[Options any](s *Simulator, change func(*kubevirtv1.VirtualMac
 					return err
 				}
 				if refusal = change(&vm.Spec.Template.Spec, options); refusal != nil {
-					return nil
+					return refusal
 				}
 				return s.client.Update(ctx, vm)
 			})
