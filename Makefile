@@ -52,7 +52,7 @@ test-all: ## Run every test, as root: the slow scenarios, real guests and the re
 	$(MAKE) test-gardener GUESTS=real
 
 test-guests: ## Boot real guests in QEMU, and have them join shoots; SHORT=true leaves out three boots
-	go test -vet=off -count 1 -parallel 2 -timeout 50m -short=$(or $(SHORT),false) -v ./test/guests -args -boot
+	go test -vet=off -count 1 -parallel 2 -timeout 150m -short=$(or $(SHORT),false) -v ./test/guests -args -boot
 
 test-gardener: ## Test under the real gardenlet and gardener-operator, as root; SHORT=true only creates, edits and deletes a shoot
 	go test -vet=off -count 1 -parallel 3 -timeout 80m -short=$(or $(SHORT),false) -v ./test/gardener -args -start -guests=$(if $(filter real,$(GUESTS)),true,false)

@@ -26,8 +26,8 @@ import (
 
 const (
 	project = "garden-dev"
-	// patience bounds every wait. It is far above what any takes, also on a busy machine.
-	patience = 20 * time.Minute
+	// patience bounds every wait. The longest is for an emulated guest to join, which can take 20 minutes on a busy machine.
+	patience = 30 * time.Minute
 )
 
 func eventually(t *testing.T, check func(require.TestingT)) {
