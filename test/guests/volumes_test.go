@@ -21,7 +21,8 @@ import (
 const busybox = guests.BusyboxImage + ":" + guests.ImageTag
 
 func shootWithStorage(t *testing.T, name string) *gardencorev1beta1.Shoot {
-	shoot := shootOf(t, name, fixture.Case{})
+	// Beside another guest, emulation can need more than the default 20 minutes to start the node plugin.
+	shoot := shootOf(t, name, fixture.Case{Pool: "machineControllerManager: {machineCreationTimeout: 40m}"})
 	shoot.Spec.Provider.ControlPlaneConfig = nil
 	return shoot
 }
