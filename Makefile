@@ -41,8 +41,8 @@ test-unit: ## Run the tests that need no API server
 # Tests with API servers mostly wait, so more of them run at once than there are cores. Each shoot costs time even at rest,
 # so twelve at once overload two cores. GOGC is for the API servers; the landscape's other servers inherit no environment.
 # `make check` runs go vet.
-test: test-unit ## Run those, the integration tests and the quick end-to-end scenarios; SLOW=true adds the others
-	go test -vet=off -p 4 -parallel 12 -timeout 20m ./test/conformance ./test/integration/... ./hack/...
+test: test-unit ## Run those, the integration tests and the quick end-to-end scenarios; SLOW=true adds the others, and conformance
+	go test -vet=off -p 4 -parallel 12 -timeout 20m $(if $(SKIP_SLOW),,./test/conformance) ./test/integration/... ./hack/...
 	GOGC=200 go test -vet=off -parallel 7 -timeout 50m $(SKIP_SLOW) ./test/e2e
 
 test-all: ## Run every test, as root: the slow scenarios, real guests and the real Gardener too
