@@ -37,15 +37,20 @@ func BenchmarkCSIController(b *testing.B) {
 		return err
 	}
 	requestsOf := func(work func()) float64 {
-		count := func() int {
+		sent := func() []kubevirtcluster.Request {
 			time.Sleep(time.Second) // the log follows the answer
-			return len(slices.DeleteFunc(requests(b, land, tenant), func(r kubevirtcluster.Request) bool {
+			return slices.DeleteFunc(requests(b, land, tenant), func(r kubevirtcluster.Request) bool {
 				return !strings.HasPrefix(r.Program, naming.CSIDriverProgram)
-			}))
+			})
 		}
-		before := count()
+		before := len(sent())
 		work()
-		return float64(count() - before)
+		during, kinds := sent()[before:], map[string]int{}
+		for _, request := range during {
+			kinds[request.Verb+" "+request.Resource]++
+		}
+		b.Log(kinds)
+		return float64(len(during))
 	}
 	timed(b, 0, volumes, func(i int) error {
 		_, err := plane.CSI.CreateVolume(ctx, &csi.CreateVolumeRequest{
