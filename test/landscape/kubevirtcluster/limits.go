@@ -80,8 +80,16 @@ const marker = `
   matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps], resourceNames: [marker]}]},
   validations: [{expression: "false", message: "change %d"}]}}`
 
-// AwaitPolicies returns once the API server enforces the policies as they are stored. It loads them once a second, and in order.
+// AwaitPolicies returns once the API server enforces the policies as they are stored. It learns of changes in order, but loads the
+// policies one by one, so a load may have the new marker beside an old policy. The load after that one has them all.
 func (c *Cluster) AwaitPolicies(ctx context.Context) error {
+	if err := c.awaitNewMarker(ctx); err != nil {
+		return err
+	}
+	return c.awaitNewMarker(ctx)
+}
+
+func (c *Cluster) awaitNewMarker(ctx context.Context) error {
 	policy, binding := &unstructured.Unstructured{}, &admissionregistrationv1.ValidatingAdmissionPolicyBinding{
 		ObjectMeta: metav1.ObjectMeta{Name: "marker"},
 		Spec: admissionregistrationv1.ValidatingAdmissionPolicyBindingSpec{
