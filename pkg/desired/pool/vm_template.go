@@ -114,6 +114,8 @@ func setSize(domain *kubevirtv1.DomainSpec, pool *shootpkg.Pool) {
 	domain.Resources.Requests, domain.Resources.Limits = pool.Type.Requests(), pool.Type.Limits()
 	domain.CPU = cmp.Or(domain.CPU, &kubevirtv1.CPU{})
 	domain.CPU.Sockets, domain.CPU.Cores, domain.CPU.Threads = pool.Topology()
+	// KubeVirt would define four times as many, for hot-plugging. No VM of ours is ever resized.
+	domain.CPU.MaxSockets = cmp.Or(domain.CPU.MaxSockets, domain.CPU.Sockets)
 	domain.Memory = cmp.Or(domain.Memory, &kubevirtv1.Memory{})
 	domain.Memory.Guest = new(pool.GuestMemory())
 }

@@ -72,6 +72,7 @@ spec:
       domain:
         cpu:
           cores: 4
+          maxSockets: 1
           sockets: 1
           threads: 1
         devices:

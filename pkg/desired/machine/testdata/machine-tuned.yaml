@@ -90,6 +90,7 @@ spec:
           features:
           - name: pcid
             policy: require
+          maxSockets: 2
           model: host-passthrough
           sockets: 2
           threads: 2
