@@ -13,13 +13,14 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/optional"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 // normalConfig returns a copy in which configs that mean the same are equal: units, order and written-out defaults
 // are gone. Both the VM and the pool's hash are made from it, so what does not roll a pool does not change its VMs.
-// The exception is restoreExplicitFalse: it depends on the CloudProfile, whose edits must not reach the hash.
+// The exception is restoreExplicitDefaults: it depends on the CloudProfile, whose edits must not reach the hash.
 //
 // What this returns for an existing config must never change, or an upgrade replaces nodes.
 func normalConfig(pool *shootpkg.Pool, networks []v1alpha1.NetworkStatus) *v1alpha1.WorkerConfig {
@@ -35,6 +36,7 @@ func normalConfig(pool *shootpkg.Pool, networks []v1alpha1.NetworkStatus) *v1alp
 		config.DNSPolicy = ""
 	}
 	config.DNSConfig = unlessEmpty(config.DNSConfig)
+	config.IOThreads = unlessEmpty(config.IOThreads)
 	config.CPU = unlessEmpty(normalCPU(config.CPU))
 	config.Memory = unlessEmpty(normalMemory(config.Memory))
 	config.Devices = unlessEmpty(normalDevices(config.Devices))
@@ -80,6 +82,7 @@ func normalDevices(devices *v1alpha1.Devices) *v1alpha1.Devices {
 	}
 	devices.NetworkInterfaceMultiqueue = unlessFalse(multiQueue(devices))
 	devices.NetworkInterfaceMultiQueue = nil
+	devices.AutoattachMemBalloon, devices.AutoattachGraphicsDevice = unlessTrue(devices.AutoattachMemBalloon), unlessTrue(devices.AutoattachGraphicsDevice)
 	if tpm := devices.TPM; tpm != nil && ptr.Deref(tpm.Enabled, true) {
 		devices.TPM = &kubevirtv1.TPMDevice{Persistent: unlessFalse(tpm.Persistent)}
 	}
@@ -87,6 +90,9 @@ func normalDevices(devices *v1alpha1.Devices) *v1alpha1.Devices {
 	var tuned []kubevirtv1.Disk
 	for _, disk := range devices.Disks {
 		disk = shootpkg.DefaultDisk(disk)
+		if disk.Name == naming.RootDisk {
+			disk.BootOrder = nil // it gets the only one that validation allows
+		}
 		disk.DedicatedIOThread, disk.Shareable, disk.BlockSize = unlessFalse(disk.DedicatedIOThread),
 			unlessFalse(disk.Shareable), unlessEmpty(disk.BlockSize)
 		if !equality.Semantic.DeepEqual(disk, shootpkg.DefaultDisk(kubevirtv1.Disk{Name: disk.Name})) {
@@ -105,6 +111,13 @@ func multiQueue(devices *v1alpha1.Devices) *bool {
 
 func unlessFalse(value *bool) *bool {
 	return optional.UnlessZero(ptr.Deref(value, false))
+}
+
+func unlessTrue(value *bool) *bool {
+	if ptr.Deref(value, true) {
+		return nil
+	}
+	return value
 }
 
 // unlessEmpty is for objects that say nothing when empty; unlike rng: {}, which adds a device.

@@ -40,6 +40,9 @@ func TestWhatKeepsMachines(t *testing.T) {
 					"disk: {bus: virtio}, dedicatedIOThread: false}]}",
 			},
 		},
+		"written-out devices": {
+			{}, {Worker: "ioThreads: {}, devices: {autoattachMemBalloon: true, autoattachGraphicsDevice: true, disks: [{name: root-disk, bootOrder: 1}]}"},
+		},
 		"topology parts of 1": {{Worker: "cpu: {cores: 2}"}, {Worker: "cpu: {threads: 1, cores: 2, sockets: 1}"}},
 		"memory units": {
 			{Worker: "memory: {guest: 4Gi, hugepages: {pageSize: 2Mi}}"},

@@ -31,7 +31,11 @@ func VMTemplate(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *kubevi
 			Memory:          config.Memory,
 			LaunchSecurity:  config.LaunchSecurity,
 			IOThreadsPolicy: optional.UnlessZero(config.IOThreadsPolicy),
+			IOThreads:       config.IOThreads,
 			Devices: kubevirtv1.Devices{
+				AutoattachMemBalloon:       devices.AutoattachMemBalloon,
+				AutoattachGraphicsDevice:   devices.AutoattachGraphicsDevice,
+				LogSerialConsole:           devices.LogSerialConsole,
 				Rng:                        devices.Rng,
 				TPM:                        devices.TPM,
 				BlockMultiQueue:            optional.UnlessZero(devices.BlockMultiQueue),
@@ -75,7 +79,7 @@ func VMTemplate(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *kubevi
 		})
 	}
 	if vm.Preference != nil && pool.Config.Devices != nil {
-		restoreExplicitFalse(&instance.Domain.Devices, pool.Config.Devices)
+		restoreExplicitDefaults(&instance.Domain.Devices, pool.Config.Devices)
 	}
 	settings := ptr.Deref(pool.Type.Extension.VM, v1alpha1.VMSettings{})
 	instance.PriorityClassName, instance.TerminationGracePeriodSeconds = settings.PriorityClassName,
@@ -101,9 +105,10 @@ func VMTemplate(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *kubevi
 	return vm
 }
 
-// restoreExplicitFalse puts back each false that normalConfig has dropped, as a preference fills in whatever is unset.
-func restoreExplicitFalse(devices *kubevirtv1.Devices, given *v1alpha1.Devices) {
+// restoreExplicitDefaults puts back each default that normalConfig has dropped, as a preference fills in whatever is unset.
+func restoreExplicitDefaults(devices *kubevirtv1.Devices, given *v1alpha1.Devices) {
 	devices.NetworkInterfaceMultiQueue = multiQueue(given)
+	devices.AutoattachMemBalloon, devices.AutoattachGraphicsDevice = given.AutoattachMemBalloon, given.AutoattachGraphicsDevice
 	for i := range devices.Disks {
 		devices.Disks[i].DedicatedIOThread = shootpkg.DiskDevice(devices.Disks[i].Name, given.Disks).DedicatedIOThread
 	}

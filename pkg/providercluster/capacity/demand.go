@@ -29,16 +29,29 @@ var (
 // Demand estimates what the launcher pod of an instance requests. KubeVirt's overhead differs a little between
 // versions and devices; this follows the main terms of v1.9.
 func Demand(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
-	return quota.Add(computeRequests(instance), consoleRequests)
+	return withConsole(instance, computeRequests(instance), consoleRequests)
+}
+
+func withConsole(instance *kubevirtv1.VirtualMachineInstanceSpec, compute, console corev1.ResourceList) corev1.ResourceList {
+	if !ptr.Deref(instance.Domain.Devices.LogSerialConsole, true) {
+		return compute
+	}
+	return quota.Add(compute, console)
+}
+
+// busyThreads returns the guest's CPUs and its pool of IO threads, which KubeVirt counts alike.
+func busyThreads(instance *kubevirtv1.VirtualMachineInstanceSpec) int64 {
+	cpus, _ := GuestSize(instance)
+	return cpus + int64(ptr.Deref(ptr.Deref(instance.Domain.IOThreads, kubevirtv1.DiskIOThreads{}).SupplementalPoolThreadCount, 0))
 }
 
 // Limits estimates the launcher pod's limits under a quota on them, where KubeVirt sets those that a VM leaves out.
 func Limits(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList {
 	limits, given := computeRequests(instance), instance.Domain.Resources
 	requested := limits.Memory().Value()
-	cpus, guest := GuestSize(instance)
+	_, guest := GuestSize(instance)
 	if !ptr.Deref(instance.Domain.CPU, kubevirtv1.CPU{}).DedicatedCPUPlacement {
-		limits[corev1.ResourceCPU] = *resource.NewMilliQuantity(cmp.Or(given.Limits.Cpu().MilliValue(), cpus*1000),
+		limits[corev1.ResourceCPU] = *resource.NewMilliQuantity(cmp.Or(given.Limits.Cpu().MilliValue(), busyThreads(instance)*1000),
 			resource.DecimalSI)
 		limits[corev1.ResourceMemory] = size(2 * requested)
 	}
@@ -46,7 +59,7 @@ func Limits(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.ResourceList
 		overhead := max(requested-cmp.Or(given.Requests.Memory().Value(), guest.Value()), 0)
 		limits[corev1.ResourceMemory] = size(limit + overhead)
 	}
-	return quota.Add(limits, consoleLimits)
+	return withConsole(instance, limits, consoleLimits)
 }
 
 // GuestSize returns the CPUs and the memory that a guest sees.
@@ -64,9 +77,9 @@ func computeRequests(instance *kubevirtv1.VirtualMachineInstanceSpec) corev1.Res
 	cpus, guest := GuestSize(instance)
 
 	// Without a request, KubeVirt by default reserves a tenth of each virtual CPU.
-	milliCPUs := cmp.Or(domain.Resources.Requests.Cpu().MilliValue(), cpus*100)
+	milliCPUs := cmp.Or(domain.Resources.Requests.Cpu().MilliValue(), busyThreads(instance)*100)
 	if cpu.DedicatedCPUPlacement {
-		milliCPUs = cpus * 1000
+		milliCPUs = busyThreads(instance) * 1000
 	}
 	if cpu.IsolateEmulatorThread {
 		milliCPUs += 1000

@@ -49,8 +49,24 @@ func (f *findings) devices(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path *fie
 	}
 }
 
+func (f *findings) ioThreads(pool *shootpkg.Pool, path *field.Path) {
+	policy, at := pool.Config.IOThreadsPolicy, path.Child("ioThreads", "supplementalPoolThreadCount")
+	oneOf(f, path.Child("ioThreadsPolicy"), policy,
+		kubevirtv1.IOThreadsPolicyShared, kubevirtv1.IOThreadsPolicyAuto, kubevirtv1.IOThreadsPolicySupplementalPool)
+	count := ptr.Deref(pool.Config.IOThreads, kubevirtv1.DiskIOThreads{}).SupplementalPoolThreadCount
+	if count == nil {
+		f.requiredIf(policy == kubevirtv1.IOThreadsPolicySupplementalPool, at, "the policy supplementalPool needs it")
+		return
+	}
+	// KubeVirt would reserve CPUs for the threads, and start none.
+	f.forbiddenIf(policy != kubevirtv1.IOThreadsPolicySupplementalPool, at, "needs ioThreadsPolicy: supplementalPool")
+	f.invalidIf(*count < 1 || int64(*count) > pool.GuestCPUs(), at, int64(*count),
+		fmt.Sprintf("must be between 1 and the guest's %d CPUs", pool.GuestCPUs()))
+}
+
 func (f *findings) disk(disk kubevirtv1.Disk, path *field.Path) {
-	f.forbiddenIf(disk.BootOrder != nil, path.Child("bootOrder"), "a node always boots from its root disk")
+	f.forbiddenIf(disk.BootOrder != nil && (disk.Name != naming.RootDisk || *disk.BootOrder != 1), path.Child("bootOrder"),
+		"a node always boots from its root disk, whose bootOrder is 1")
 	f.invalidIf(!serialPattern.MatchString(disk.Serial), path.Child("serial"),
 		disk.Serial, "must be at most 256 letters, digits or characters of _.+-")
 	oneOf(f, path.Child("cache"), disk.Cache, kubevirtv1.CacheNone, kubevirtv1.CacheWriteThrough, kubevirtv1.CacheWriteBack)

@@ -13,9 +13,6 @@ import (
 
 func (f *findings) firmware(pool *shootpkg.Pool, path *field.Path) {
 	config := pool.Config
-	// KubeVirt's third policy needs a thread count, for which there is no field.
-	oneOf(f, path.Child("ioThreadsPolicy"), config.IOThreadsPolicy,
-		kubevirtv1.IOThreadsPolicyShared, kubevirtv1.IOThreadsPolicyAuto)
 	bootloader := ptr.Deref(config.Bootloader, kubevirtv1.Bootloader{})
 	f.forbiddenIf(bootloader.BIOS != nil && bootloader.EFI != nil, path.Child("bootloader"), "may have only one of bios and efi")
 

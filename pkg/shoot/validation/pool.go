@@ -52,6 +52,7 @@ func Pool(
 	f.cpu(pool, configPath.Child("cpu"))
 	f.memory(pool, configPath.Child("memory"))
 	f.devices(pool, shoot, configPath.Child("devices"))
+	f.ioThreads(pool, configPath)
 	f.dns(pool.Config, configPath)
 	f.firmware(pool, configPath)
 	oneOf(f, configPath.Child("hostMaintenance"), pool.Config.HostMaintenance, v1alpha1.Auto, v1alpha1.Replace, v1alpha1.Migrate)

@@ -32,8 +32,10 @@ type WorkerConfig struct {
 	Bootloader *kubevirtv1.Bootloader `json:"bootloader,omitempty"`
 	// LaunchSecurity encrypts the guest's memory with AMD SEV. It needs EFI without secure boot.
 	LaunchSecurity *kubevirtv1.LaunchSecurity `json:"launchSecurity,omitempty"`
-	// IOThreadsPolicy gives disks their own threads: shared or auto.
+	// IOThreadsPolicy gives disks their own threads: shared, auto or supplementalPool.
 	IOThreadsPolicy kubevirtv1.IOThreadsPolicy `json:"ioThreadsPolicy,omitempty"`
+	// IOThreads says how many threads the policy supplementalPool has. With dedicated CPUs, each takes one more of the host's.
+	IOThreads *kubevirtv1.DiskIOThreads `json:"ioThreads,omitempty"`
 	// HostMaintenance is what happens to a VM whose host is drained: Auto, Migrate or Replace. Default: Auto.
 	HostMaintenance HostMaintenance `json:"hostMaintenance,omitempty"`
 	// Placement spreads the pool's VMs over hosts. A change replaces no node.
@@ -73,7 +75,7 @@ const (
 
 // Devices tunes a VM's devices.
 type Devices struct {
-	// Disks tunes the disks named `root-disk` or like a data volume. bootOrder is not allowed.
+	// Disks tunes the disks named `root-disk` or like a data volume. Only the root disk can have a bootOrder, which is 1.
 	Disks []kubevirtv1.Disk `json:"disks,omitempty"`
 	// Rng adds a random number generator that the host feeds.
 	Rng *kubevirtv1.Rng `json:"rng,omitempty"`
@@ -85,6 +87,12 @@ type Devices struct {
 	NetworkInterfaceMultiQueue *bool `json:"networkInterfaceMultiQueue,omitempty"`
 	// TPM adds a virtual TPM.
 	TPM *kubevirtv1.TPMDevice `json:"tpm,omitempty"`
+	// AutoattachMemBalloon adds the device by which the guest reports and returns free memory. Default: true.
+	AutoattachMemBalloon *bool `json:"autoattachMemBalloon,omitempty"`
+	// AutoattachGraphicsDevice adds a display for VNC. Default: true.
+	AutoattachGraphicsDevice *bool `json:"autoattachGraphicsDevice,omitempty"`
+	// LogSerialConsole keeps the console's output in the log of the VM's pod. Default: as the provider cluster has it.
+	LogSerialConsole *bool `json:"logSerialConsole,omitempty"`
 }
 
 // WorkerStatus is a Worker's status.providerStatus.

@@ -28,6 +28,10 @@ cpu.realtime{}: c73a9
 cpu.sockets: c895a
 cpu.threads: 2a121
 cpu{}: 1ebf1
+devices.autoattachGraphicsDevice=false: d539c
+devices.autoattachGraphicsDevice=true: 1ebf1
+devices.autoattachMemBalloon=false: 8d4a2
+devices.autoattachMemBalloon=true: 1ebf1
 devices.blockMultiQueue=false: 1ebf1
 devices.blockMultiQueue=true: 822da
 devices.disks[].DiskDevice.cdrom.bus: 4fb6e
@@ -66,6 +70,8 @@ devices.disks[].shareable=false: 1ebf1
 devices.disks[].shareable=true: 6c036
 devices.disks[].tag: 7fbfe
 devices.disks[]{}: 1ebf1
+devices.logSerialConsole=false: 108a7
+devices.logSerialConsole=true: "910e3"
 devices.networkInterfaceMultiQueue=false: 1ebf1
 devices.networkInterfaceMultiQueue=true: 881f8
 devices.networkInterfaceMultiqueue=false: 1ebf1
@@ -87,6 +93,8 @@ dnsConfig.searches[]: "91226"
 dnsConfig{}: 1ebf1
 dnsPolicy: 61edd
 hostMaintenance: 1ebf1
+ioThreads.supplementalPoolThreadCount: f0004
+ioThreads{}: 1ebf1
 ioThreadsPolicy: b2381
 launchSecurity.sev.attestation{}: 5feec
 launchSecurity.sev.dhCert: 0ffae
