@@ -20,6 +20,9 @@ import (
 // MaxConfigBytes is above what etcd stores by default, so only a file can reach it.
 const MaxConfigBytes = 2 << 20
 
+// UnknownField is the detail of a finding about a field that its type lacks.
+const UnknownField = "unknown field; check its spelling, case and indentation"
+
 // maxConfigEntries bounds a config's fields and list entries together. A profile with 5,000 images has half as many.
 const maxConfigEntries = 50_000
 
@@ -113,7 +116,7 @@ func strict[T any](data []byte, into *T, path *field.Path, maxAmount float64) fi
 			detail, _, _ = strings.Cut(detail, ` "`)
 		}
 		if detail == "unknown field" {
-			detail += "; check its spelling, case and indentation"
+			detail = UnknownField
 		}
 		errs = append(errs, field.Forbidden(at, detail))
 	}

@@ -43,12 +43,13 @@ func Pool(
 	}
 	f.poolSpec(spec, path)
 	pool, errs := shootpkg.ResolvePool(spec, profile, path)
+	configPath := path.Child("providerConfig")
+	explainKubeVirtFields(errs, configPath)
 	f.add(errs...)
 	if pool == nil {
 		return nil, f.list
 	}
 
-	configPath := path.Child("providerConfig")
 	f.cpu(pool, configPath.Child("cpu"))
 	f.memory(pool, configPath.Child("memory"))
 	f.devices(pool, shoot, configPath.Child("devices"))
