@@ -55,6 +55,7 @@ func (c Config) Review(use Use) []Verdict {
 	for _, plugin := range c.chain() {
 		r.device(plugin)
 		r.ownName(plugin)
+		r.ovnNetwork(c, plugin)
 		// Static addressing beside an ipam is refused in any case.
 		if r.addresses(plugin); use.Default && use.Binding != v1alpha1.BindingSRIOV &&
 			use.EffectiveAddressing().Type == v1alpha1.AddressingDHCP {
@@ -87,6 +88,17 @@ func (r *review) ownName(p plugin) {
 	}
 	matches, _ := path.Match(right, reference.given) // Kubernetes' names have no other special character
 	r.refuseIf(!matches, remedy, "%s must be %q, not %q", reference.key, right, reference.given)
+}
+
+// ovnNetwork holds the rules by which OVN-Kubernetes reads a definition.
+func (r *review) ovnNetwork(c Config, p plugin) {
+	if p.Type != ovnKubernetes || p.Topology == "" {
+		return
+	}
+	r.refuseIf(len(c.Plugins) > 1, "remove the other plugins", "OVN-Kubernetes takes no chain of plugins")
+	r.refuseIf(slices.Contains([]string{"", "default", "ovn-kubernetes"}, c.Name),
+		`give "name" at the top, which all definitions of one network share`,
+		"OVN-Kubernetes needs a name for the network, other than default and ovn-kubernetes")
 }
 
 func (r *review) addresses(p plugin) {

@@ -23,7 +23,7 @@ func nodeNetwork(fields, config string) fixture.Case {
 func TestCNIConfigs(t *testing.T) {
 	const (
 		route  = `"routes": [{"dst": "0.0.0.0/0"}]`
-		ovn    = `"type": "ovn-k8s-cni-overlay", "topology": "layer2"`
+		ovn    = `"name": "lab", "type": "ovn-k8s-cni-overlay", "topology": "layer2"`
 		routed = "addressing: {routes: [{to: 0.0.0.0/0, via: 10.20.0.1}]}"
 	)
 	ipam := func(keys string) string { return `"type": "bridge", "ipam": {` + keys + "}" }
@@ -86,8 +86,11 @@ func TestCNIConfigs(t *testing.T) {
 		"OVN-Kubernetes, elsewhere": {
 			routed, ovn + `, "subnets": "10.128.0.0/14/23"`, "refused 10.128.0.0/14 lies outside",
 		},
-		"OVN-Kubernetes with an ipam": {"", ovn + `, "ipam": {"type": "dhcp"}`, "refused takes no ipam"},
-		"Kube-OVN":                    {fields: routed, config: `"type": "kube-ovn"`},
+		"OVN-Kubernetes without a name":  {"", `"type": "ovn-k8s-cni-overlay", "topology": "layer2"`, "refused needs a name"},
+		"OVN-Kubernetes alone in a list": {config: `"name": "lab", "plugins": [{"type": "ovn-k8s-cni-overlay", "topology": "layer2"}]`},
+		"OVN-Kubernetes in a chain":      {"", `"name": "lab", "plugins": [{` + ovn + `}, {"type": "tuning"}]`, "refused no chain"},
+		"OVN-Kubernetes with an ipam":    {"", ovn + `, "ipam": {"type": "dhcp"}`, "refused takes no ipam"},
+		"Kube-OVN":                       {fields: routed, config: `"type": "kube-ovn"`},
 		"Kube-OVN, misnamed": {
 			routed, `"type": "kube-ovn", "provider": "ovn"`, `refused must be "shoot--dev--test-nodes.tenant.ovn"`,
 		},
@@ -114,7 +117,7 @@ func TestAdmissionDoesNotKnowTheDefinitionsName(t *testing.T) {
 		"anywhere/shoot--dev--test-nodes": nil, "anywhere/nodes": {"tenantNetworks[0].config"},
 	} {
 		shoot, profile := nodeNetwork("",
-			`"type": "ovn-k8s-cni-overlay", "topology": "localnet", "netAttachDefName": "`+name+`"`).Stored(t)
+			`"name": "lab", "type": "ovn-k8s-cni-overlay", "topology": "localnet", "netAttachDefName": "`+name+`"`).Stored(t)
 		shoot.Status = gardencorev1beta1.ShootStatus{}
 		_, errs := validation.Shoot(shoot, profile, validation.UnknownNamespace)
 		requireFindings(t, findings, errs)

@@ -29,7 +29,7 @@ func TestPodsWithoutAnOverlayNeedRoutes(t *testing.T) {
 	const (
 		routed, refused = "enabled: false, createPodRoutes: true", "spec.networking.providerConfig.overlay: Forbidden"
 		ovn             = `tenantNetworks: [{name: a, default: true,
-			config: '{"type": "ovn-k8s-cni-overlay", "topology": "localnet", "subnets": "10.244.40.0/24"}'}]`
+			config: '{"name": "lab", "type": "ovn-k8s-cni-overlay", "topology": "localnet", "subnets": "10.244.40.0/24"}'}]`
 	)
 	check(t,
 		accept("an overlay on the pod network", overlay("enabled: true", "")),
