@@ -3,6 +3,7 @@ package validation
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
@@ -160,4 +162,17 @@ func (f *findings) memoryHotplug(pool *shootpkg.Pool, path *field.Path) {
 	}
 	f.invalidIf(maxGuest.Value()%block.Value() != 0 || guest.Value()%block.Value() != 0, path, maxGuest.String(),
 		fmt.Sprintf("this and the guest's %s must be multiples of %s", &guest, &block))
+}
+
+// pinnedMemoryWarnings is for overcommitted memory: a device that is passed through needs all of the guest's in the host's RAM.
+func pinnedMemoryWarnings(pool *shootpkg.Pool, networks []v1alpha1.NetworkStatus, path *field.Path) field.ErrorList {
+	hasDevices := len(pool.Type.Extension.GPUs)+len(pool.Type.Extension.HostDevices) > 0 ||
+		slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool { return network.Binding == v1alpha1.BindingSRIOV })
+	requests, guest := pool.Type.Requests(), pool.GuestMemory()
+	if !hasDevices || guest.Cmp(*requests.Memory()) <= 0 {
+		return nil
+	}
+	return field.ErrorList{field.Forbidden(path.Child("machine", "type"), fmt.Sprintf(
+		"a passed-through device pins all %s of the guest's memory, but the VM reserves %s, so its host can run out of memory; "+
+			"use a machine type that reserves all of it", &guest, requests.Memory()))}
 }

@@ -132,3 +132,22 @@ func TestHardwareInProfiles(t *testing.T) {
 			extension+"hosts.tolerations[0].operator"),
 	)
 }
+
+func TestPinnedMemoryMustBeReserved(t *testing.T) {
+	const (
+		overcommitted, device = "requests: {memory: 4Gi}", "hostDevices: [{deviceName: example.com/a}]"
+		sriov                 = "sharedNetworks: [{name: a, binding: SRIOV}]"
+	)
+	for _, c := range []struct {
+		machineType, networks string
+		warnings              []string
+	}{
+		{machineType: overcommitted},
+		{machineType: device},
+		{overcommitted + ", " + device, "", []string{"machine.type: Forbidden: a passed-through device pins all 8Gi"}},
+		{overcommitted, sriov, []string{"machine.type"}},
+	} {
+		resolved := fixture.Case{ProfileConfig: "machineTypes: [{name: standard, " + c.machineType + "}]", Networks: c.networks}.Resolved(t)
+		requireFindings(t, c.warnings, resolved.Warnings)
+	}
+}
