@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"testing"
@@ -133,4 +134,26 @@ func TestTheNamespaceIsFixedOnceAShootHasComeUp(t *testing.T) {
 			assert.NoError(t, err, status)
 		}
 	}
+}
+
+func TestCredentialsMustLeadToTheRegion(t *testing.T) {
+	const here, elsewhere = `servers: ["https://provider.example.com"]`, `servers: ["https://south.example.com"]`
+	secret := secretFor("one", "token: a")
+	shoot := storedShoot(t, fixture.Case{Spec: "credentialsBindingName: team"})
+	withRegions := func(regions string, more ...client.Object) garden {
+		return gardenWith(append(more, secret, bindingOf(secret), fixture.Case{ProfileConfig: "regions: [" + regions + "]"}.Profile(t))...)
+	}
+	require.NoError(t, withRegions("{name: north, "+here+"}").validateShoot(t.Context(), shoot, nil))
+	require.NoError(t, withRegions("{name: default, "+elsewhere+"}").validateShoot(t.Context(), shoot, nil))
+	require.ErrorContains(t, withRegions("{name: default, "+here+"}").validateShoot(t.Context(), shoot, nil), "the provider cluster of region default")
+	moved := withRegions("{name: north, " + elsewhere + "}")
+	require.ErrorContains(t, moved.validateShoot(t.Context(), shoot, nil), "this region's is at https://south.example.com")
+	require.ErrorContains(t, moved.validateShoot(t.Context(), shoot, storedShoot(t, fixture.Case{})), "spec.region", "another binding")
+	require.NoError(t, moved.validateShoot(t.Context(), shoot, fixture.Patch(t, shoot, "spec: {purpose: testing}")), "the same binding")
+
+	running, changed := fixture.Patch(t, shoot, "status: {lastOperation: {type: Reconcile}}"), secret.DeepCopy()
+	changed.Data[naming.KubeconfigKey] = bytes.Replace(changed.Data[naming.KubeconfigKey], []byte("provider."), []byte("south."), 1)
+	require.ErrorContains(t, validateCredentials(withRegions("{name: north, "+here+"}", running), secretCredentials)(t.Context(), changed, secret),
+		"the server cannot change")
+	require.NoError(t, validateCredentials(withRegions("{name: north, "+elsewhere+"}", running), secretCredentials)(t.Context(), changed, secret))
 }

@@ -11,8 +11,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
@@ -24,14 +26,41 @@ func (g garden) validateSecretBinding(ctx context.Context, binding, old *gardenc
 	if old != nil && v1beta1helper.SecretBindingHasType(old, naming.Type) {
 		return nil
 	}
-	return g.validateReference(ctx, field.NewPath("secretRef"), secretReference(binding.SecretRef), binding.ObjectMeta)
+	_, err := g.readReference(ctx, field.NewPath("secretRef"), secretReference(binding.SecretRef), binding.ObjectMeta)
+	return err
 }
 
 func (g garden) validateCredentialsBinding(ctx context.Context, binding, old *securityv1alpha1.CredentialsBinding) error {
 	if old != nil {
 		return nil
 	}
-	return g.validateReference(ctx, field.NewPath("credentialsRef"), binding.CredentialsRef, binding.ObjectMeta)
+	_, err := g.readReference(ctx, field.NewPath("credentialsRef"), binding.CredentialsRef, binding.ObjectMeta)
+	return err
+}
+
+// bindingNames has one of its fields set.
+type bindingNames struct{ credentialsBinding, secretBinding string }
+
+//nolint:staticcheck // SecretBindings are still served
+func bindingOfShoot(shoot *gardencorev1beta1.Shoot) bindingNames {
+	return bindingNames{ptr.Deref(shoot.Spec.CredentialsBindingName, ""), ptr.Deref(shoot.Spec.SecretBindingName, "")}
+}
+
+//nolint:staticcheck // SecretBindings are still served
+func (g garden) credentialsOf(ctx context.Context, shoot *gardencorev1beta1.Shoot) (credentials.Credentials, error) {
+	names := bindingOfShoot(shoot)
+	if names.credentialsBinding != "" {
+		binding := &securityv1alpha1.CredentialsBinding{}
+		if err := g.live.Get(ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: names.credentialsBinding}, binding); err != nil {
+			return credentials.Credentials{}, err
+		}
+		return g.readReference(ctx, field.NewPath("credentialsRef"), binding.CredentialsRef, binding.ObjectMeta)
+	}
+	binding := &gardencorev1beta1.SecretBinding{}
+	if err := g.live.Get(ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: names.secretBinding}, binding); err != nil {
+		return credentials.Credentials{}, err
+	}
+	return g.readReference(ctx, field.NewPath("secretRef"), secretReference(binding.SecretRef), binding.ObjectMeta)
 }
 
 func secretReference(secret corev1.SecretReference) corev1.ObjectReference {
@@ -42,32 +71,31 @@ func referenceKey(reference corev1.ObjectReference, binding metav1.ObjectMeta) c
 	return client.ObjectKey{Namespace: cmp.Or(reference.Namespace, binding.Namespace), Name: reference.Name}
 }
 
-func (g garden) validateReference(
+func (g garden) readReference(
 	ctx context.Context, path *field.Path, reference corev1.ObjectReference, binding metav1.ObjectMeta,
-) error {
+) (creds credentials.Credentials, err error) {
 	key := referenceKey(reference, binding)
-	var err error
 	switch reference.Kind {
 	case secretCredentials.name:
-		err = secretCredentials.read(ctx, g.live, key, &corev1.Secret{})
+		creds, err = secretCredentials.read(ctx, g.live, key, &corev1.Secret{})
 	case internalSecretCredentials.name:
-		err = internalSecretCredentials.read(ctx, g.live, key, &gardencorev1beta1.InternalSecret{})
+		creds, err = internalSecretCredentials.read(ctx, g.live, key, &gardencorev1beta1.InternalSecret{})
 	case identityCredentials.name:
-		err = identityCredentials.read(ctx, g.live, key, &securityv1alpha1.WorkloadIdentity{})
+		creds, err = identityCredentials.read(ctx, g.live, key, &securityv1alpha1.WorkloadIdentity{})
 	default:
-		return field.NotSupported(path.Child("kind"), reference.Kind,
+		return creds, field.NotSupported(path.Child("kind"), reference.Kind,
 			[]string{secretCredentials.name, internalSecretCredentials.name, identityCredentials.name})
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %s %s: %w", path, reference.Kind, key, err)
+		return creds, fmt.Errorf("%s: %s %s: %w", path, reference.Kind, key, err)
 	}
-	return nil
+	return creds, nil
 }
 
-func (k credentialsKind[T]) read(ctx context.Context, reader client.Reader, key client.ObjectKey, into T) error {
+func (k credentialsKind[T]) read(ctx context.Context, reader client.Reader, key client.ObjectKey, into T) (credentials.Credentials, error) {
 	if err := reader.Get(ctx, key, into); err != nil {
-		return err
+		return credentials.Credentials{}, err
 	}
-	_, errs := k.parse(into)
-	return errorclass.Invalid(errs)
+	creds, errs := k.parse(into)
+	return creds, errorclass.Invalid(errs)
 }

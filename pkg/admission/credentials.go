@@ -15,13 +15,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // credentialsKind reads one of the kinds of object that a binding can refer to.
@@ -59,8 +59,8 @@ var (
 	}
 )
 
-// validateCredentials also refuses a change of namespace under a living shoot. A new server may be the same cluster,
-// which only the seed can find out.
+// validateCredentials also refuses a change of namespace under a living shoot, and a server outside its region. Any other
+// new server may be the same cluster, which only the seed can find out.
 func validateCredentials[E any, T interface {
 	*E
 	client.Object
@@ -74,17 +74,34 @@ func validateCredentials[E any, T interface {
 			return errorclass.Invalid(errs)
 		}
 		before, oldErrs := kind.parse(old)
-		if len(oldErrs) > 0 || before.Namespace == creds.Namespace {
+		if len(oldErrs) > 0 || before.Namespace == creds.Namespace && before.Server == creds.Server {
 			return nil
 		}
-		living, err := g.countLivingShoots(ctx, kind.name, client.ObjectKeyFromObject(object))
-		if err != nil || living == 0 {
+		living, err := g.livingShoots(ctx, kind.name, client.ObjectKeyFromObject(object))
+		if err != nil || len(living) == 0 {
 			return err
 		}
-		return fmt.Errorf("the provider namespace cannot change from %s to %s, "+
-			"as shoots have their VMs there (%d of them); make new credentials for new shoots",
-			before.Namespace, creds.Namespace, living)
+		if before.Namespace != creds.Namespace {
+			return fmt.Errorf("the provider namespace cannot change from %s to %s, "+
+				"as shoots have their VMs there (%d of them); make new credentials for new shoots",
+				before.Namespace, creds.Namespace, len(living))
+		}
+		return g.validateNewServer(ctx, living, before.Server, creds.Server)
 	}
+}
+
+// validateNewServer refuses only a server that takes a shoot out of its region.
+func (g garden) validateNewServer(ctx context.Context, shoots []*gardencorev1beta1.Shoot, old, server string) error {
+	for _, shoot := range shoots {
+		profile, err := g.profileOf(ctx, shoot)
+		if err != nil {
+			continue // a broken profile must not keep credentials from being repaired
+		}
+		if errs := validation.Server(shoot, profile, server); len(errs) > 0 && len(validation.Server(shoot, profile, old)) == 0 {
+			return fmt.Errorf("the server cannot change, as a Shoot would then be refused: %w", errorclass.Invalid(errs))
+		}
+	}
+	return nil
 }
 
 // needsItsNamespace is false for a shoot that has never come up, so that a wrong namespace can be corrected. It is also
@@ -94,15 +111,15 @@ func needsItsNamespace(shoot *gardencorev1beta1.Shoot) bool {
 		!v1beta1helper.HasErrorCode(shoot.Status.LastErrors, gardencorev1beta1.ErrorConfigurationProblem)
 }
 
-// countLivingShoots counts the shoots with these credentials that need their namespace.
+// livingShoots returns the shoots with these credentials that need their namespace.
 //
 //nolint:staticcheck // SecretBindings are still served
-func (g garden) countLivingShoots(ctx context.Context, kind string, creds client.ObjectKey) (int, error) {
+func (g garden) livingShoots(ctx context.Context, kind string, creds client.ObjectKey) (living []*gardencorev1beta1.Shoot, _ error) {
 	var credentialsBindings securityv1alpha1.CredentialsBindingList
 	var secretBindings gardencorev1beta1.SecretBindingList
 	ours := client.MatchingLabels(selector(v1beta1constants.LabelExtensionProviderTypePrefix).MatchLabels)
 	if err := errors.Join(g.live.List(ctx, &credentialsBindings, ours), g.live.List(ctx, &secretBindings, ours)); err != nil {
-		return 0, err
+		return nil, err
 	}
 	// Both map a namespace to the names of its bindings that lead to the credentials.
 	viaCredentialsBinding, viaSecretBinding := map[string][]string{}, map[string][]string{}
@@ -118,17 +135,16 @@ func (g garden) countLivingShoots(ctx context.Context, kind string, creds client
 		note(viaSecretBinding, binding.ObjectMeta, secretReference(binding.SecretRef))
 	}
 
-	living := 0
 	for namespace := range sets.KeySet(viaCredentialsBinding).Union(sets.KeySet(viaSecretBinding)) {
 		var shoots gardencorev1beta1.ShootList
 		if err := g.live.List(ctx, &shoots, client.InNamespace(namespace)); err != nil {
-			return 0, err
+			return nil, err
 		}
 		for _, shoot := range shoots.Items {
-			if needsItsNamespace(&shoot) &&
-				(slices.Contains(viaCredentialsBinding[namespace], ptr.Deref(shoot.Spec.CredentialsBindingName, "")) ||
-					slices.Contains(viaSecretBinding[namespace], ptr.Deref(shoot.Spec.SecretBindingName, ""))) {
-				living++
+			if names := bindingOfShoot(&shoot); needsItsNamespace(&shoot) &&
+				(slices.Contains(viaCredentialsBinding[namespace], names.credentialsBinding) ||
+					slices.Contains(viaSecretBinding[namespace], names.secretBinding)) {
+				living = append(living, &shoot)
 			}
 		}
 	}

@@ -18,8 +18,11 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
-func validateCloudProfile(_ context.Context, profile, old *gardencorev1beta1.CloudProfile) error {
-	_, errs := validation.CloudProfile(&profile.Spec)
+func validateCloudProfile(ctx context.Context, profile, old *gardencorev1beta1.CloudProfile) error {
+	decoded, errs := validation.CloudProfile(&profile.Spec)
+	if len(errs) == 0 {
+		warn(ctx, validation.ProfileWarnings(decoded))
+	}
 	if old != nil && len(errs) > 0 {
 		_, oldErrs := validation.CloudProfile(&old.Spec)
 		errs = validation.NewFindings(errs, oldErrs)
@@ -41,7 +44,10 @@ func (g garden) validateNamespacedCloudProfile(
 	if err != nil {
 		return err
 	}
-	_, errs := validation.NamespacedCloudProfile(profile, parent)
+	merged, errs := validation.NamespacedCloudProfile(profile, parent)
+	if len(errs) == 0 {
+		warn(ctx, validation.NewFindings(validation.ProfileWarnings(merged), validation.ProfileWarnings(parent)))
+	}
 	if old != nil && len(errs) > 0 {
 		_, oldErrs := validation.NamespacedCloudProfile(old, parent)
 		errs = validation.NewFindings(errs, oldErrs)

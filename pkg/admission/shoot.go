@@ -38,5 +38,13 @@ func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1
 		resolved, errs = validation.Shoot(shoot, profile, validation.UnknownNamespace)
 	}
 	warn(ctx, resolved.Warnings)
+	// A shoot that runs is not held up by a later edit of its region's servers.
+	if len(profile.Config.Regions) > 0 && (old == nil || !hasOurNodes(old) || bindingOfShoot(old) != bindingOfShoot(shoot)) {
+		creds, err := g.credentialsOf(ctx, shoot)
+		if err != nil {
+			return fmt.Errorf("cannot compare the Shoot's credentials with its region: %w", err)
+		}
+		errs = append(errs, validation.Server(shoot, profile, creds.Server)...)
+	}
 	return errorclass.Invalid(errs)
 }

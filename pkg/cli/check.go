@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/manifest"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/tenant"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
 )
@@ -30,6 +31,7 @@ unchecked. Without a Shoot, it asks whether all that each profile offers is ther
 	}
 	paths, output := filesFlag(command, "filename", "f", "the manifests"), outputFlag(command, "text")
 	target := accessFlags(command)
+	named := regionFlag(command, "without a Shoot, the profile's regions that this cluster serves (default: those that list its server)")
 	failOn := choiceFlag(command, "fail-on", "", "the lightest finding that gives exit code 1",
 		string(preflight.Unchecked), severities)
 
@@ -47,7 +49,7 @@ unchecked. Without a Shoot, it asks whether all that each profile offers is ther
 		checked := fmt.Sprint("Shoots checked: ", len(shoots))
 		if errors.Is(err, errNoShoot) && len(in.ownProfiles) > 0 {
 			checked = fmt.Sprint("profiles checked: ", len(in.ownProfiles))
-			found, err = checkProfiles(command.Context(), in.ownProfiles, target)
+			found, err = checkProfiles(command.Context(), in.ownProfiles, target, *named)
 		} else if err == nil {
 			found, err = check(command.Context(), shoots, target)
 		}
@@ -83,21 +85,30 @@ func check(ctx context.Context, shoots []*shoot, target *access) (findings, erro
 			return nil, err
 		}
 		results, err := preflight.Check(ctx, api, preflight.Subject{
-			Shoot: s.stored, Resolved: s.resolved, Profile: s.profile, HasUID: s.stored.Status.UID != placeholderUID,
+			Shoot: s.stored, Resolved: s.resolved, HasUID: s.stored.Status.UID != placeholderUID,
 		})
 		found.addResults(s.object, results, err, field.NewPath("spec", "credentialsBindingName"))
 	}
 	return found, nil
 }
 
-func checkProfiles(ctx context.Context, profiles []profile, target *access) (found findings, _ error) {
+func checkProfiles(ctx context.Context, profiles []profile, target *access, named []string) (found findings, _ error) {
 	for _, offered := range profiles {
 		api, err := target.to(offered.object, credentials.Credentials{})
 		if err != nil {
 			return nil, err
 		}
-		results, err := preflight.CheckProfile(ctx, api, offered.Profile)
-		found.addResults(offered.object, results, err, field.NewPath("spec"))
+		regions, err := tenant.Profiles{offered.object.Name: offered.Profile}.Regions(named, api.Team().Credentials.Server)
+		if err != nil {
+			return nil, err
+		}
+		if len(regions) == 0 {
+			regions = []string{""}
+		}
+		for _, region := range regions {
+			results, err := preflight.CheckProfile(ctx, api, offered.Profile, region)
+			found.addResults(offered.object, results, err, field.NewPath("spec"))
+		}
 	}
 	return found, nil
 }

@@ -20,6 +20,10 @@ func filesFlag(command *cobra.Command, name, shorthand, what string) *[]string {
 	return paths
 }
 
+func regionFlag(command *cobra.Command, usage string) *[]string {
+	return command.Flags().StringSlice("region", nil, usage)
+}
+
 // choice is the value of a flag that takes one of a few words.
 type choice struct {
 	value   string

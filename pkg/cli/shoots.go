@@ -92,6 +92,9 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 	s.resolved, s.errs = validation.Shoot(stored, s.profile,
 		cmp.Or(providerNamespace, s.credentials.Namespace, metav1.NamespaceDefault))
 	s.errs = append(s.errs, setNodeAgentNames(s.resolved, stored)...)
+	if s.credentials.Server != "" && !v1beta1helper.IsWorkerless(stored) {
+		s.errs = append(s.errs, validation.Server(stored, s.profile, s.credentials.Server)...)
+	}
 	return s
 }
 

@@ -12,9 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/utils/ptr"
 
-	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/cli/tenant"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/bounded"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -34,6 +32,7 @@ hold the team to what its CloudProfiles offer.`,
 	paths := flags.StringArrayP("filename", "f", nil, "the CloudProfiles and NamespacedCloudProfiles that the team uses")
 	grants := flags.StringSlice("grant", tenant.DefaultGrants, "the optional grants: all, or some of "+strings.Join(tenant.Grants, ", "))
 	limits := flags.StringSlice("quota", nil, `limits to lay over those of the default ResourceQuota, or "" for no quota`)
+	regions := regionFlag(command, "the regions that the provider cluster serves; needed if a profile has providerConfig.regions")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		team := tenant.Tenant{Namespace: args[0], Grants: *grants}
@@ -49,6 +48,9 @@ hold the team to what its CloudProfiles offer.`,
 			return err
 		}
 		if team.Profiles, err = readProfiles(command, *paths); err != nil {
+			return err
+		}
+		if team.Regions, err = team.Profiles.Regions(*regions, ""); err != nil {
 			return err
 		}
 		if len(given) > 0 || !flags.Changed("quota") {
@@ -87,9 +89,6 @@ func readProfiles(command *cobra.Command, paths []string) (tenant.Profiles, erro
 			name = offered.object.Namespace + "/" + name
 		}
 		profiles[name] = offered.Profile
-		if offered.object.Kind == "CloudProfile" && ptr.Deref(offered.Config.PodNetwork, v1alpha1.PodNetwork{}).CIDR == "" {
-			note(command, name+" lacks podNetwork.cidr, without which a team decides which pods its nodes and load balancers reach")
-		}
 	}
 	if len(paths) > 0 && len(profiles) == 0 {
 		return nil, errors.New("the manifests hold no CloudProfile of provider type " + naming.Type)
@@ -101,6 +100,9 @@ func readProfiles(command *cobra.Command, paths []string) (tenant.Profiles, erro
 func printTenants(command *cobra.Command, output *choice, teams ...tenant.Tenant) error {
 	var all []runtime.Object
 	namespaces := sets.New[string]()
+	if slices.ContainsFunc(teams, func(team tenant.Tenant) bool { return !team.KnowsPodRange() }) {
+		note(command, "a profile lacks podNetwork.cidr, without which a team decides which pods its nodes and load balancers reach")
+	}
 	for _, team := range teams {
 		objects, err := team.Objects()
 		if err != nil {

@@ -71,6 +71,7 @@ and gives them all the profiles in the files and no others.`,
 		Example: "  gardener-kubevirt tenant sync -f cloudprofile.yaml | kubectl apply -f -",
 	}
 	target, output, paths := clusterFlags(command), outputFlag(command, "yaml"), filesFlag(command, "filename", "f", "the profiles")
+	named := regionFlag(command, "the regions that the provider cluster serves (default: each team's, or those that list its server)")
 
 	command.RunE = func(command *cobra.Command, names []string) error {
 		profiles, err := readProfiles(command, *paths)
@@ -100,7 +101,11 @@ and gives them all the profiles in the files and no others.`,
 					continue
 				}
 			}
-			synced, notes, err := team.Sync(command.Context(), api, own)
+			regions, err := team.RegionsAmong(own, *named, api.Credentials.Server)
+			if err != nil {
+				return fmt.Errorf("team %s: %w", team.Name, err)
+			}
+			synced, notes, err := team.Sync(command.Context(), api, own, regions)
 			if err != nil {
 				return err
 			}

@@ -64,3 +64,14 @@ func TestTenantRefusesAListThatKubernetesCannotParse(t *testing.T) {
 	require.Contains(t, printed.stderr, "the policy's list loadBalancerAnnotations would have 100006 characters")
 	require.Empty(t, printed.stdout)
 }
+
+func TestATeamGetsItsRegionsOffersAlone(t *testing.T) {
+	profile := fixture.YAML(t, fixture.Case{ProfileConfig: `regions: [
+		{name: north, networks: [{name: prod, definition: {namespace: infra, name: vlan-120}}]},
+		{name: default, networks: [{name: prod, definition: {namespace: infra, name: vlan-220}}]}]`}.Profile(t))
+	north := run(profile, "tenant", "a", "-f", "-", "--region", "north")
+	require.Contains(t, north.stdout, "infra/vlan-120", north.stderr)
+	require.NotContains(t, north.stdout, "vlan-220")
+	require.Contains(t, run(profile, "tenant", "a", "-f", "-").stderr, "pass --region with one of: default, north")
+	require.Contains(t, run(profile, "tenant", "a", "-f", "-", "--region", "west").stderr, `no profile has the region "west"`)
+}

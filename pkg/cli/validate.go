@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 func validateCommand() *cobra.Command {
@@ -25,6 +26,11 @@ A Shoot needs its profile among the manifests.`,
 			return err
 		}
 		var warnings findings
+		for _, offered := range in.ownProfiles {
+			if !in.findings.concern(offered.object.String()) {
+				warnings.addWarnings(offered.object, validation.ProfileWarnings(offered.Profile))
+			}
+		}
 		for _, object := range in.shoots {
 			if s := in.admit(object, "", nil); s != nil && s.stored.DeletionTimestamp == nil {
 				warnings.addWarnings(object, s.resolved.Warnings)

@@ -119,6 +119,8 @@ func IsOurKey(key string) bool {
 const (
 	// AnnotationProfiles lists, on its policy, the profiles that it is made from.
 	AnnotationProfiles = labelPrefix + "profiles"
+	// AnnotationRegions lists there, with spaces between them, the regions of its provider cluster.
+	AnnotationRegions = labelPrefix + "regions"
 	// AnnotationExpires is, on a token's Secret, when the token ends, in RFC 3339.
 	AnnotationExpires = labelPrefix + "expires"
 	// AnnotationReplaces lists there the tokens that a rotation to this one revokes.

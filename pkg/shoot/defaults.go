@@ -25,6 +25,7 @@ func DefaultShoot(shoot, old *gardencorev1beta1.Shoot, profile Profile) {
 	if networking == nil || v1beta1helper.IsWorkerless(shoot) {
 		return
 	}
+	profile = profile.In(shoot.Spec.Region)
 	before := ptr.Deref(old, gardencorev1beta1.Shoot{}).Spec.Networking
 	config, _ := decode.Config[v1alpha1.InfrastructureConfig](shoot.Spec.Provider.InfrastructureConfig, nil)
 	nodeNetwork := shootnetworks.NodeAttachment(config, profile.Config.Networks)

@@ -11,6 +11,15 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 )
 
+// AllImageSources returns those of the top level, and of all regions.
+func (p Profile) AllImageSources() []v1alpha1.MachineImages {
+	images := slices.Clone(p.Config.MachineImages)
+	for _, region := range p.Config.Regions {
+		images = append(images, region.MachineImages...)
+	}
+	return images
+}
+
 // Flavors returns every source that the provider config has for an image version.
 func (p Profile) Flavors(name, version string) []v1alpha1.MachineImage {
 	var found []v1alpha1.MachineImage

@@ -45,7 +45,7 @@ func NewProfile(spec *gardencorev1beta1.CloudProfileSpec, config *v1alpha1.Cloud
 	for _, machineType := range config.MachineTypes {
 		bound(entry{name: machineType.Name}, machineType)
 	}
-	for _, image := range config.MachineImages {
+	for _, image := range p.AllImageSources() {
 		for _, version := range image.Versions {
 			bound(entry{image.Name, version.Version}, version)
 		}

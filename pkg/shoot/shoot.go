@@ -30,8 +30,9 @@ type Shoot struct {
 	ClaimNamespaces []string
 	// PodNetwork is the provider's pod network, with its defaults; nothing if the nodes are on another.
 	PodNetwork v1alpha1.PodNetwork
-	Profile    Profile
-	Pools      []*Pool
+	// Profile is as the shoot's region has it.
+	Profile Profile
+	Pools   []*Pool
 	// Warnings are what validation has found to work only in special set-ups.
 	Warnings field.ErrorList
 	// Infrastructure and ControlPlane are set when the whole Shoot has been validated; a Worker has neither.
@@ -39,7 +40,7 @@ type Shoot struct {
 	ControlPlane   *v1alpha1.ControlPlaneConfig
 }
 
-// New returns a Shoot that still lacks its pools.
+// New returns a Shoot that still lacks its pools. The profile must be that of its region.
 func New(shoot *gardencorev1beta1.Shoot, profile Profile, providerNamespace string, networks []v1alpha1.NetworkStatus) *Shoot {
 	resolved := &Shoot{
 		Owner: naming.OwnerOf(shoot), Namespace: providerNamespace, Region: shoot.Spec.Region, Networks: networks, Profile: profile,

@@ -16,13 +16,16 @@ rules:
 - apiGroups: [security.gardener.cloud]
   resources: [workloadidentities]
   verbs: [get]
-# Which shoots live on credentials whose namespace is being changed.
+# Which shoots live on credentials that are being changed, and which credentials a Shoot has.
 - apiGroups: [core.gardener.cloud]
-  resources: [secretbindings, shoots]
+  resources: [shoots]
   verbs: [list]
+- apiGroups: [core.gardener.cloud]
+  resources: [secretbindings]
+  verbs: [get, list]
 - apiGroups: [security.gardener.cloud]
   resources: [credentialsbindings]
-  verbs: [list]
+  verbs: [get, list]
 # The component registers its own webhooks, and has its namespace own them.
 - apiGroups: [admissionregistration.k8s.io]
   resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]

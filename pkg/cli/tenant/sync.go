@@ -46,8 +46,10 @@ func (t *Team) ProfilesAmong(given Profiles) (Profiles, error) {
 
 // Sync returns the team as these profiles call for, with the grants and the quota that it has, and notes for the operator.
 // What its policy allows and its shoots still use stays allowed, so that they can replace their nodes.
-func (t *Team) Sync(ctx context.Context, api *providercluster.Client, profiles Profiles) (synced Tenant, notes []string, err error) {
-	synced = Tenant{Namespace: t.Name, Grants: t.Grants, Subjects: t.subjects, Profiles: profiles}
+func (t *Team) Sync(
+	ctx context.Context, api *providercluster.Client, profiles Profiles, regions []string,
+) (synced Tenant, notes []string, err error) {
+	synced = Tenant{Namespace: t.Name, Grants: t.Grants, Subjects: t.subjects, Profiles: profiles, Regions: regions}
 	if synced.Quota, err = completeQuota(ctx, api, t, synced.Profiles); err != nil {
 		return synced, nil, err
 	}

@@ -184,7 +184,11 @@ func List(ctx context.Context, api *providercluster.Client, profiles Profiles) (
 }
 
 func (t *Team) judgePolicy(ctx context.Context, api *providercluster.Client, profiles Profiles) (PolicyState, error) {
-	synced, _, err := t.Sync(ctx, api, profiles)
+	regions, unknown := t.RegionsAmong(profiles, nil, api.Credentials.Server)
+	if unknown != nil {
+		return PolicyOutdated, nil //nolint:nilerr // the profile's regions have changed since the policy was made
+	}
+	synced, _, err := t.Sync(ctx, api, profiles, regions)
 	if err != nil {
 		return "", err
 	}

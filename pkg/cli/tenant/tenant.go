@@ -46,6 +46,8 @@ type Tenant struct {
 	Quota     corev1.ResourceList
 	// Profiles say what its shoots may use, and in which other namespaces they claim addresses and clone images.
 	Profiles Profiles
+	// Regions are those of the profiles that the provider cluster serves.
+	Regions []string
 	// AlsoAllowed is what it may use beyond that.
 	AlsoAllowed grants.Limits
 	// Subjects, if set, get its rights in place of its service account.
@@ -54,7 +56,7 @@ type Tenant struct {
 
 // Limits returns all that the team may use.
 func (t Tenant) Limits() grants.Limits {
-	return grants.LimitsOfAll(slices.Collect(maps.Values(t.Profiles)), t.Namespace).Union(t.AlsoAllowed)
+	return grants.LimitsOfAll(t.offers(), t.Namespace).Union(t.AlsoAllowed)
 }
 
 // Objects returns the manifests of a tenant, in the order in which they can be applied: its limits come before its rights.
@@ -72,6 +74,9 @@ func (t Tenant) Objects() ([]client.Object, error) {
 		return nil, err
 	}
 	policy.Annotations = map[string]string{naming.AnnotationProfiles: strings.Join(slices.Sorted(maps.Keys(t.Profiles)), ",")}
+	if len(t.Regions) > 0 {
+		policy.Annotations[naming.AnnotationRegions] = strings.Join(t.Regions, " ")
+	}
 	objects = append(append(objects, policy, binding), guard(t.Namespace, claims)...)
 	if len(t.Quota) > 0 {
 		objects = append(objects, &corev1.ResourceQuota{
@@ -128,7 +133,7 @@ func (t Tenant) withSubjects(object *unstructured.Unstructured) *unstructured.Un
 }
 
 func (t Tenant) otherNamespaces() (claims, images []string) {
-	for _, profile := range t.Profiles {
+	for _, profile := range t.offers() {
 		for _, network := range profile.Config.Networks {
 			claims = append(claims, network.ClaimNamespace)
 		}

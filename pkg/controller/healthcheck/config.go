@@ -31,10 +31,11 @@ func (c *checks) outdatedConfig(
 	}
 	profile := stored.Profile
 	resolved, errs := validation.Resolve(cluster.Shoot, profile, scope.Namespace())
+	errs = append(errs, validation.Server(cluster.Shoot, profile, scope.Credentials.Server)...)
 	// gardenlet annotates the Worker with the time of each reconcile, after which the answer is fetched anew.
 	key := string(worker.UID) + worker.Annotations[v1beta1constants.GardenerTimestamp]
 	if _, passed := c.passedPreflight.Get(key); len(errs) == 0 && len(resolved.Pools) > 0 && !passed {
-		errs = preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved, Profile: profile})
+		errs = preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved})
 		if len(errs) == 0 {
 			c.passedPreflight.Set(key, true, preflightInterval)
 		}

@@ -52,6 +52,10 @@ func (a *actuator) reconcile(
 		Networks: shootnetworks.Networks(config, profile.Config.Networks, scope.Owner, scope.Namespace()),
 	}
 
+	// Credentials can change between admission and here. Once the shoot has a location, that decides.
+	if wrong := validation.Server(cluster.Shoot, profile, scope.Credentials.Server); len(wrong) > 0 && infra.Status.State == nil {
+		return errorclass.Invalid(wrong)
+	}
 	if len(errs) > 0 && (!shootpkg.HasComeUp(cluster.Shoot) || networksChange(infra, status.Networks)) {
 		return errorclass.Invalid(errs)
 	}

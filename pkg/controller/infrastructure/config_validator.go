@@ -39,6 +39,9 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	if running && !networksChange(infra, shootnetworks.Networks(config, nil, scope.Owner, scope.Namespace())) {
 		return nil
 	}
+	if infra.Status.State == nil { // what else is missing in the wrong cluster would only mislead
+		errs = append(errs, validation.Server(cluster.Shoot, profile, scope.Credentials.Server)...)
+	}
 	if len(errs) > 0 {
 		return errs
 	}
@@ -53,5 +56,5 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	} else if errs := validation.AtCreation.Check(cluster.Shoot, resolved, nil); len(errs) > 0 {
 		return errs // admission knows neither the provider namespace nor the technical ID
 	}
-	return preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved, Profile: profile})
+	return preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved})
 }

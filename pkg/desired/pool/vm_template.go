@@ -46,7 +46,7 @@ func VMTemplate(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *kubevi
 		Architecture: pool.Type.Arch,
 		// A drain of the host then marks the VM, and waits for the driver to move or replace it.
 		EvictionStrategy: new(kubevirtv1.EvictionStrategyExternal),
-		Affinity:         affinity(shoot.Region, zone, pool.Placement(), poolLabels),
+		Affinity:         affinity(shoot.HostRegion(), zone, pool.Placement(), poolLabels),
 		DNSPolicy:        cmp.Or(config.DNSPolicy, shootnetworks.DefaultDNSPolicy(shoot.Networks)),
 		DNSConfig:        config.DNSConfig,
 	}

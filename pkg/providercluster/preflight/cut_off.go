@@ -85,7 +85,7 @@ func (s *checker) checkLoadBalancers(ctx context.Context, path *field.Path) {
 	if found, _ := s.api.Browse(ctx, &services, s.ofShoot()); !found { // the check of the permissions has reported an error
 		return
 	}
-	settings := ptr.Deref(s.Profile.Config.LoadBalancers, v1alpha1.LoadBalancers{})
+	settings := ptr.Deref(s.Resolved.Profile.Config.LoadBalancers, v1alpha1.LoadBalancers{})
 	for _, service := range services.Items {
 		if service.Labels[naming.LabelServiceName] == "" { // a bastion's
 			continue

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -13,6 +14,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
 // checkExpiry warns in time for a rotation.
@@ -52,5 +54,17 @@ func (s *checker) checkNamesakes(ctx context.Context) {
 		}
 		s.report(severity, check, path, remedy, "namespace %s holds %d objects of a shoot %s with the UID %s",
 			s.api.Namespace(), counts[uid], owner.TechnicalID, uid)
+	}
+}
+
+// checkServer is milder with an operator, whose kubeconfig may have a URL that no shoot uses.
+func (s *checker) checkServer() {
+	server, severity := s.api.Credentials.Server, Error
+	if s.api != s.team && len(s.Resolved.Profile.RegionsAt(server)) == 0 {
+		severity = Note
+	}
+	for _, wrong := range validation.Server(s.Shoot, s.Resolved.Profile, server) {
+		problem, remedy, _ := strings.Cut(wrong.Detail, "; ")
+		s.report(severity, "region", field.NewPath(wrong.Field), remedy, "%s", problem)
 	}
 }

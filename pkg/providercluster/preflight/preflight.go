@@ -52,7 +52,6 @@ type Finding struct {
 type Subject struct {
 	Shoot    *gardencorev1beta1.Shoot
 	Resolved *shootpkg.Shoot
-	Profile  shootpkg.Profile
 	// HasUID says that the Shoot's UID is a real one.
 	HasUID bool
 }
@@ -122,6 +121,7 @@ func Check(ctx context.Context, access Access, subject Subject) ([]Finding, erro
 		problem, remedy, _ := strings.Cut(warning.Detail, "; ")
 		s.report(Warning, "cni", field.NewPath(warning.Field), remedy, "%s", problem)
 	}
+	s.checkServer()
 	s.checkPermissions(ctx)
 	s.checkExpiry(credentialsPath)
 	s.checkNamesakes(ctx)

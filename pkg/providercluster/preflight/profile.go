@@ -16,12 +16,13 @@ import (
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
-// CheckProfile asks whether all that a valid profile offers is there. Its findings have the profile's paths.
-func CheckProfile(ctx context.Context, access Access, profile shootpkg.Profile) ([]Finding, error) {
-	shoot := &gardencorev1beta1.Shoot{}
+// CheckProfile asks whether all that a valid profile offers in a region is there, or with "" in all. Its findings have the
+// profile's paths.
+func CheckProfile(ctx context.Context, access Access, whole shootpkg.Profile, region string) ([]Finding, error) {
+	shoot, profile := &gardencorev1beta1.Shoot{Spec: gardencorev1beta1.ShootSpec{Region: region}}, whole.In(region)
 	resolved := shootpkg.New(shoot, profile, access.api.Namespace(), nil)
 	resolved.Infrastructure, resolved.ControlPlane = &v1alpha1.InfrastructureConfig{}, &v1alpha1.ControlPlaneConfig{}
-	s := newChecker(access, Subject{Shoot: shoot, Profile: profile, Resolved: resolved})
+	s := newChecker(access, Subject{Shoot: shoot, Resolved: resolved})
 	spec := field.NewPath("spec")
 	var isInstalled bool
 	s.at(spec, func() {
@@ -42,11 +43,11 @@ func CheckProfile(ctx context.Context, access Access, profile shootpkg.Profile) 
 		}
 	}
 	s.checkOfferedImages(ctx, spec.Child("machineImages"))
-	for i, network := range profile.Config.Networks {
+	for _, network := range profile.Config.Networks {
 		s.Resolved.Networks = []v1alpha1.NetworkStatus{
 			shootnetworks.Pick(v1alpha1.ProfileNetworkReference{Name: network.Name}, profile.Config.Networks, access.api.Namespace()),
 		}
-		s.at(spec.Child("providerConfig", "networks").Index(i), func() {
+		s.at(networkPath(whole.Config, region, network.Name), func() {
 			s.checkSharedNetworks(ctx)
 			if s.installed != nil && network.BindingPlugin != "" {
 				s.checkBindingPlugins(s.installed.network().Binding)
@@ -60,6 +61,17 @@ func CheckProfile(ctx context.Context, access Access, profile shootpkg.Profile) 
 	return s.findings, s.err
 }
 
+func networkPath(config *v1alpha1.CloudProfileConfig, region, name string) *field.Path {
+	path := field.NewPath("spec", "providerConfig")
+	isNamed := func(network v1alpha1.ProfileNetwork) bool { return network.Name == name }
+	for i, entry := range config.Regions {
+		if index := slices.IndexFunc(entry.Networks, isNamed); entry.Name == region && index >= 0 {
+			return path.Child("regions").Index(i).Child("networks").Index(index)
+		}
+	}
+	return path.Child("networks").Index(slices.IndexFunc(config.Networks, isNamed))
+}
+
 // at gives the findings of checks that are written for a Shoot a place in the profile.
 func (s *checker) at(path *field.Path, check func()) {
 	before := len(s.findings)
@@ -70,9 +82,9 @@ func (s *checker) at(path *field.Path, check func()) {
 }
 
 func (s *checker) checkOfferedImages(ctx context.Context, path *field.Path) {
-	for i, image := range s.Profile.Spec.MachineImages {
+	for i, image := range s.Resolved.Profile.Spec.MachineImages {
 		for j, version := range image.Versions {
-			for _, flavor := range s.Profile.Flavors(image.Name, version.Version) {
+			for _, flavor := range s.Resolved.Profile.Flavors(image.Name, version.Version) {
 				path := path.Index(i).Child("versions").Index(j)
 				s.checkImage(ctx, &shootpkg.Pool{Image: flavor}, path)
 				if s.installed != nil && flavor.UserDataFormat == v1alpha1.IgnitionQEMU && !s.installed.has(ignitionGate) {
@@ -90,9 +102,9 @@ func (s *checker) checkOfferedMachines(ctx context.Context, spec *field.Path) {
 	s.browse(ctx, "hosts", spec.Child("regions"),
 		"the hosts: their zones, architectures and devices", &nodes, client.ListOptions{})
 	hosts := capacity.NewHosts(nodes.Items)
-	for i, machineType := range s.Profile.Spec.MachineTypes {
+	for i, machineType := range s.Resolved.Profile.Spec.MachineTypes {
 		path := spec.Child("machineTypes").Index(i)
-		pool := s.Profile.BarePool(machineType.Name)
+		pool := s.Resolved.Profile.BarePool(machineType.Name)
 		if pool == nil || !ptr.Deref(machineType.Usable, true) {
 			continue
 		}
@@ -109,7 +121,10 @@ func (s *checker) checkOfferedMachines(ctx context.Context, spec *field.Path) {
 }
 
 func (s *checker) checkZonesOf(pool *shootpkg.Pool, hosts []*capacity.Host, path *field.Path) {
-	for _, region := range s.Profile.Spec.Regions {
+	for _, region := range s.Resolved.Profile.Spec.Regions {
+		if only := s.Shoot.Spec.Region; only != "" && region.Name != only {
+			continue
+		}
 		s.Resolved.Region = region.Name
 		for _, zone := range region.Zones {
 			if slices.Contains(zone.UnavailableMachineTypes, pool.MachineType) {

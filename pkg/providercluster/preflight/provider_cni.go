@@ -62,7 +62,7 @@ func (s *checker) checkCilium(ctx context.Context) {
 		}
 	}
 	path := field.NewPath("spec", "cloudProfile")
-	if balancers := ptr.Deref(s.Profile.Config.LoadBalancers, v1alpha1.LoadBalancers{}); onPodNetwork &&
+	if balancers := ptr.Deref(s.Resolved.Profile.Config.LoadBalancers, v1alpha1.LoadBalancers{}); onPodNetwork &&
 		isOn("enable-l2-announcements") && balancers.ExternalTrafficPolicy == "" {
 		s.report(Warning, checkProviderCNI, path, "set the CloudProfile's loadBalancers.externalTrafficPolicy to Cluster",
 			"Cilium's L2 announcements drop the traffic of load balancers with externalTrafficPolicy: Local")

@@ -79,7 +79,7 @@ func (s *checker) checkDefaultClass(ctx context.Context, path *field.Path) {
 func (s *checker) checkVolumeTypes(ctx context.Context) {
 	path, persistent, cached := field.NewPath("spec", "cloudProfile"), sets.New[string](), sets.New[string]()
 	if shootpkg.HasStorage(s.Resolved.ControlPlane) {
-		for _, volumeType := range s.Profile.PersistentVolumeTypes() {
+		for _, volumeType := range s.Resolved.Profile.PersistentVolumeTypes() {
 			persistent.Insert(volumeType.Class)
 		}
 	}
@@ -100,7 +100,7 @@ func (s *checker) checkVolumeTypes(ctx context.Context) {
 		!s.browse(ctx, "storage-topology", path, "whether storage is bound to zones or hosts", &all, client.ListOptions{}) {
 		return
 	}
-	declared := s.Profile.BoundClasses()
+	declared := s.Resolved.Profile.BoundClasses()
 	for _, class := range all.Items {
 		const remedy = "give its volume type a scope in the CloudProfile's providerConfig.volumeTypes"
 		waits := ptr.Deref(class.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer
@@ -121,9 +121,9 @@ func (s *checker) checkVolumeTypes(ctx context.Context) {
 
 // isDeclaredShared reports whether the profile says in so many words that all hosts reach a class.
 func (s *checker) isDeclaredShared(class string) bool {
-	return slices.ContainsFunc(s.Profile.Spec.VolumeTypes, func(volumeType gardencorev1beta1.VolumeType) bool {
+	return slices.ContainsFunc(s.Resolved.Profile.Spec.VolumeTypes, func(volumeType gardencorev1beta1.VolumeType) bool {
 		return volumeType.Class == class &&
-			shootpkg.VolumeExtension(s.Profile.Config, volumeType.Name).Scope == v1alpha1.VolumeScopeCluster
+			shootpkg.VolumeExtension(s.Resolved.Profile.Config, volumeType.Name).Scope == v1alpha1.VolumeScopeCluster
 	})
 }
 

@@ -29,7 +29,10 @@ func CloudProfile(spec *gardencorev1beta1.CloudProfileSpec) (shootpkg.Profile, f
 	profile := shootpkg.NewProfile(spec, config)
 	f := &findings{errs}
 	f.profileEntries(profile, profile)
-	f.clusterSettings(config)
+	f.clusterSettings(config, profileConfigPath)
+	for i, region := range config.Regions[:min(len(config.Regions), maxRegions)] {
+		f.regionsCluster(region, regionPath(i))
+	}
 	for i, region := range spec.Regions {
 		path := field.NewPath("spec", "regions").Index(i)
 		f.syntax(path.Child("name"), region.Name, k8svalidation.IsValidLabelValue)
@@ -54,7 +57,10 @@ func NamespacedCloudProfile(
 	f.profileEntries(shootpkg.NewProfile(&gardencorev1beta1.CloudProfileSpec{
 		MachineImages: own.MachineImages, MachineTypes: own.MachineTypes, VolumeTypes: own.VolumeTypes,
 	}, config), merged)
-	f.noClusterSettings(config)
+	f.noClusterSettings(config, profileConfigPath)
+	for i, region := range config.Regions[:min(len(config.Regions), maxRegions)] {
+		f.noRegionsCluster(region, regionPath(i))
+	}
 	f.onlyOfferedClasses(own, parent)
 	return merged, f.list
 }
@@ -65,9 +71,12 @@ func (f *findings) profileEntries(own, whole shootpkg.Profile) {
 	if f.profileTooLarge(own) {
 		return
 	}
-	f.images(own, whole)
-	f.volumeTypes(own, whole)
-	f.profileNetworks(own.Config.Networks)
+	f.imageSources(own.Config.MachineImages, whole, profileConfigPath)
+	f.imagesHaveSources(own, whole)
+	f.volumeTypes(own.Config.VolumeTypes, whole, profileConfigPath)
+	f.noClasses(own.Config.VolumeTypes, profileConfigPath, "only a region can set it; give the class in spec.volumeTypes")
+	f.profileNetworks(own.Config.Networks, profileConfigPath)
+	f.regions(own.Config.Regions, whole)
 	for i, machineType := range own.Spec.MachineTypes {
 		at := path.Child("machineTypes").Index(i)
 		if own.IsOutOfRange(machineType.Name) {
@@ -112,7 +121,8 @@ func (f *findings) profileTooLarge(profile shootpkg.Profile) bool {
 			offered += max(len(version.CapabilityFlavors), len(version.Architectures), 1)
 		}
 	}
-	for _, image := range profile.Config.MachineImages {
+	images := profile.AllImageSources()
+	for _, image := range images {
 		for _, version := range image.Versions {
 			sources += max(len(version.CapabilityFlavors), 1)
 		}
@@ -121,7 +131,8 @@ func (f *findings) profileTooLarge(profile shootpkg.Profile) bool {
 	return f.tooMany(spec.Child("machineTypes"), len(profile.Spec.MachineTypes), maxProfileEntries) ||
 		f.tooMany(spec.Child("machineImages"), max(offered, len(profile.Spec.MachineImages)), maxProfileEntries) ||
 		f.tooMany(profileConfigPath.Child("machineTypes"), len(profile.Config.MachineTypes), maxProfileEntries) ||
-		f.tooMany(profileConfigPath.Child("machineImages"), max(sources, len(profile.Config.MachineImages)), maxProfileEntries)
+		f.tooMany(profileConfigPath.Child("machineImages"), max(sources, len(images)), maxProfileEntries) ||
+		f.tooMany(profileConfigPath.Child("regions"), len(profile.Config.Regions), maxRegions)
 }
 
 func (f *findings) machineType(machineType shootpkg.MachineType, path *field.Path) {

@@ -20,10 +20,10 @@ import (
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
-func (f *findings) images(own, whole shootpkg.Profile) {
-	path := profileConfigPath.Child("machineImages")
+func (f *findings) imageSources(images []v1alpha1.MachineImages, whole shootpkg.Profile, parent *field.Path) {
+	path := parent.Child("machineImages")
 	seen := sets.New[string]()
-	for i, image := range own.Config.MachineImages {
+	for i, image := range images {
 		f.requiredIf(image.Name == "", path.Index(i).Child("name"), "")
 		for j, version := range image.Versions {
 			at := path.Index(i).Child("versions").Index(j)
@@ -38,7 +38,11 @@ func (f *findings) images(own, whole shootpkg.Profile) {
 			}
 		}
 	}
+}
 
+// imagesHaveSources is content with a source in one region, as Gardener cannot offer an image in some regions alone.
+func (f *findings) imagesHaveSources(own, whole shootpkg.Profile) {
+	whole.Config = &v1alpha1.CloudProfileConfig{MachineImages: whole.AllImageSources()}
 	for i, image := range own.Spec.MachineImages {
 		for j, version := range image.Versions {
 			f.hasSources(image.Name, version, whole, field.NewPath("spec", "machineImages").Index(i).Child("versions").Index(j))

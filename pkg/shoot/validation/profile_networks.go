@@ -16,8 +16,8 @@ import (
 // maxProfileNetworks is room for a VLAN each for very many teams.
 const maxProfileNetworks = 1000
 
-func (f *findings) profileNetworks(networks []v1alpha1.ProfileNetwork) {
-	path, seen := profileConfigPath.Child("networks"), sets.New[string]()
+func (f *findings) profileNetworks(networks []v1alpha1.ProfileNetwork, parent *field.Path) {
+	path, seen := parent.Child("networks"), sets.New[string]()
 	if f.tooMany(path, len(networks), maxProfileNetworks) {
 		return
 	}
@@ -43,17 +43,17 @@ func (f *findings) profileNetworks(networks []v1alpha1.ProfileNetwork) {
 }
 
 // clusterSettings validates what holds for the whole provider cluster.
-func (f *findings) clusterSettings(config *v1alpha1.CloudProfileConfig) {
-	f.loadBalancers(config.LoadBalancers)
-	f.cidrs(profileConfigPath.Child("egressCIDRs"), config.EgressCIDRs)
+func (f *findings) clusterSettings(config *v1alpha1.CloudProfileConfig, parent *field.Path) {
+	f.loadBalancers(config.LoadBalancers, parent.Child("loadBalancers"))
+	f.cidrs(parent.Child("egressCIDRs"), config.EgressCIDRs)
 	if pod := config.PodNetwork; pod != nil {
-		if at := profileConfigPath.Child("podNetwork", "cidr"); pod.CIDR != "" {
+		if at := parent.Child("podNetwork", "cidr"); pod.CIDR != "" {
 			f.invalidIf(f.cidr(pod.CIDR, at).Addr().Is6(), at, pod.CIDR, "must be the IPv4 range, as VMs get no other address there")
 		}
-		f.optionalSyntax(profileConfigPath.Child("podNetwork", "bindingPlugin"),
+		f.optionalSyntax(parent.Child("podNetwork", "bindingPlugin"),
 			pod.BindingPlugin, k8svalidation.IsValidLabelValue)
-		f.cidrs(profileConfigPath.Child("podNetwork", "blockedCIDRs"), pod.BlockedCIDRs)
-		if at := profileConfigPath.Child("podNetwork", "allowedNamespaces"); !f.tooMany(at, len(pod.AllowedNamespaces), maxProfileNetworks) {
+		f.cidrs(parent.Child("podNetwork", "blockedCIDRs"), pod.BlockedCIDRs)
+		if at := parent.Child("podNetwork", "allowedNamespaces"); !f.tooMany(at, len(pod.AllowedNamespaces), maxProfileNetworks) {
 			for i, namespace := range pod.AllowedNamespaces {
 				f.syntax(at.Index(i), namespace, k8svalidation.IsDNS1123Label)
 			}
@@ -61,13 +61,14 @@ func (f *findings) clusterSettings(config *v1alpha1.CloudProfileConfig) {
 	}
 }
 
+const onlyInCloudProfile = "holds for the whole provider cluster, so only the CloudProfile can set it"
+
 // noClusterSettings refuses them in a NamespacedCloudProfile, as most of them limit what a project may do.
-func (f *findings) noClusterSettings(config *v1alpha1.CloudProfileConfig) {
-	const detail = "holds for the whole provider cluster, so only the CloudProfile can set it"
-	f.forbiddenIf(config.LoadBalancers != nil, profileConfigPath.Child("loadBalancers"), detail)
-	f.forbiddenIf(config.AllowShootNetworks != nil, profileConfigPath.Child("allowShootNetworks"), detail)
-	f.forbiddenIf(config.PodNetwork != nil, profileConfigPath.Child("podNetwork"), detail)
-	f.forbiddenIf(config.EgressCIDRs != nil, profileConfigPath.Child("egressCIDRs"), detail)
+func (f *findings) noClusterSettings(config *v1alpha1.CloudProfileConfig, parent *field.Path) {
+	f.forbiddenIf(config.LoadBalancers != nil, parent.Child("loadBalancers"), onlyInCloudProfile)
+	f.forbiddenIf(config.AllowShootNetworks != nil, parent.Child("allowShootNetworks"), onlyInCloudProfile)
+	f.forbiddenIf(config.PodNetwork != nil, parent.Child("podNetwork"), onlyInCloudProfile)
+	f.forbiddenIf(config.EgressCIDRs != nil, parent.Child("egressCIDRs"), onlyInCloudProfile)
 }
 
 func (f *findings) cidrs(path *field.Path, cidrs []string) {

@@ -22,14 +22,14 @@ import (
 // maxVolumeTypes bounds the volume types of a provider config, as each is looked up for every pool.
 const maxVolumeTypes = 200
 
-// volumeTypes validates what own adds to the volume types of whole.
-func (f *findings) volumeTypes(own, whole shootpkg.Profile) {
-	path, seen := profileConfigPath.Child("volumeTypes"), sets.New[string]()
-	if f.tooMany(path, len(own.Config.VolumeTypes), maxVolumeTypes) {
+// volumeTypes validates what a config adds to the volume types of whole.
+func (f *findings) volumeTypes(extensions []v1alpha1.VolumeType, whole shootpkg.Profile, parent *field.Path) {
+	path, seen := parent.Child("volumeTypes"), sets.New[string]()
+	if f.tooMany(path, len(extensions), maxVolumeTypes) {
 		return
 	}
 	bound := whole.BoundClasses()
-	for i, extension := range own.Config.VolumeTypes {
+	for i, extension := range extensions {
 		at := path.Index(i)
 		f.unique(seen, at.Child("name"), extension.Name)
 		oneOf(f, at.Child("reclaimPolicy"), extension.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
@@ -41,6 +41,7 @@ func (f *findings) volumeTypes(own, whole shootpkg.Profile) {
 			f.invalidIf(extension.Scope != scope, at.Child("scope"), extension.Scope,
 				fmt.Sprintf("another volume type gives the class %s the scope %s", class, scope))
 		}
+		f.optionalSyntax(at.Child("class"), extension.Class, k8svalidation.IsDNS1123Subdomain)
 		f.optionalSyntax(at.Child("snapshotClass"), extension.SnapshotClass, k8svalidation.IsDNS1123Subdomain)
 		f.forbiddenIf(extension.SnapshotClass != "" && !ptr.Deref(extension.PersistentVolumes, true), at.Child("snapshotClass"),
 			"has no effect with persistentVolumes: false")
@@ -50,11 +51,16 @@ func (f *findings) volumeTypes(own, whole shootpkg.Profile) {
 	}
 }
 
-func (f *findings) loadBalancers(settings *v1alpha1.LoadBalancers) {
+func (f *findings) noClasses(extensions []v1alpha1.VolumeType, parent *field.Path, detail string) {
+	for i, extension := range extensions {
+		f.forbiddenIf(extension.Class != "", parent.Child("volumeTypes").Index(i).Child("class"), detail)
+	}
+}
+
+func (f *findings) loadBalancers(settings *v1alpha1.LoadBalancers, path *field.Path) {
 	if settings == nil {
 		return
 	}
-	path := profileConfigPath.Child("loadBalancers")
 	f.optionalSyntax(path.Child("className"), settings.ClassName, k8svalidation.IsQualifiedName)
 	f.annotations(path.Child("annotations"), settings.Annotations)
 	f.cidrs(path.Child("allowedAddresses"), settings.AllowedAddresses)

@@ -20,6 +20,7 @@ func Shoot(shoot *gardencorev1beta1.Shoot, profile shootpkg.Profile, providerNam
 // Resolve decodes a Shoot's provider configs, and looks up what they name in the profile. Its findings are the rules that
 // always apply.
 func Resolve(shoot *gardencorev1beta1.Shoot, profile shootpkg.Profile, providerNamespace string) (*shootpkg.Shoot, field.ErrorList) {
+	profile = profile.In(shoot.Spec.Region)
 	if f := (&findings{}); v1beta1helper.IsWorkerless(shoot) ||
 		f.tooMany(shootpkg.WorkersPath(), len(shoot.Spec.Provider.Workers), maxPools) {
 		return shootpkg.New(shoot, profile, providerNamespace, nil), f.list

@@ -29,12 +29,16 @@ type CloudProfileConfig struct {
 	PodNetwork *PodNetwork `json:"podNetwork,omitempty"`
 	// EgressCIDRs are the ranges from which the nodes' traffic comes, as others see it. Gardener shows them in each Shoot.
 	EgressCIDRs []string `json:"egressCIDRs,omitempty"`
+	// Regions ties the profile's regions of the same names to provider clusters. A region without an entry has the settings above.
+	Regions []Region `json:"regions,omitempty"`
 }
 
 // VolumeType extends one of the profile's volume types.
 type VolumeType struct {
 	// Name is the volume type's name in the profile.
 	Name string `json:"name"`
+	// Class is the provider cluster's StorageClass, in place of the volume type's. Only a region can set it.
+	Class string `json:"class,omitempty"`
 	// Scope says which hosts reach a volume: Cluster, Zone or Host. Default: Cluster.
 	Scope VolumeScope `json:"scope,omitempty"`
 	// PersistentVolumes gives shoots a StorageClass of this name. Default: true.

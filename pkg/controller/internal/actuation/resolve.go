@@ -36,6 +36,7 @@ func (a Access) Resolve(
 	if err != nil {
 		return nil, nil, err
 	}
+	profile = profile.In(cluster.Shoot.Spec.Region)
 	profile.ImagesInUse = worker.MachineImages
 	shoot := shootpkg.New(cluster.Shoot, profile, scope.Namespace(), infrastructure.Networks)
 	shoot.Location, shoot.ClaimNamespaces = infrastructure.Location, infrastructure.ClaimNamespaces
