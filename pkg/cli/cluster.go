@@ -27,10 +27,15 @@ type cluster struct {
 	all       bool
 }
 
-func clusterFlags(command *cobra.Command) *cluster {
+func kubeconfigFlag(command *cobra.Command) *cluster {
 	c := &cluster{rules: clientcmd.NewDefaultClientConfigLoadingRules()}
 	command.Flags().StringVar(&c.rules.ExplicitPath, "kubeconfig", "",
 		"your kubeconfig for the provider cluster (default: as kubectl)")
+	return c
+}
+
+func clusterFlags(command *cobra.Command) *cluster {
+	c := kubeconfigFlag(command)
 	command.Flags().StringVar(&c.overrides.CurrentContext, "context", "", "the context in it (default: the current one)")
 	return c
 }

@@ -28,7 +28,8 @@ Those may be the living shoots of another garden, so --delete removes only the o
   gardener-kubevirt orphans -A --garden-kubeconfig garden.kubeconfig --delete 3f1c0b52-7a41-4c0e-9d57-0b6f1d2e8a90`,
 	}
 	flags := command.Flags()
-	target, output := clusterFlags(command).withNamespaceFlags(command), outputFlag(command, "text")
+	targets, output := severalClusterFlags(command), outputFlag(command, "text")
+	targets.withNamespaceFlags(command)
 	gardenPath := gardenFlag(command)
 	utilruntime.Must(command.MarkFlagRequired(gardenFlagName))
 	claimNamespaces := flags.StringSlice("claim-namespace", nil, "without -A, also look for claims of addresses there")
@@ -38,21 +39,23 @@ Those may be the living shoots of another garden, so --delete removes only the o
 		if *remove != (len(uids) > 0) {
 			return errors.New("--delete and UIDs go together; without both, the command lists the UIDs")
 		}
-		api, providerErr := target.connect()
-		garden, gardenErr := connectGarden(*gardenPath)
-		if err := errors.Join(providerErr, gardenErr); err != nil {
+		garden, err := connectGarden(*gardenPath)
+		if err != nil {
 			return err
 		}
-		orphans, err := fleet.FindOrphans(command.Context(), api, garden, api.Namespace(), *claimNamespaces)
+		answers, failed, err := askEach(command.Context(), targets, func(ctx context.Context, api *providercluster.Client) ([]*fleet.Orphan, error) {
+			return fleet.FindOrphans(ctx, api, garden, api.Namespace(), *claimNamespaces)
+		})
 		if err == nil && *remove {
 			ctx, cancel := context.WithTimeout(command.Context(), *timeout)
 			defer cancel()
-			orphans, err = removeOrphans(ctx, api, orphans, uids)
+			err = removeOrphans(ctx, answers, uids)
 		}
 		if err == nil {
-			err = printOrphans(command.OutOrStdout(), output, orphans, *remove)
+			err = printOrphans(command.OutOrStdout(), output, answers, failed, *remove)
 		}
-		if err == nil && !*remove && len(orphans) > 0 {
+		if err = errors.Join(err, failed.err()); err == nil && !*remove &&
+			slices.ContainsFunc(answers, func(found clusterOrphans) bool { return len(found.value) > 0 }) {
 			return errFindings
 		}
 		return err
@@ -60,34 +63,42 @@ Those may be the living shoots of another garden, so --delete removes only the o
 	return command
 }
 
-// removeOrphans returns the ones that it has removed. It removes none if any UID is not an orphan's.
-func removeOrphans(ctx context.Context, api *providercluster.Client, orphans []*fleet.Orphan, uids []string) ([]*fleet.Orphan, error) {
-	for _, uid := range uids {
-		if !slices.ContainsFunc(orphans, func(orphan *fleet.Orphan) bool { return orphan.ShootUID == uid }) {
-			return nil, fmt.Errorf(
-				"nothing is deleted, as %q is no orphan's UID: the garden has that Shoot, or nothing is left of it", uid)
+type clusterOrphans = answer[[]*fleet.Orphan]
+
+// removeOrphans leaves in the answers the ones that it has removed. It removes none if any UID is not an orphan's.
+func removeOrphans(ctx context.Context, answers []clusterOrphans, uids []string) (err error) {
+	unknown := sets.New(uids...)
+	for i, found := range answers {
+		answers[i].value = slices.DeleteFunc(found.value, func(orphan *fleet.Orphan) bool { return !slices.Contains(uids, orphan.ShootUID) })
+		for _, orphan := range answers[i].value {
+			unknown.Delete(orphan.ShootUID)
 		}
 	}
-	orphans = slices.DeleteFunc(orphans, func(orphan *fleet.Orphan) bool { return !slices.Contains(uids, orphan.ShootUID) })
-	var err error
-	for _, orphan := range orphans {
-		err = errors.Join(err, orphan.Remove(ctx, api))
+	if len(unknown) > 0 {
+		return fmt.Errorf("nothing is deleted, as %q is no orphan's UID: the garden has that Shoot, or nothing is left of it", sets.List(unknown)[0])
 	}
-	return orphans, err
+	for _, found := range answers {
+		for _, orphan := range found.value {
+			err = errors.Join(err, orphan.Remove(ctx, found.api))
+		}
+	}
+	return err
 }
 
-func printOrphans(to io.Writer, output *choice, orphans []*fleet.Orphan, areDeleted bool) error {
+func printOrphans(to io.Writer, output *choice, answers []clusterOrphans, failed failures, areDeleted bool) error {
+	orphans := together(answers, asIs, func(orphan **fleet.Orphan) *string { return &(*orphan).Context })
 	if output.isJSON() {
 		return printJSON(to, struct {
-			Orphans []*fleet.Orphan `json:"orphans"`
-			Deleted bool            `json:"deleted"`
-		}{orphans, areDeleted})
+			Orphans  []*fleet.Orphan `json:"orphans"`
+			Deleted  bool            `json:"deleted"`
+			Failures failures        `json:"failures,omitempty"`
+		}{orphans, areDeleted, failed})
 	}
 	header := "UID\tSHOOT\tNAMESPACES\tLEFT"
 	if areDeleted {
 		header = "UID\tSHOOT\tNAMESPACES\tDELETED"
 	}
-	return printTable(to, header, orphans, func(orphan *fleet.Orphan) []any {
+	return printContextTable(to, answers[0].context != "", header, orphans, func(orphan *fleet.Orphan) []any {
 		namespaces, counts := sets.New[string](), map[string]int{}
 		for _, object := range orphan.Objects {
 			namespaces.Insert(object.Namespace)
@@ -97,6 +108,6 @@ func printOrphans(to io.Writer, output *choice, orphans []*fleet.Orphan, areDele
 		for _, kind := range slices.Sorted(maps.Keys(counts)) {
 			kinds = append(kinds, fmt.Sprint(counts[kind], " ", kind))
 		}
-		return []any{orphan.ShootUID, orphan.TechnicalID, strings.Join(sets.List(namespaces), ","), strings.Join(kinds, ", ")}
+		return []any{orphan.Context, orphan.ShootUID, orphan.TechnicalID, strings.Join(sets.List(namespaces), ","), strings.Join(kinds, ", ")}
 	})
 }

@@ -27,13 +27,22 @@ With a garden, it also says whether the shoot still exists.`,
 		Example: "  gardener-kubevirt volumes -A --garden-kubeconfig garden.kubeconfig",
 		Args:    cobra.NoArgs,
 	}
-	target, output, gardenPath := clusterFlags(command).withNamespaceFlags(command), outputFlag(command, "text"), gardenFlag(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		found, err := findVolumes(command.Context(), target, *gardenPath)
+	targets, output, gardenPath := severalClusterFlags(command), outputFlag(command, "text"), gardenFlag(command)
+	targets.withNamespaceFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		var garden client.Reader
+		if *gardenPath != "" {
+			if garden, err = connectGarden(*gardenPath); err != nil {
+				return err
+			}
+		}
+		answers, failed, err := askEach(command.Context(), targets, func(ctx context.Context, api *providercluster.Client) ([]fleet.Volume, error) {
+			return fleet.Volumes(ctx, api, garden, api.Namespace())
+		})
 		if err != nil {
 			return err
 		}
-		return printVolumes(command.OutOrStdout(), output, found.volumes)
+		return errors.Join(printVolumes(command.OutOrStdout(), output, answers, failed), failed.err())
 	}
 	command.AddCommand(adoptCommand(), deleteVolumesCommand())
 	return command
@@ -101,7 +110,7 @@ func deleteVolumesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printVolumes(command.OutOrStdout(), output, found.volumes)
+		return printVolumes(command.OutOrStdout(), output, []answer[[]fleet.Volume]{{value: found.volumes}}, nil)
 	}
 	return command
 }
@@ -113,35 +122,38 @@ type foundVolumes struct {
 	volumes []fleet.Volume
 }
 
-// findVolumes returns those of the given names, or without any, all. Only then is the garden optional.
+// findVolumes returns those of the given names.
 func findVolumes(ctx context.Context, target *cluster, gardenPath string, names ...string) (found foundVolumes, err error) {
-	if found.api, err = target.connect(); err == nil && (gardenPath != "" || len(names) > 0) {
+	if found.api, err = target.connect(); err == nil {
 		found.garden, err = connectGarden(gardenPath)
 	}
 	if err == nil {
 		found.volumes, err = fleet.Volumes(ctx, found.api, found.garden, found.api.Namespace())
 	}
-	if err == nil && len(names) > 0 {
+	if err == nil {
 		found.volumes, err = fleet.Named(found.volumes, names...)
 	}
 	return found, err
 }
 
-func printVolumes(to io.Writer, output *choice, volumes []fleet.Volume) error {
+func printVolumes(to io.Writer, output *choice, answers []answer[[]fleet.Volume], failed failures) error {
+	volumes := together(answers, asIs, func(volume *fleet.Volume) *string { return &volume.Context })
 	if output.isJSON() {
 		return printJSON(to, struct {
-			Volumes []fleet.Volume `json:"volumes"`
-		}{volumes})
+			Volumes  []fleet.Volume `json:"volumes"`
+			Failures failures       `json:"failures,omitempty"`
+		}{volumes, failed})
 	}
 	inWords := map[bool]string{true: "yes", false: "no"}
-	return printTable(to, "NAMESPACE\tPROJECT\tSHOOT\tSHOOT-EXISTS\tKIND\tNAME\tCLAIM\tSIZE\tPOLICY\tKEPT\tRELEASED", volumes,
+	return printContextTable(to, answers[0].context != "",
+		"NAMESPACE\tPROJECT\tSHOOT\tSHOOT-EXISTS\tKIND\tNAME\tCLAIM\tSIZE\tPOLICY\tKEPT\tRELEASED", volumes,
 		func(v fleet.Volume) []any {
 			exists := ""
 			if v.ShootExists != nil {
 				exists = inWords[*v.ShootExists]
 			}
 			return []any{
-				v.Namespace, v.Project, v.Shoot, exists, v.Kind, v.Name, v.Claim, &v.Size, v.Policy, inWords[v.Kept], inWords[v.Released],
+				v.Context, v.Namespace, v.Project, v.Shoot, exists, v.Kind, v.Name, v.Claim, &v.Size, v.Policy, inWords[v.Kept], inWords[v.Released],
 			}
 		})
 }

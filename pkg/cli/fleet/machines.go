@@ -27,6 +27,8 @@ import (
 
 // Identity says whose a node is. Its JSON form, like that of the other results here, is part of the command's interface.
 type Identity struct {
+	// Context names the provider cluster, where a command looks at several.
+	Context   string `json:"context,omitempty"`
 	Namespace string `json:"namespace"`
 	Project   string `json:"project"`
 	Shoot     string `json:"shoot"`

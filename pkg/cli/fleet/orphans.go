@@ -17,6 +17,7 @@ import (
 
 // Orphan is what is left of one shoot that a garden does not have.
 type Orphan struct {
+	Context     string   `json:"context,omitempty"`
 	TechnicalID string   `json:"technicalID"`
 	ShootUID    string   `json:"shootUID"`
 	Objects     []Object `json:"objects"`

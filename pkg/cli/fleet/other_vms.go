@@ -19,6 +19,7 @@ import (
 
 // OtherVM is a VM that is no shoot's node. No driver looks after it.
 type OtherVM struct {
+	Context   string `json:"context,omitempty"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Host      string `json:"host,omitempty"`
