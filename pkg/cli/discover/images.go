@@ -63,8 +63,19 @@ func (d *draft) addImages() {
 	}
 	for _, system := range slices.Backward(slices.Sorted(maps.Keys(versions))) { // the first is Gardener's default
 		d.config.MachineImages = append(d.config.MachineImages, v1alpha1.MachineImages{Name: system, Versions: versions[system]})
-		image := gardencorev1beta1.MachineImage{Name: system}
-		for _, version := range versions[system] {
+	}
+	d.spec.MachineImages = offeredImages(d.config.MachineImages)
+}
+
+// offeredImages returns each version that has a source, with the architectures of its sources.
+func offeredImages(sources []v1alpha1.MachineImages) (images []gardencorev1beta1.MachineImage) {
+	for _, source := range sources {
+		known := slices.IndexFunc(images, func(image gardencorev1beta1.MachineImage) bool { return image.Name == source.Name })
+		if known < 0 {
+			known, images = len(images), append(images, gardencorev1beta1.MachineImage{Name: source.Name})
+		}
+		image := &images[known]
+		for _, version := range source.Versions {
 			index := slices.IndexFunc(image.Versions, func(v gardencorev1beta1.MachineImageVersion) bool {
 				return v.Version == version.Version
 			})
@@ -74,10 +85,12 @@ func (d *draft) addImages() {
 					CRI:              []gardencorev1beta1.CRI{{Name: gardencorev1beta1.CRINameContainerD}},
 				})
 			}
-			image.Versions[index].Architectures = append(image.Versions[index].Architectures, version.Architecture)
+			if offered := &image.Versions[index]; !slices.Contains(offered.Architectures, version.Architecture) {
+				offered.Architectures = append(offered.Architectures, version.Architecture)
+			}
 		}
-		d.spec.MachineImages = append(d.spec.MachineImages, image)
 	}
+	return images
 }
 
 // imageOf reads a DataSource's name. One without a version gets 0.0.1, and so is nobody's default.

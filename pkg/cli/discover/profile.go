@@ -42,7 +42,28 @@ func (d *draft) note(format string, args ...any) {
 }
 
 // Profile returns a CloudProfile, and notes on what was guessed or left out.
-func (in *Inventory) Profile(name string) (*gardencorev1beta1.CloudProfile, []string, error) {
+func Profile(name string, clusters ...Cluster) (*gardencorev1beta1.CloudProfile, []string, error) {
+	d, err := clusters[0].draft()
+	if len(clusters) > 1 {
+		d, err = join(clusters)
+	}
+	if err != nil {
+		return nil, d.notes, err
+	}
+	d.spec.Type, d.config.TypeMeta = naming.Type, v1alpha1.TypeMetaFor("CloudProfileConfig")
+	// Without it, Gardener's scheduler takes only seeds that run on KubeVirt themselves.
+	d.spec.SeedSelector = &gardencorev1beta1.SeedSelector{ProviderTypes: []string{"*"}}
+	d.config.AllowShootNetworks = new(false)
+	config, err := json.Marshal(d.config)
+	d.spec.ProviderConfig = &runtime.RawExtension{Raw: config}
+	return &gardencorev1beta1.CloudProfile{
+		TypeMeta:   naming.TypeMeta(gardencorev1beta1.SchemeGroupVersion, "CloudProfile"),
+		ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: d.spec,
+	}, d.notes, err
+}
+
+// draft returns what one cluster offers, and beside an error its notes.
+func (in *Inventory) draft() (*draft, error) {
 	d := &draft{Inventory: in}
 	for _, node := range in.Hosts {
 		if node.Labels[kubevirtv1.NodeSchedulable] == "true" {
@@ -55,12 +76,9 @@ func (in *Inventory) Profile(name string) (*gardencorev1beta1.CloudProfile, []st
 		}
 	}
 	if len(d.hosts) == 0 {
-		return nil, nil, fmt.Errorf("no host has the label %s=true; is KubeVirt installed and running?",
+		return d, fmt.Errorf("no host has the label %s=true; is KubeVirt installed and running?",
 			kubevirtv1.NodeSchedulable)
 	}
-	d.spec.Type, d.config.TypeMeta = naming.Type, v1alpha1.TypeMetaFor("CloudProfileConfig")
-	// Without it, Gardener's scheduler takes only seeds that run on KubeVirt themselves.
-	d.spec.SeedSelector = &gardencorev1beta1.SeedSelector{ProviderTypes: []string{"*"}}
 	d.addKubernetesVersion()
 	d.addRegions()
 	d.addVolumeTypes()
@@ -68,16 +86,10 @@ func (in *Inventory) Profile(name string) (*gardencorev1beta1.CloudProfile, []st
 	d.addMachineTypes()
 	d.addNetworks()
 	d.addPodNetwork()
-	d.config.AllowShootNetworks = new(false)
 	if len(d.spec.MachineTypes) == 0 {
-		return nil, d.notes, errors.New("no host has room for a node of 2 CPUs and 4Gi, or all are tainted")
+		return d, errors.New("no host has room for a node of 2 CPUs and 4Gi, or all are tainted")
 	}
-	config, err := json.Marshal(d.config)
-	d.spec.ProviderConfig = &runtime.RawExtension{Raw: config}
-	return &gardencorev1beta1.CloudProfile{
-		TypeMeta:   naming.TypeMeta(gardencorev1beta1.SchemeGroupVersion, "CloudProfile"),
-		ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: d.spec,
-	}, d.notes, err
+	return d, nil
 }
 
 // addKubernetesVersion offers the one version that is known to exist, if Gardener supports that.

@@ -1,6 +1,7 @@
 package discover_test
 
 import (
+	"strings"
 	"testing"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -53,17 +54,39 @@ Networks:
 - {metadata: {namespace: c, name: own, labels: {kubevirt.provider.extensions.gardener.cloud/cluster: a}}, spec: {config: '{"type": "bridge"}'}}
 `
 
-func TestProfile(t *testing.T) {
-	var inventory discover.Inventory
-	require.NoError(t, yaml.UnmarshalStrict([]byte(cluster), &inventory))
-	profile, notes, err := inventory.Profile("found")
-	require.NoError(t, err)
-	fixture.Golden(t, "profile", profile, notes)
+func clusterOf(t *testing.T, context, inventory string) discover.Cluster {
+	found := discover.Cluster{Context: context, Server: "https://" + context + ".example.com"}
+	require.NoError(t, yaml.UnmarshalStrict([]byte(inventory), &found.Inventory))
+	return found
+}
 
+func requireValid(t *testing.T, profile *gardencorev1beta1.CloudProfile) {
 	gardencorev1beta1.SetObjectDefaults_CloudProfile(profile)
 	_, errs := validation.CloudProfile(&profile.Spec)
 	require.Empty(t, append(errs, gardenrules.CloudProfile(profile)...))
+}
 
-	_, _, err = (&discover.Inventory{}).Profile("empty")
+func TestProfile(t *testing.T) {
+	profile, notes, err := discover.Profile("found", clusterOf(t, "", cluster))
+	require.NoError(t, err)
+	fixture.Golden(t, "profile", profile, notes)
+	requireValid(t, profile)
+
+	_, _, err = discover.Profile("empty", clusterOf(t, "", "{}"))
 	require.ErrorContains(t, err, "is KubeVirt installed")
+}
+
+// The south has no GPU, another class, another network and image, and a u1.large of another size. Neither has region labels.
+func TestOneProfileForTwoClusters(t *testing.T) {
+	north, south := clusterOf(t, "north", cluster), clusterOf(t, "South", strings.NewReplacer(
+		`, nvidia.com/AD102GL_L40: "2"`, "", "name: san}", "name: nas}", "name: vlan}", "name: wan}", "2150.1", "2150.2", "guest: 8Gi", "guest: 6Gi").Replace(cluster))
+	profile, _, err := discover.Profile("found", north, south)
+	require.NoError(t, err)
+	fixture.Golden(t, "two-clusters", profile)
+	requireValid(t, profile)
+
+	_, _, err = discover.Profile("found", north, north)
+	require.ErrorContains(t, err, "both lead to https://north.example.com")
+	_, _, err = discover.Profile("found", north, clusterOf(t, "west", "{}"))
+	require.ErrorContains(t, err, "context west: no host")
 }
