@@ -68,10 +68,10 @@ func TestEgress(t *testing.T) {
 
 func TestOnlyADefinitionsOwnNameIsFilledIn(t *testing.T) {
 	for given, expected := range map[string]string{
-		`{ "type": "bridge" }`:                                  `{ "type": "bridge" }`,
-		`{"plugins": [{"type": "kube-ovn"}]}`:                   `{"plugins":[{"type":"kube-ovn","provider":"shoot--dev--test-a.tenant.ovn"}]}`,
-		`{"type": "bridge", "ipam": {"type": "kube-ovn"}}`:      `{"type":"bridge","ipam":{"type":"kube-ovn","provider":"shoot--dev--test-a.tenant"}}`,
-		`{"type": "ovn-k8s-cni-overlay", "topology": "layer2"}`: `{"type":"ovn-k8s-cni-overlay","topology":"layer2","netAttachDefName":"tenant/shoot--dev--test-a"}`,
+		`{ "type": "bridge" }`:                                               `{ "type": "bridge" }`,
+		`{"plugins": [{"type": "kube-ovn"}]}`:                                `{"plugins":[{"type":"kube-ovn","provider":"shoot--dev--test-a.tenant.ovn"}]}`,
+		`{"type": "bridge", "ipam": {"type": "kube-ovn"}}`:                   `{"type":"bridge","ipam":{"type":"kube-ovn","provider":"shoot--dev--test-a.tenant"}}`,
+		`{"name": "a", "type": "ovn-k8s-cni-overlay", "topology": "layer2"}`: `{"name":"a","type":"ovn-k8s-cni-overlay","topology":"layer2","netAttachDefName":"tenant/shoot--dev--test-a"}`,
 	} {
 		config := fixture.Case{Networks: "tenantNetworks: [{name: a, config: '" + given + "'}]"}.Resolved(t).Infrastructure
 		require.Equal(t, expected, desirednetwork.TenantNetworks(config, fixture.Owner, fixture.Namespace)[0].Spec.Config)
