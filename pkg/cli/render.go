@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/bootdata"
 	desiredmachine "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/machine"
 	desiredpool "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/pool"
@@ -75,7 +77,7 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 	for _, object := range desiredpool.SharedObjects(s.resolved) {
 		err = errors.Join(err, emit(object))
 	}
-	free := ipam.Pools(s.resolved.Networks)
+	free := ipam.Pools(s.resolved.AllNetworks())
 	for _, zone := range zones {
 		for i := int32(0); i < max(zone.Deployment.Minimum, 1) && err == nil; i++ {
 			machine := desiredmachine.Machine{
@@ -91,6 +93,9 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 func renderMachine(machine desiredmachine.Machine, free []ipam.Pool, emit func(runtime.Object) error) error {
 	addresses := map[string]netip.Addr{}
 	for i, pool := range free {
+		if !slices.ContainsFunc(machine.Class.Networks, func(network v1alpha1.NetworkStatus) bool { return network.Name == pool.Network }) {
+			continue
+		}
 		if addresses[pool.Network], free[i] = pool.TakeFirst(); !addresses[pool.Network].IsValid() {
 			return fmt.Errorf("network %s has too few addresses for a VM in every zone", pool.Network)
 		}

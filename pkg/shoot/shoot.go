@@ -25,7 +25,10 @@ type Shoot struct {
 	Location   v1alpha1.Location
 	Region     string
 	IPFamilies []corev1.IPFamily
-	Networks   []v1alpha1.NetworkStatus
+	// Networks are joined by all VMs, and PoolNetworks by the pools that pick them.
+	Networks, PoolNetworks []v1alpha1.NetworkStatus
+	// Networking is the Shoot's spec.networking.
+	Networking gardencorev1beta1.Networking
 	// ClaimNamespaces are those beside its own in which it may have claims. They are unset offline.
 	ClaimNamespaces []string
 	// PodNetwork is the provider's pod network, with its defaults; nothing if the nodes are on another.
@@ -43,11 +46,17 @@ type Shoot struct {
 // New returns a Shoot that still lacks its pools. The profile must be that of its region.
 func New(shoot *gardencorev1beta1.Shoot, profile Profile, providerNamespace string, networks []v1alpha1.NetworkStatus) *Shoot {
 	resolved := &Shoot{
-		Owner: naming.OwnerOf(shoot), Namespace: providerNamespace, Region: shoot.Spec.Region, Networks: networks, Profile: profile,
+		Owner: naming.OwnerOf(shoot), Namespace: providerNamespace, Region: shoot.Spec.Region, Profile: profile,
+		Networking: ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{}),
 	}
-	if shoot.Spec.Networking != nil {
-		for _, family := range shoot.Spec.Networking.IPFamilies {
-			resolved.IPFamilies = append(resolved.IPFamilies, corev1.IPFamily(family))
+	for _, family := range resolved.Networking.IPFamilies {
+		resolved.IPFamilies = append(resolved.IPFamilies, corev1.IPFamily(family))
+	}
+	for _, network := range networks {
+		if network.ForPools {
+			resolved.PoolNetworks = append(resolved.PoolNetworks, network)
+		} else {
+			resolved.Networks = append(resolved.Networks, network)
 		}
 	}
 	if shootnetworks.NodeNetwork(networks) == nil {

@@ -95,7 +95,7 @@ func describe(s *Shoot, poolName string) (string, []desiredpool.Trait, error) {
 		Name:  "the kubelet's reservations, eviction thresholds or CPU manager policy",
 		Value: strings.Join(gardenerutils.CalculateDataStringForKubeletConfiguration(shootpkg.WorkerKubelet(s.Stored, spec)), " "),
 	})
-	ours, traitsErr := desiredpool.Traits(pool, s.Resolved.Networks)
-	hash, err := desiredpool.Hash(pool, s.Resolved.Networks)
+	ours, traitsErr := desiredpool.Traits(pool, s.Resolved.NetworksOf(pool))
+	hash, err := desiredpool.Hash(pool, s.Resolved.NetworksOf(pool))
 	return hash, append(traits, ours...), errors.Join(traitsErr, err)
 }

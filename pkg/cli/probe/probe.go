@@ -88,7 +88,7 @@ func (p *Probe) Remove(ctx context.Context) error {
 
 // prepare looks for the shared networks, and creates what the pools have in common.
 func (p *Probe) prepare(ctx context.Context) error {
-	for _, network := range p.shoot.Networks {
+	for _, network := range p.shoot.AllNetworks() {
 		if err := p.findNetwork(ctx, network); err != nil {
 			return err
 		}

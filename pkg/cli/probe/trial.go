@@ -82,8 +82,8 @@ func (t *trial) fillDisks(ctx context.Context) bool {
 
 	template := &kubevirtv1.VirtualMachineInstance{Spec: t.machine.VM().Spec.Template.Spec}
 	userData := bootdata.ScriptUserData(t.machine.Class.UserDataFormat,
-		script(t.URL, len(addressedLinks(template, t.shoot.Networks))))
-	if err := t.scope.CreateMachine(context.WithoutCancel(ctx), t.machine, t.shoot.Networks, userData); err != nil {
+		script(t.URL, len(addressedLinks(template, t.machine.Class.Networks))))
+	if err := t.scope.CreateMachine(context.WithoutCancel(ctx), t.machine, t.machine.Class.Networks, userData); err != nil {
 		return t.conclude(ctx, Scheduling, "", err)
 	}
 	return t.conclude(ctx, step, "", t.await(ctx, t.StepTimeout, func() (progress, error) {
@@ -129,7 +129,7 @@ func (t *trial) followGuest(ctx context.Context) {
 		return err == nil
 	}
 	static, err := t.scope.StaticAddresses(context.WithoutCancel(ctx))
-	message, verdict := report.judgeAddresses(t.instance, t.shoot.Networks, static)
+	message, verdict := report.judgeAddresses(t.instance, t.machine.Class.Networks, static)
 	if !judge(Address, message, cmp.Or(err, verdict)) {
 		return
 	}

@@ -20,7 +20,6 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
@@ -49,7 +48,7 @@ func (a *actuator) reconcile(
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
 	status := &v1alpha1.InfrastructureStatus{
 		TypeMeta: v1alpha1.TypeMetaFor("InfrastructureStatus"),
-		Networks: shootnetworks.Networks(config, profile.Config.Networks, scope.Owner, scope.Namespace()),
+		Networks: wantedNetworks(config, cluster.Shoot, profile.Config.Networks, scope),
 	}
 
 	// Credentials can change between admission and here. Once the shoot has a location, that decides.

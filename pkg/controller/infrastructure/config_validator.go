@@ -10,7 +10,6 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/internal/actuation"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/preflight"
 	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
-	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/validation"
 )
 
@@ -36,7 +35,7 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	profile := stored.Profile
 	config, errs := validation.Infrastructure(infra.Spec.ProviderConfig, cluster.Shoot, profile.Config, scope.Namespace())
 	running := shootpkg.HasComeUp(cluster.Shoot)
-	if running && !networksChange(infra, shootnetworks.Networks(config, nil, scope.Owner, scope.Namespace())) {
+	if running && !networksChange(infra, wantedNetworks(config, cluster.Shoot, nil, scope)) {
 		return nil
 	}
 	if infra.Status.State == nil { // what else is missing in the wrong cluster would only mislead

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -19,6 +20,14 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/cni"
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
+
+// wantedNetworks includes those of single pools, whose claims and definitions are looked after like the others'.
+func wantedNetworks(
+	config *v1alpha1.InfrastructureConfig, shoot *gardencorev1beta1.Shoot, offered []v1alpha1.ProfileNetwork, scope *providercluster.Scope,
+) []v1alpha1.NetworkStatus {
+	return shootnetworks.WithThoseOfPools(shootnetworks.Networks(config, offered, scope.Owner, scope.Namespace()),
+		shoot.Spec.Provider.Workers, offered, scope.Namespace())
+}
 
 // applyTenantNetworks creates and updates the wanted networks, and retires the others.
 func applyTenantNetworks(ctx context.Context, scope *providercluster.Scope, config *v1alpha1.InfrastructureConfig) error {

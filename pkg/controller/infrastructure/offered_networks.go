@@ -45,15 +45,18 @@ func settleOfferedNetworks(
 			return candidate.ProfileNetwork == network.ProfileNetwork && candidate.Default == network.Default
 		})
 		switch {
-		case before >= 0 && (!areValid || denied != nil):
+		case before >= 0 && (!areValid || denied != nil || network.Name == ""):
+			state.Networks[before].ForPools = network.ForPools
 			*network = state.Networks[before]
 		case denied != nil:
 			return fmt.Errorf("%w, as `gardener-kubevirt tenant sync` does", denied)
-		case network.Name == "":
+		case network.Name == "" && !network.ForPools:
 			return errorclass.Errorf(errorclass.InvalidInput, "the CloudProfile offers no network %s", network.ProfileNetwork)
 		}
 		inUse.Insert(network.ClaimNamespace)
 	}
+	// A network that is not offered is the Worker's to refuse, with its pool alone.
+	status.Networks = slices.DeleteFunc(status.Networks, func(network v1alpha1.NetworkStatus) bool { return network.Name == "" })
 	shootnetworks.SortNetworks(status.Networks)
 
 	for i := range status.Networks {

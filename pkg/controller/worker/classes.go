@@ -77,7 +77,7 @@ func (d *delegate) moveClaimsOfOtherClasses(ctx context.Context) error {
 func moveClaims(spec *v1alpha1.MachineProviderSpec, shoot *shootpkg.Shoot) bool {
 	before := spec.DeepCopy()
 	for i, network := range spec.Networks {
-		for _, now := range shoot.Networks {
+		for _, now := range shoot.AllNetworks() {
 			if network.ProfileNetwork != "" && now.ProfileNetwork == network.ProfileNetwork &&
 				now.EffectiveAddressing().Type == v1alpha1.AddressingStatic {
 				spec.Networks[i].ClaimNamespace, spec.Networks[i].FormerClaimNamespaces = now.ClaimNamespace, now.FormerClaimNamespaces

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"slices"
 
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	extensionsworker "github.com/gardener/gardener/extensions/pkg/controller/worker"
@@ -106,7 +107,7 @@ func (d *delegate) keepPool(
 			if zone.Spec, err = desiredmachine.ClassSpec(class); err == nil {
 				moveClaims(zone.Spec, d.shoot)
 			}
-		case len(unresolved) > 0:
+		case len(unresolved) > 0 || slices.ContainsFunc(zone.Spec.Networks, func(network v1alpha1.NetworkStatus) bool { return network.Name == "" }):
 			// Classes do not move to another seed. This one serves the Machines that exist, and makes no new VM.
 			zone.Spec.VM, zone.Spec.CachedImage = nil, nil
 		}

@@ -18,13 +18,13 @@ import (
 // Marks returns a Lease for each pool whose VMs migrate, or that can spare nodes. It tells the provider cluster's operator
 // what a drain will do, which the VMs cannot: they are never updated, and a change of these settings replaces none.
 func Marks(shoot *shootpkg.Shoot, zones []Zone, mayMigrate bool) (marks []*coordinationv1.Lease) {
-	var movable []string
-	for _, network := range shoot.Networks {
-		if network.AddressesMove {
-			movable = append(movable, network.Name)
-		}
-	}
 	for _, pool := range shoot.Pools {
+		var movable []string
+		for _, network := range shoot.NetworksOf(pool) {
+			if network.AddressesMove {
+				movable = append(movable, network.Name)
+			}
+		}
 		markLabels, annotations, spare := map[string]string{}, map[string]string{}, labels.Set{}
 		for _, zone := range zones {
 			if zone.Pool != pool {

@@ -35,7 +35,7 @@ type Zone struct {
 func Zones(shoot *shootpkg.Shoot) ([]Zone, error) {
 	var zones []Zone
 	for _, pool := range shoot.Pools {
-		hash, err := Hash(pool, shoot.Networks)
+		hash, err := Hash(pool, shoot.NetworksOf(pool))
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func ProviderSpec(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *v1al
 		HostMaintenance:         maintenance,
 		MaxUnavailable:          pool.MaxUnavailable,
 		Pool:                    pool.Name,
-		Networks:                shoot.Networks,
+		Networks:                shoot.NetworksOf(pool),
 		PodNetworkBindingPlugin: shoot.PodNetwork.BindingPlugin,
 		ClaimNamespaces:         shoot.ClaimNamespaces,
 		HasHostVolumes:          shoot.Profile.OffersHostVolumes(),

@@ -41,6 +41,7 @@ func Traits(pool *shootpkg.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, er
 
 	config := normalConfig(pool, networks)
 	config.DisablePreAllocatedDataVolumes, config.HostMaintenance, config.Placement, config.NodeTemplate = false, "", nil, nil
+	config.Networks = nil // they are among the others, so a network can move between the shoot and a pool
 	configJSON, err := json.Marshal(config)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 
 func hashOf(t *testing.T, c fixture.Case) string {
 	shoot := c.Resolved(t)
-	hash, err := desiredpool.Hash(shoot.Pools[0], shoot.Networks)
+	hash, err := desiredpool.Hash(shoot.Pools[0], shoot.NetworksOf(shoot.Pools[0]))
 	require.NoError(t, err)
 	return hash
 }
@@ -111,4 +111,20 @@ func TestWhatRollsMachines(t *testing.T) {
 		require.NotContains(t, seen, hash, "%+v", c)
 		seen[hash] = c
 	}
+}
+
+func TestAPoolsNetworkRollsThatPoolAlone(t *testing.T) {
+	const pick = "profileNetworks: [{name: prod}]"
+	zonesOf := func(c fixture.Case) []desiredpool.Zone {
+		c.ProfileConfig, c.MorePools = fixture.OfferedNetwork, []string{"name: other, maximum: 2"}
+		zones, err := desiredpool.Zones(c.Resolved(t))
+		require.NoError(t, err)
+		return zones
+	}
+	none, one, all := zonesOf(fixture.Case{}), zonesOf(fixture.Case{Worker: "networks: {" + pick + "}"}), zonesOf(fixture.Case{Networks: pick})
+	assert.NotEqual(t, none[0].Deployment.ClassName, one[0].Deployment.ClassName)
+	assert.Equal(t, all[0].Deployment.ClassName, one[0].Deployment.ClassName, "its VMs are the same either way")
+	assert.Equal(t, "infra/storage", one[0].Spec.Networks[0].Name)
+	assert.Equal(t, none[1].Deployment, one[1].Deployment)
+	assert.Equal(t, none[1].Spec, one[1].Spec)
 }

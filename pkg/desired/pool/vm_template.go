@@ -94,8 +94,9 @@ func VMTemplate(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *kubevi
 		Spec: instance,
 	}
 	// A VM is never updated, so these hold whatever becomes of the profile's networks and the pool's hostMaintenance.
-	move, known := shootnetworks.AddressesMove(shoot.Networks)
-	if known && len(shoot.Networks) > 0 {
+	networks := shoot.NetworksOf(pool)
+	move, known := shootnetworks.AddressesMove(networks)
+	if known && len(networks) > 0 {
 		metav1.SetMetaDataAnnotation(&vm.Template.ObjectMeta, naming.AnnotationAddressesMove, strconv.FormatBool(move))
 	}
 	// A binding plugin says by itself what it can do.

@@ -26,7 +26,7 @@ func (s *checker) checkGuests() {
 			s.report(Warning, check, path.Child("dnsConfig", "options"), "set them in the image",
 				"resolver options do not reach a guest, as neither DHCP nor network data can carry them")
 		}
-		if pool.Image.UserDataFormat == v1alpha1.Ignition && slices.ContainsFunc(s.Resolved.Networks, shootnetworks.IsSecondaryDHCP) {
+		if pool.Image.UserDataFormat == v1alpha1.Ignition && slices.ContainsFunc(s.Resolved.NetworksOf(pool), shootnetworks.IsSecondaryDHCP) {
 			s.report(Warning, check, shootnetworks.InfrastructurePath(), "make sure that they offer no router, or use another image",
 				"the image of pool %s gets no network data, so it takes a default route and name servers from every DHCP network",
 				pool.Name)

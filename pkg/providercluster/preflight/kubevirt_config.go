@@ -138,7 +138,7 @@ func (s *checker) checkRootDiskGrows(installed installation, pool *shootpkg.Pool
 }
 
 func (s *checker) checkNetworkSettings(installed installation) {
-	networks, path := s.Resolved.Networks, shootnetworks.InfrastructurePath()
+	networks, path := s.Resolved.AllNetworks(), shootnetworks.InfrastructurePath()
 	if installed.hasBeta("ExternalNetResourceInjection") &&
 		slices.ContainsFunc(networks, func(network v1alpha1.NetworkStatus) bool {
 			return network.Binding == v1alpha1.BindingSRIOV

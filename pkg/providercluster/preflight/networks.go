@@ -21,12 +21,12 @@ import (
 // checkSharedNetworks looks at the networks whose definitions exist already: the offered and the shared ones.
 func (s *checker) checkSharedNetworks(ctx context.Context) {
 	const check = "shared-network"
-	for _, network := range s.Resolved.Networks {
+	for _, network := range s.Resolved.AllNetworks() {
 		if shootnetworks.IsTenantNetwork(network) || network.Name == "" {
 			continue
 		}
 		key, definition := shootnetworks.Definition(network), &multusv1.NetworkAttachmentDefinition{}
-		path := shootnetworks.PathOf(network, s.Resolved.Infrastructure, s.api.Namespace())
+		path := shootnetworks.PathOf(network, s.Resolved.Infrastructure, s.Shoot.Spec.Provider.Workers, s.api.Namespace())
 		s.checkClaimNamespace(ctx, network.ClaimNamespace, path)
 		if !s.need(ctx, Error, check, path, "NetworkAttachmentDefinition", key, definition) {
 			continue
@@ -74,7 +74,7 @@ func (s *checker) checkClaimNamespace(ctx context.Context, namespace string, pat
 // checkBindingPlugins looks the plugins of the shoot's networks, and any more, up among those that KubeVirt has.
 func (s *checker) checkBindingPlugins(registered map[string]kubevirtv1.InterfaceBindingPlugin, more ...string) {
 	path, names := shootnetworks.InfrastructurePath(), sets.New(more...)
-	for _, network := range s.Resolved.Networks {
+	for _, network := range s.Resolved.AllNetworks() {
 		names.Insert(network.BindingPlugin)
 	}
 	for _, name := range sets.List(names.Delete("")) {
@@ -91,7 +91,7 @@ func (s *checker) checkBindingPlugins(registered map[string]kubevirtv1.Interface
 // checkFreeAddresses counts the claims of other shoots, which validation cannot know.
 func (s *checker) checkFreeAddresses(ctx context.Context) {
 	const check = "addresses"
-	pools := ipam.Pools(s.Resolved.Networks)
+	pools := ipam.Pools(s.Resolved.AllNetworks())
 	if len(pools) == 0 || s.err != nil {
 		return
 	}
@@ -99,20 +99,19 @@ func (s *checker) checkFreeAddresses(ctx context.Context) {
 	if !s.readable(err, check, shootnetworks.InfrastructurePath(), "which static addresses are taken") {
 		return
 	}
-	var minimum int64
-	for _, pool := range s.Resolved.Pools {
-		minimum += int64(pool.Minimum)
-	}
-	for _, pool := range pools {
-		free := pool.Size()
-		for address, holder := range claims[pool.ClaimNamespace] {
-			if pool.Contains(address) && holder.TechnicalID != s.Resolved.Owner.TechnicalID {
-				free--
+	for _, network := range s.Resolved.AllNetworks() {
+		minimum, peak := s.Resolved.VMsOn(network)
+		for _, pool := range ipam.Pools([]v1alpha1.NetworkStatus{network}) {
+			free := pool.Size()
+			for address, holder := range claims[pool.ClaimNamespace] {
+				if pool.Contains(address) && holder.TechnicalID != s.Resolved.Owner.TechnicalID {
+					free--
+				}
 			}
-		}
-		if severity, needed, short := shortfall(free, minimum, s.Resolved.Peak()); short {
-			s.report(severity, check, shootnetworks.InfrastructurePath(), "widen its addressing.ranges",
-				"other shoots leave %d static addresses on network %s, too few for %s", free, pool.Network, needed)
+			if severity, needed, short := shortfall(free, minimum, peak); short {
+				s.report(severity, check, shootnetworks.InfrastructurePath(), "widen its addressing.ranges",
+					"other shoots leave %d static addresses on network %s, too few for %s", free, pool.Network, needed)
+			}
 		}
 	}
 }

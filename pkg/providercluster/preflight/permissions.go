@@ -102,9 +102,11 @@ func (s *checker) checkMigration(ctx context.Context) {
 					"VMs are replaced instead of migrated, as the disk %s cannot be on two hosts at once", disk.Name)
 			}
 		}
-		for _, network := range s.addressing {
-			s.report(Warning, check, path, "use a network whose CNI hands out no addresses, or keeps them",
-				"VMs are replaced instead of migrated, as their addresses on %s may not move with them", network)
+		for _, network := range s.Resolved.NetworksOf(pool) {
+			if slices.Contains(s.addressing, network.Name) {
+				s.report(Warning, check, path, "use a network whose CNI hands out no addresses, or keeps them",
+					"VMs are replaced instead of migrated, as their addresses on %s may not move with them", network.Name)
+			}
 		}
 	}
 }

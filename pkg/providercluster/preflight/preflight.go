@@ -173,7 +173,7 @@ func (s *checker) isInstalled(ctx context.Context, product string, list client.O
 func (s *checker) checkReferences(ctx context.Context) bool {
 	hasKubeVirt, hasCDI := s.isInstalled(ctx, "KubeVirt", &kubevirtv1.VirtualMachineList{}),
 		s.isInstalled(ctx, "CDI", &cdiv1beta1.DataVolumeList{})
-	if len(s.Resolved.Networks) > 0 && s.isInstalled(ctx, "Multus", &multusv1.NetworkAttachmentDefinitionList{}) {
+	if len(s.Resolved.AllNetworks()) > 0 && s.isInstalled(ctx, "Multus", &multusv1.NetworkAttachmentDefinitionList{}) {
 		s.checkSharedNetworks(ctx)
 	}
 	if !hasKubeVirt || !hasCDI {

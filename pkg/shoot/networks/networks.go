@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -126,7 +127,12 @@ func Attachments(config *v1alpha1.InfrastructureConfig) []Attached {
 }
 
 // PathOf returns the place of an offered or shared network in the Shoot.
-func PathOf(network v1alpha1.NetworkStatus, config *v1alpha1.InfrastructureConfig, providerNamespace string) *field.Path {
+func PathOf(
+	network v1alpha1.NetworkStatus, config *v1alpha1.InfrastructureConfig, workers []gardencorev1beta1.Worker, providerNamespace string,
+) *field.Path {
+	if network.ForPools {
+		return pathInPools(network.ProfileNetwork, workers)
+	}
 	path := InfrastructurePath().Child("networks")
 	if network.ProfileNetwork != "" {
 		return path.Child("profileNetworks").Index(slices.IndexFunc(config.Networks.ProfileNetworks,

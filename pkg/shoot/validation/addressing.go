@@ -157,26 +157,26 @@ func (f *findings) ranges(
 	return seen
 }
 
-func (f *findings) enoughAddresses(_ *gardencorev1beta1.Shoot, shoot *shootpkg.Shoot) {
-	networks := shootnetworks.Attachments(shoot.Infrastructure)
-	for _, network := range shoot.Networks {
-		if network.ProfileNetwork != "" {
-			networks = append(networks,
-				shootnetworks.Attached{
-					Attachment: network.Attachment, Path: shootnetworks.PathOf(network, shoot.Infrastructure, shoot.Namespace),
-				})
+func (f *findings) enoughAddresses(stored *gardencorev1beta1.Shoot, shoot *shootpkg.Shoot) {
+	for _, network := range shootnetworks.Attachments(shoot.Infrastructure) {
+		f.enoughAddressesOn(network, shoot.Peak())
+	}
+	for _, network := range shoot.AllNetworks() {
+		if network.ProfileNetwork != "" && network.EffectiveAddressing().Type == v1alpha1.AddressingStatic {
+			_, peak := shoot.VMsOn(network)
+			f.enoughAddressesOn(shootnetworks.Attached{
+				Attachment: network.Attachment, Path: shootnetworks.PathOf(network, shoot.Infrastructure, stored.Spec.Provider.Workers, shoot.Namespace),
+			}, peak)
 		}
 	}
-	for _, network := range networks {
-		path := network.Path.Child("addressing", "ranges")
-		addressing := network.EffectiveAddressing()
-		if addressing.Type != v1alpha1.AddressingStatic || slices.ContainsFunc(f.list, func(err *field.Error) bool {
-			return strings.HasPrefix(err.Field, network.Path.String())
-		}) {
-			continue
-		}
-		size := ipam.NewPool("", addressing).Size()
-		f.invalidIf(size < shoot.Peak(), path, size,
-			fmt.Sprintf("this many addresses are too few: the pools' maximum plus surge is %d", shoot.Peak()))
+}
+
+func (f *findings) enoughAddressesOn(network shootnetworks.Attached, peak int64) {
+	if slices.ContainsFunc(f.list, func(err *field.Error) bool { return strings.HasPrefix(err.Field, network.Path.String()) }) {
+		return
+	}
+	for _, pool := range ipam.Pools([]v1alpha1.NetworkStatus{{Attachment: network.Attachment}}) {
+		f.invalidIf(pool.Size() < peak, network.Path.Child("addressing", "ranges"), pool.Size(),
+			fmt.Sprintf("this many addresses are too few: the pools' maximum plus surge is %d", peak))
 	}
 }

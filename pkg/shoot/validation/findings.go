@@ -7,11 +7,13 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 // Limits on input, far above what a VM can use well.
 const (
-	MaxNetworks    = 16
+	MaxNetworks    = shootnetworks.MaxNetworks
 	MaxDataVolumes = 32
 	// MaxListEntries holds for each of a network's ranges, routes, name servers and search domains.
 	MaxListEntries    = 64

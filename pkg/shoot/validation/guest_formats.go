@@ -20,7 +20,7 @@ func (f *findings) configDrive(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path 
 		f.invalidIf(condition, path.Child("machine", "image"), pool.Image.Name,
 			"reads a config drive, which "+fmt.Sprintf(problem, args...))
 	}
-	for _, network := range shoot.Networks {
+	for _, network := range shoot.NetworksOf(pool) {
 		addressing := network.EffectiveAddressing()
 		refuseIf(shootnetworks.IsSecondaryDHCP(network),
 			"cannot keep network %s from giving a second default route by DHCP; use Static or None there, or another image",
@@ -47,7 +47,7 @@ func (f *findings) rootBus(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path *fie
 				"with an IgnitionQEMU image, KubeVirt hands out the slots of bus 00 itself; remove the address")
 		}
 	}
-	needed := builtIn + len(shoot.Networks)
+	needed := builtIn + len(shoot.NetworksOf(pool))
 	if shootnetworks.NodeNetwork(shoot.Networks) == nil {
 		needed++
 	}

@@ -1,10 +1,8 @@
 package validation
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"go4.org/netipx"
@@ -66,8 +64,7 @@ func (f *findings) pickedNetworks(
 		if network.Name != "" {
 			f.unique(seen, at, network.Name)
 		} else if profile != nil {
-			f.add(field.Invalid(at.Child("name"), picked.Name,
-				"is not a network of the CloudProfile, which offers: "+cmp.Or(strings.Join(offeredNames(profile), ", "), "none")))
+			f.notAmongOffered(at.Child("name"), picked.Name, profile)
 		}
 		network.Addressing = new(shootnetworks.GuestAddressing(network))
 		attachments = append(attachments, shootnetworks.Attached{Attachment: network.Attachment, Path: at})

@@ -185,3 +185,22 @@ func TestPlacementAndNodeTemplate(t *testing.T) {
 		refuse("less than nothing", worker(`nodeTemplate: {capacity: {cpu: "-1"}}`), "nodeTemplate.capacity[cpu]"),
 	)
 }
+
+func TestNetworksOfAPool(t *testing.T) {
+	const at = "networks.profileNetworks"
+	pick := func(picks string, c fixture.Case) fixture.Case {
+		c.ProfileConfig, c.Worker = fixture.OfferedNetwork+", "+c.ProfileConfig, "networks: {profileNetworks: ["+picks+"]}"
+		return c
+	}
+	check(t,
+		accept("beside a larger pool", pick("{name: prod}", fixture.Case{MorePools: []string{"name: large, maximum: 99"}})),
+		refuse("too few addresses", pick("{name: prod}", fixture.Case{Pool: "maximum: 10"}), at+"[0].addressing.ranges: Invalid value: 10"),
+		refuse("not offered", pick("{name: test}", fixture.Case{}), at+`[0].name: Invalid value: "test": is not a network of the CloudProfile`),
+		refuse("as node network", pick("{name: prod, default: true}", fixture.Case{}), at+"[0].default: Forbidden"),
+		refuse("twice", pick("{name: prod}, {name: prod}", fixture.Case{}), at+"[1].name"),
+		refuse("one of the shoot's", pick("{name: prod}", networks(fixture.OfferedNodeNetwork)), at+"[0].name"),
+		refuse("too many", pick(strings.Repeat("{name: prod},", validation.MaxNetworks+1), fixture.Case{}), at+": Too many"),
+		refuse("in the pod range", pick("{name: prod}", fixture.Case{Spec: "networking: {pods: 10.244.30.0/24}"}), at+"[0].addressing.subnet"),
+		refuse("static, for Ignition", pick("{name: prod}", image(`sourceURL: "https://example.com/a", userDataFormat: Ignition`)), "machine.image"),
+	)
+}

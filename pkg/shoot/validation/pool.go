@@ -53,6 +53,7 @@ func Pool(
 	f.cpu(pool, configPath.Child("cpu"))
 	f.memory(pool, configPath.Child("memory"))
 	f.devices(pool, shoot, configPath.Child("devices"))
+	f.poolNetworks(pool, shoot, path)
 	f.ioThreads(pool, configPath)
 	f.dns(pool.Config, configPath)
 	f.firmware(pool, configPath)
@@ -120,7 +121,7 @@ func (f *findings) migration(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path *f
 
 // guestReadsItsConfig refuses settings that would never arrive in the guest.
 func (f *findings) guestReadsItsConfig(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path *field.Path) {
-	for _, network := range shoot.Networks {
+	for _, network := range shoot.NetworksOf(pool) {
 		addressing := shootnetworks.GuestAddressing(network)
 		static := addressing.Type == v1alpha1.AddressingStatic
 		needsNetworkData := static || addressing.MTU != 0 ||

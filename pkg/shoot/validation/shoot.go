@@ -26,8 +26,9 @@ func Resolve(shoot *gardencorev1beta1.Shoot, profile shootpkg.Profile, providerN
 		return shootpkg.New(shoot, profile, providerNamespace, nil), f.list
 	}
 	config, errs := Infrastructure(shoot.Spec.Provider.InfrastructureConfig, shoot, profile.Config, providerNamespace)
-	resolved := shootpkg.New(shoot, profile, providerNamespace,
-		shootnetworks.Networks(config, profile.Config.Networks, naming.OwnerOf(shoot), providerNamespace))
+	resolved := shootpkg.New(shoot, profile, providerNamespace, shootnetworks.WithThoseOfPools(
+		shootnetworks.Networks(config, profile.Config.Networks, naming.OwnerOf(shoot), providerNamespace),
+		shoot.Spec.Provider.Workers, profile.Config.Networks, providerNamespace))
 	errs = append(errs, Pools(resolved, shootpkg.PoolSpecs(shoot), profile)...)
 	controlPlane, controlPlaneErrs := ControlPlane(shoot.Spec.Provider.ControlPlaneConfig, profile)
 	resolved.Infrastructure, resolved.ControlPlane = config, controlPlane

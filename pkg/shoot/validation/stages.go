@@ -56,7 +56,7 @@ func (f *findings) poolsCanRun(shoot *gardencorev1beta1.Shoot, resolved *shootpk
 			f.migration(pool, resolved, path.Child("providerConfig", "hostMaintenance"))
 			f.hostAcceptsDisks(pool, path)
 			resolved.Warnings = append(resolved.Warnings, gardenLinuxWarnings(pool, path)...)
-			resolved.Warnings = append(resolved.Warnings, pinnedMemoryWarnings(pool, resolved.Networks, path)...)
+			resolved.Warnings = append(resolved.Warnings, pinnedMemoryWarnings(pool, resolved.NetworksOf(pool), path)...)
 			switch pool.Image.UserDataFormat {
 			case v1alpha1.ConfigDrive:
 				f.configDrive(pool, resolved, path)

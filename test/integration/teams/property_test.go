@@ -81,7 +81,8 @@ func drawShoot(t *rapid.T, c fixture.Case) fixture.Case {
 	c.Networks = pick(t, "networks", "", "isolated: false", fixture.OfferedNodeNetwork, "profileNetworks: [{name: prod}]",
 		`tenantNetworks: [{name: own, default: true, bindingPlugin: other, config: '{"type": "bridge"}'}]`, "sharedNetworks: [{namespace: other, name: vlan}]")
 	c.Worker = pick(t, "worker", "", "disablePreAllocatedDataVolumes: true", "placement: {spread: Required}", "bootloader: {efi: {}}, devices: {tpm: {}, rng: {}}",
-		"memory: {hugepages: {pageSize: 2Mi}}, cpu: {dedicatedCpuPlacement: true}", "dnsPolicy: None, dnsConfig: {nameservers: [192.0.2.53]}", "ioThreadsPolicy: auto")
+		"memory: {hugepages: {pageSize: 2Mi}}, cpu: {dedicatedCpuPlacement: true}", "dnsPolicy: None, dnsConfig: {nameservers: [192.0.2.53]}", "ioThreadsPolicy: auto",
+		"networks: {profileNetworks: [{name: prod}]}", "devices: {autoattachMemBalloon: false, logSerialConsole: false}")
 	return c
 }
 
@@ -90,7 +91,7 @@ func objectsOf(t *rapid.T, shoot *gardencorev1beta1.Shoot, resolved *shootpkg.Sh
 	pool, address := resolved.Pools[0], netip.MustParseAddr("10.244.30.10") // the pod range and the offered subnet both hold it
 	node := desiredmachine.Machine{Class: desiredpool.ProviderSpec(resolved, pool, pool.Zones[0]), Namespace: resolved.Namespace, Name: "node"}
 	addresses, objects := map[string]netip.Addr{}, append(desiredpool.SharedObjects(resolved), node.VM())
-	for _, static := range ipam.Pools(resolved.Networks) {
+	for _, static := range ipam.Pools(node.Class.Networks) {
 		addresses[static.Network], objects = address, append(objects, node.AddressClaim(static.Network, address))
 	}
 	bootSecret, err := node.BootSecret([]byte("#!/bin/sh"), addresses)

@@ -152,6 +152,8 @@ type NetworkStatus struct {
 	SHA string `json:"sha,omitempty"`
 	// ProfileNetwork is the network's name in the CloudProfile, if it is from there.
 	ProfileNetwork string `json:"profileNetwork,omitempty"`
+	// ForPools says that only the pools that pick it join it.
+	ForPools bool `json:"forPools,omitempty"`
 	// ClaimNamespace is where its static addresses are claimed. Default: the provider namespace.
 	ClaimNamespace string `json:"claimNamespace,omitempty"`
 	// FormerClaimNamespaces still hold claims of its addresses. Until all of those have moved, a new address is claimed there too.

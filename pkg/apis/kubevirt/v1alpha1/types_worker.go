@@ -20,6 +20,8 @@ type WorkerConfig struct {
 	Memory *kubevirtv1.Memory `json:"memory,omitempty"`
 	// Devices tunes disks and interfaces, and adds virtual devices.
 	Devices *Devices `json:"devices,omitempty"`
+	// Networks are joined by this pool alone, beside the shoot's.
+	Networks *PoolNetworks `json:"networks,omitempty"`
 	// DNSPolicy is the VM's DNS policy. Default: ClusterFirst on the provider's pod network, else Default.
 	DNSPolicy corev1.DNSPolicy `json:"dnsPolicy,omitempty"`
 	// DNSConfig adds to what DNSPolicy gives.
@@ -42,6 +44,12 @@ type WorkerConfig struct {
 	Placement *Placement `json:"placement,omitempty"`
 	// NodeTemplate adds to and overrides what the autoscaler is told of a node of an empty pool. A change replaces no node.
 	NodeTemplate *extensionsv1alpha1.NodeTemplate `json:"nodeTemplate,omitempty"`
+}
+
+// PoolNetworks lists the Multus networks of one pool.
+type PoolNetworks struct {
+	// ProfileNetworks are picked from those that the CloudProfile offers. None can be the node network.
+	ProfileNetworks []ProfileNetworkReference `json:"profileNetworks,omitempty"`
 }
 
 // Placement spreads a pool's VMs.

@@ -114,6 +114,11 @@ overcommitGuestOverhead=true: 5b730
 placement.spread: 1ebf1
 placement.topologyKey: 1ebf1
 placement{}: 1ebf1
+networks.profileNetworks[].default=false: 1ebf1
+networks.profileNetworks[].default=true: 1ebf1
+networks.profileNetworks[].name: 1ebf1
+networks.profileNetworks[]{}: 1ebf1
+networks{}: 1ebf1
 nodeTemplate.capacity: 1ebf1
 nodeTemplate.virtualCapacity: 1ebf1
 nodeTemplate{}: 1ebf1
