@@ -91,15 +91,17 @@ func render(s *shoot, emit func(runtime.Object) error) error {
 
 // renderMachine takes the machine's static addresses out of free.
 func renderMachine(machine desiredmachine.Machine, free []ipam.Pool, emit func(runtime.Object) error) error {
-	addresses := map[string]netip.Addr{}
+	addresses := map[string][]netip.Addr{}
 	for i, pool := range free {
 		if !slices.ContainsFunc(machine.Class.Networks, func(network v1alpha1.NetworkStatus) bool { return network.Name == pool.Network }) {
 			continue
 		}
-		if addresses[pool.Network], free[i] = pool.TakeFirst(); !addresses[pool.Network].IsValid() {
+		var address netip.Addr
+		if address, free[i] = pool.TakeFirst(); !address.IsValid() {
 			return fmt.Errorf("network %s has too few addresses for a VM in every zone", pool.Network)
 		}
-		if err := emit(machine.AddressClaim(pool.Network, addresses[pool.Network])); err != nil {
+		addresses[pool.Network] = append(addresses[pool.Network], address)
+		if err := emit(machine.AddressClaim(pool.Network, address)); err != nil {
 			return err
 		}
 	}

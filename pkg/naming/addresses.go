@@ -1,7 +1,9 @@
 package naming
 
 import (
+	"maps"
 	"net/netip"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,8 +23,8 @@ func AddressLabel(address netip.Addr) string {
 }
 
 // LabelAddresses adds the label of each address to a VM that has labels.
-func LabelAddresses(vm metav1.Object, addresses map[string]netip.Addr) {
-	for _, address := range addresses {
+func LabelAddresses(vm metav1.Object, addresses map[string][]netip.Addr) {
+	for _, address := range slices.Concat(slices.Collect(maps.Values(addresses))...) {
 		vm.GetLabels()[AddressLabel(address)] = "true"
 	}
 }

@@ -81,6 +81,8 @@ const (
 const (
 	// AnnotationAddressesMove says whether it keeps its addresses when it migrates, by the networks that it was made with.
 	AnnotationAddressesMove = labelPrefix + "addresses-move"
+	// AnnotationIPFamilies lists, with a comma between them, the two families of a VM that was made for a dual-stack shoot.
+	AnnotationIPFamilies = labelPrefix + "ip-families"
 	// AnnotationForceEvacuation names the host that it is to leave without waiting for a successor.
 	AnnotationForceEvacuation = labelPrefix + "force-evacuation"
 )

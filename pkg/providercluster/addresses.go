@@ -79,14 +79,15 @@ func (s *Scope) ReleaseFormerClaims(ctx context.Context, pool ipam.Pool, namespa
 
 func (s *Scope) claimAddresses(
 	ctx context.Context, blueprint Blueprint, machine string, networks []v1alpha1.NetworkStatus,
-) (map[string]netip.Addr, error) {
-	addresses := map[string]netip.Addr{}
+) (map[string][]netip.Addr, error) {
+	addresses := map[string][]netip.Addr{}
 	for _, pool := range ipam.Pools(networks) {
-		address, err := s.claim(ctx, blueprint, pool, ipam.Holder{Owner: s.Owner, Machine: machine, Network: pool.Network})
+		address, err := s.claim(ctx, blueprint, pool,
+			ipam.Holder{Owner: s.Owner, Machine: machine, Network: pool.Network, IPv6: pool.Subnet.Addr().Is6()})
 		if err != nil {
 			return nil, err
 		}
-		addresses[pool.Network] = address
+		addresses[pool.Network] = append(addresses[pool.Network], address)
 	}
 	return addresses, nil
 }

@@ -19,7 +19,7 @@ import (
 type Blueprint interface {
 	VM() *kubevirtv1.VirtualMachine
 	AddressClaim(network string, address netip.Addr) *coordinationv1.Lease
-	BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error)
+	BootSecret(userData []byte, addresses map[string][]netip.Addr) (*corev1.Secret, error)
 }
 
 // CreateMachine claims a VM's static addresses, creates its boot Secret, and then the VM. It takes up where an earlier

@@ -3,6 +3,7 @@ package providercluster
 import (
 	"context"
 	"net/netip"
+	"slices"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +15,7 @@ import (
 )
 
 // StaticAddresses are the addresses that a shoot has claimed.
-type StaticAddresses map[machineOnNetwork]netip.Addr
+type StaticAddresses map[machineOnNetwork][]netip.Addr
 
 type machineOnNetwork struct{ machine, network string }
 
@@ -42,20 +43,21 @@ func (c *Cache) StaticAddresses(ctx context.Context, machine string) (StaticAddr
 func (a StaticAddresses) add(claim metav1.Object) {
 	if address := claimedAddress(claim); address.IsValid() {
 		holder := ipam.HolderOf(claim)
-		a[machineOnNetwork{holder.Machine, holder.Network}] = address
+		key := machineOnNetwork{holder.Machine, holder.Network}
+		a[key] = slices.Compact(slices.SortedFunc(slices.Values(append(a[key], address)), netip.Addr.Compare)) // moving claims are doubled
 	}
 }
 
-// On returns a machine's address on a network, which is not valid if it has no claim there.
-func (a StaticAddresses) On(machine, network string) netip.Addr {
+// On returns a machine's addresses on a network, IPv4 first.
+func (a StaticAddresses) On(machine, network string) []netip.Addr {
 	return a[machineOnNetwork{machine, network}]
 }
 
-// OnNodeNetwork returns an instance's static address or, without one, what KubeVirt reports. Only a guest agent would
+// OnNodeNetwork returns an instance's static addresses or, without any, what KubeVirt reports. Only a guest agent would
 // tell KubeVirt of a static address.
 func (a StaticAddresses) OnNodeNetwork(instance *kubevirtv1.VirtualMachineInstance) []netip.Addr {
-	if address := a.On(instance.Name, vmstatus.NodeNetworkName(instance)); address.IsValid() {
-		return []netip.Addr{address}
+	if addresses := a.On(instance.Name, vmstatus.NodeNetworkName(instance)); len(addresses) > 0 {
+		return addresses
 	}
 	return vmstatus.NodeAddresses(instance)
 }

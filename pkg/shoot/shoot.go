@@ -53,6 +53,9 @@ func New(shoot *gardencorev1beta1.Shoot, profile Profile, providerNamespace stri
 		resolved.IPFamilies = append(resolved.IPFamilies, corev1.IPFamily(family))
 	}
 	for _, network := range networks {
+		if !shootnetworks.IsDualStack(shoot.Spec.Networking) {
+			network = shootnetworks.WithoutSecondFamily(network)
+		}
 		if network.ForPools {
 			resolved.PoolNetworks = append(resolved.PoolNetworks, network)
 		} else {

@@ -173,10 +173,11 @@ func store(
 			ObjectMeta: metav1.ObjectMeta{Name: zone.Deployment.ClassName}, Provider: naming.Type,
 			NodeTemplate: zone.NodeTemplate, ProviderSpec: *encode(t, zone.Spec),
 		})
-		addresses := map[string]netip.Addr{}
+		addresses := map[string][]netip.Addr{}
 		for i, pool := range free {
-			addresses[pool.Network], free[i] = pool.TakeFirst()
-			keep(machine.AddressClaim(pool.Network, addresses[pool.Network]))
+			address, rest := pool.TakeFirst()
+			addresses[pool.Network], free[i] = append(addresses[pool.Network], address), rest
+			keep(machine.AddressClaim(pool.Network, address))
 		}
 		secret, err := machine.BootSecret(nil, addresses)
 		require.NoError(t, err)

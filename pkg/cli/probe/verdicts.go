@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -80,15 +81,16 @@ func (r *guestReport) judgeAddresses(
 	var seen []string
 	for _, link := range addressedLinks(instance, networks) {
 		held, claimed := r.addresses[strings.ToLower(link.mac)], static.On(instance.Name, link.network)
+		missing := slices.IndexFunc(claimed, func(address netip.Addr) bool { return !slices.Contains(held, address.String()) })
 		switch {
-		case claimed.IsValid() && !slices.Contains(held, claimed.String()):
+		case missing >= 0:
 			return "", fmt.Errorf("the guest has not taken its static address %s on %s; "+
-				"use an image that applies the network data of its userDataFormat", claimed, link)
+				"use an image that applies the network data of its userDataFormat", claimed[missing], link)
 		case len(held) == 0:
 			return "", fmt.Errorf("the guest has got no address by DHCP on %s; "+
 				"check that the network has a DHCP server or an ipam, and reaches host %s; or use Static addressing",
 				link, instance.Status.NodeName)
-		case link.isNodeNetwork && !claimed.IsValid() && !r.hasAgent && len(vmstatus.NodeAddresses(instance)) == 0:
+		case link.isNodeNetwork && len(claimed) == 0 && !r.hasAgent && len(vmstatus.NodeAddresses(instance)) == 0:
 			return "", fmt.Errorf("the guest has the address %s on %s, but KubeVirt cannot learn it, so the Node would get none; "+
 				"use an image with qemu-guest-agent, or Static addressing", held[0], link)
 		}

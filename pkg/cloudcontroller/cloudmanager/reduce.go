@@ -45,7 +45,11 @@ func reduceShootObject(object any) (any, error) {
 func reduceProviderObject(object any) (any, error) {
 	switch object := object.(type) {
 	case *kubevirtv1.VirtualMachineInstance:
+		families := object.Annotations[naming.AnnotationIPFamilies]
 		object.Labels, object.Annotations, object.OwnerReferences, object.Finalizers = nil, nil, nil, nil
+		if families != "" {
+			object.Annotations = map[string]string{naming.AnnotationIPFamilies: families}
+		}
 		object.Spec = kubevirtv1.VirtualMachineInstanceSpec{Networks: object.Spec.Networks}
 		status := object.Status
 		object.Status = kubevirtv1.VirtualMachineInstanceStatus{

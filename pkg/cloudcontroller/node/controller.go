@@ -78,10 +78,10 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 			return reconcile.Result{}, err
 		}
 	}
-	addresses := choose(static.OnNodeNetwork(instance), vmstatus.InternalIPs(node), r.Config.IPFamilies)
-	if len(addresses) == 0 {
+	addresses, missing := choose(static.OnNodeNetwork(instance), vmstatus.InternalIPs(node), vmstatus.Families(instance, r.Config.IPFamilies[0]))
+	if missing != "" {
 		if isUninitialized(node) {
-			r.event(node, corev1.EventTypeWarning, "NoAddress", "The VM has no address on the node network, so the node is not "+
+			r.event(node, corev1.EventTypeWarning, "NoAddress", "The VM has no "+string(missing)+" address on the node network, so the node is not "+
 				"initialized. With DHCP from outside the provider cluster, its image must run the QEMU guest agent.")
 		}
 		return reconcile.Result{}, nil
@@ -93,19 +93,19 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	return cloudmanager.Result(client.IgnoreNotFound(r.initialize(ctx, node, instance.Status.NodeName)))
 }
 
-// choose returns one address of each family, or none if a family has none. It keeps the Node's own while the VM has
+// choose returns one address of each family, or else a family that has none. It keeps the Node's own while the VM has
 // that, as a further address may be a virtual one that moves between nodes.
-func choose(offered, current []netip.Addr, families []corev1.IPFamily) (chosen []netip.Addr) {
+func choose(offered, current []netip.Addr, families []corev1.IPFamily) (chosen []netip.Addr, missing corev1.IPFamily) {
 	kept := slices.DeleteFunc(current, func(address netip.Addr) bool { return !slices.Contains(offered, address) })
 	candidates := slices.Concat(kept, offered)
 	for _, family := range families {
 		index := slices.IndexFunc(candidates, func(address netip.Addr) bool { return vmstatus.FamilyOf(address) == family })
 		if index < 0 {
-			return nil
+			return nil, family
 		}
 		chosen = append(chosen, candidates[index])
 	}
-	return chosen
+	return chosen, ""
 }
 
 func (r *reconciler) setAddresses(ctx context.Context, node *corev1.Node, addresses []netip.Addr) error {

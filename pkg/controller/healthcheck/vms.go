@@ -1,6 +1,7 @@
 package healthcheck
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 
@@ -18,6 +20,7 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	vmstatus "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/vm"
+	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
 // bootTime is how long a running VM may be without an address: its guest must boot, and start its agent.
@@ -55,7 +58,11 @@ func (c *checks) troubledVMs(
 		if lost := vmstatus.LostHost(&instances.Items[i], time.Now()); lost != nil {
 			problems = append(problems, problem{lost.Error(), errorclass.Transient.GardenerCodes()})
 		}
-		if detail := addressProblem(&instances.Items[i], static, nodeRange); detail != "" {
+		detail := addressProblem(&instances.Items[i], static, nodeRange, "spec.networking.nodes")
+		if second := secondNodeRange(cluster.Shoot); second.IsValid() && len(vmstatus.Families(&instances.Items[i], corev1.IPv4Protocol)) > 1 {
+			detail = cmp.Or(detail, addressProblem(&instances.Items[i], static, second, "networks.ipv6.nodeCIDR"))
+		}
+		if detail != "" {
 			unreachable = append(unreachable, detail)
 		}
 	}
@@ -115,19 +122,33 @@ func sharedAddresses(instances []kubevirtv1.VirtualMachineInstance) (details []s
 	return details
 }
 
-func addressProblem(instance *kubevirtv1.VirtualMachineInstance, static providercluster.StaticAddresses, nodeRange netip.Prefix) string {
+// secondNodeRange returns the IPv6 range of a dual-stack shoot's nodes, and for any other shoot an invalid one.
+func secondNodeRange(shoot *gardencorev1beta1.Shoot) (nodeRange netip.Prefix) {
+	if ranges := ptr.Deref(shoot.Status.Networking, gardencorev1beta1.NetworkingStatus{}).Nodes; shootnetworks.IsDualStack(shoot.Spec.Networking) {
+		for _, text := range ranges {
+			if prefix, _ := netip.ParsePrefix(text); prefix.Addr().Is6() {
+				nodeRange = prefix
+			}
+		}
+	}
+	return nodeRange
+}
+
+func addressProblem(
+	instance *kubevirtv1.VirtualMachineInstance, static providercluster.StaticAddresses, nodeRange netip.Prefix, rangeField string,
+) string {
 	addresses := static.OnNodeNetwork(instance)
 	switch ofFamily := slices.IndexFunc(addresses, func(address netip.Addr) bool { return address.Is4() == nodeRange.Addr().Is4() }); {
 	case !instance.IsRunning() || instance.DeletionTimestamp != nil || slices.ContainsFunc(addresses, nodeRange.Contains):
 		return ""
 	case ofFamily >= 0:
-		return fmt.Sprintf("VM %s has the address %s, outside spec.networking.nodes (%s); make that range cover the node network",
-			instance.Name, addresses[ofFamily], nodeRange)
+		return fmt.Sprintf("VM %s has the address %s, outside %s (%s); make that range cover the node network",
+			instance.Name, addresses[ofFamily], rangeField, nodeRange)
 	}
 	if vmstatus.RunningFor(instance, time.Now()) < bootTime {
 		return ""
 	}
 	return fmt.Sprintf(
-		"VM %s has no address on the node network; check the network's DHCP, and that the image runs the QEMU guest agent",
-		instance.Name)
+		"VM %s has no %s address on the node network; check the network's DHCP, and that the image runs the QEMU guest agent",
+		instance.Name, vmstatus.FamilyOf(nodeRange.Addr()))
 }

@@ -25,7 +25,7 @@ func TestAddressProblem(t *testing.T) {
 			time.Second, []string{"fd00::5", "10.30.0.5"}, "has the address 10.30.0.5, outside spec.networking.nodes (10.20.0.0/24)",
 		},
 		"still booting":     {time.Minute, nil, ""},
-		"only a link-local": {time.Hour, []string{"169.254.0.7"}, "has no address on the node network"},
+		"only a link-local": {time.Hour, []string{"169.254.0.7"}, "has no IPv4 address on the node network"},
 	} {
 		instance := &kubevirtv1.VirtualMachineInstance{Status: kubevirtv1.VirtualMachineInstanceStatus{
 			Phase: kubevirtv1.Running,
@@ -36,7 +36,7 @@ func TestAddressProblem(t *testing.T) {
 				{Phase: kubevirtv1.Running, PhaseTransitionTimestamp: metav1.NewTime(time.Now().Add(-c.runningFor))},
 			},
 		}}
-		problem := addressProblem(instance, nil, netip.MustParsePrefix("10.20.0.0/24"))
+		problem := addressProblem(instance, nil, netip.MustParsePrefix("10.20.0.0/24"), "spec.networking.nodes")
 		assert.Equal(t, c.problem == "", problem == "", name)
 		assert.Contains(t, problem, c.problem, name)
 	}

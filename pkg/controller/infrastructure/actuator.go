@@ -6,12 +6,10 @@ import (
 	"time"
 
 	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -84,23 +82,9 @@ func (a *actuator) reconcile(
 		return err
 	}
 	patch := client.MergeFrom(infra.DeepCopy())
-	infra.Status.ProviderStatus, infra.Status.Networking = &runtime.RawExtension{Object: status}, networkingStatus(cluster.Shoot)
+	infra.Status.ProviderStatus, infra.Status.Networking = &runtime.RawExtension{Object: status}, networkingStatus(cluster.Shoot, config, status.Networks)
 	infra.Status.EgressCIDRs = profile.Config.EgressCIDRs
 	return a.SeedClient.Status().Patch(ctx, infra, patch)
-}
-
-// networkingStatus repeats the Shoot's ranges. In an IPv6 shoot, Calico and Cilium read theirs only from the status.
-func networkingStatus(shoot *gardencorev1beta1.Shoot) *extensionsv1alpha1.InfrastructureStatusNetworking {
-	ranges := func(cidr *string) []string {
-		if cidr == nil {
-			return nil
-		}
-		return []string{*cidr}
-	}
-	networking := ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{})
-	return &extensionsv1alpha1.InfrastructureStatusNetworking{
-		Nodes: ranges(networking.Nodes), Pods: ranges(networking.Pods), Services: ranges(networking.Services),
-	}
 }
 
 // recordState records where the shoot lives. From then on, credentials that lead elsewhere are refused.

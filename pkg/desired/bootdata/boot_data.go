@@ -52,8 +52,8 @@ func (g Guest) AddDisk(template *kubevirtv1.VirtualMachineInstanceTemplateSpec) 
 }
 
 // SecretData returns the user data, byte for byte, and the network data, by their keys in the boot Secret. addresses holds
-// the guest's address on each static network, by the network's name.
-func (g Guest) SecretData(userData []byte, addresses map[string]netip.Addr) (map[string][]byte, error) {
+// the guest's addresses on each static network, by the network's name.
+func (g Guest) SecretData(userData []byte, addresses map[string][]netip.Addr) (map[string][]byte, error) {
 	if g.Class.UserDataFormat == v1alpha1.IgnitionQEMU && len(userData) > 0 && !bytes.HasPrefix(userData, []byte("#!")) {
 		return nil, errorclass.Errorf(errorclass.InvalidInput,
 			"the user data of %s is no script, and the userDataFormat IgnitionQEMU can only run one; "+
@@ -77,7 +77,7 @@ func (g Guest) SecretData(userData []byte, addresses map[string]netip.Addr) (map
 }
 
 // networkFiles returns the guest's network settings in the form that its image reads, by their keys in the Secret.
-func (g Guest) networkFiles(addresses map[string]netip.Addr) (map[string][]byte, error) {
+func (g Guest) networkFiles(addresses map[string][]netip.Addr) (map[string][]byte, error) {
 	if g.Class.UserDataFormat == v1alpha1.Ignition {
 		return map[string][]byte{}, nil
 	}

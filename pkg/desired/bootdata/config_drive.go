@@ -50,41 +50,49 @@ func configDriveNetworkData(interfaces []guestInterface) ([]byte, error) {
 		}
 		data.Links = append(data.Links, link)
 
-		network := driveNetwork{ID: guest.name, Link: link.ID}
-		switch {
-		case len(guest.Addresses) > 0:
-			if err := network.setStatic(guest.ethernet); err != nil {
-				return nil, err
-			}
-		case guest.DHCP4:
-			network.Type = "ipv4_dhcp"
-		case guest.DHCP6:
-			network.Type = "ipv6_dhcp"
-		default:
-			continue
+		networks, err := driveNetworks(guest.ethernet)
+		if err != nil {
+			return nil, err
 		}
-		data.Networks = append(data.Networks, network)
+		for i, network := range networks {
+			if network.ID, network.Link = guest.name, link.ID; i > 0 {
+				network.ID += "-ipv6"
+			}
+			data.Networks = append(data.Networks, network)
+		}
 	}
 	return json.MarshalIndent(data, "", "  ")
 }
 
-func (n *driveNetwork) setStatic(config ethernet) error {
-	address := config.Addresses[0]
-	n.Type, n.Address, n.Netmask = "ipv6", address.Addr().String(), netmask(address)
-	n.Nameservers, n.Search = config.Nameservers.Addresses, config.Nameservers.Search
-	if address.Addr().Is4() {
-		n.Type = "ipv4"
+// driveNetworks returns one for each IP family of an interface. The first has the name servers.
+func driveNetworks(config ethernet) (networks []driveNetwork, _ error) {
+	if config.DHCP4 {
+		networks = append(networks, driveNetwork{Type: "ipv4_dhcp"})
 	}
-	for _, given := range config.Routes {
-		to, err := netip.ParsePrefix(given.To)
-		if err != nil {
-			return err
+	if config.DHCP6 {
+		networks = append(networks, driveNetwork{Type: "ipv6_dhcp"})
+	}
+	for i, address := range config.Addresses {
+		network := driveNetwork{Type: "ipv6", Address: address.Addr().String(), Netmask: netmask(address)}
+		if address.Addr().Is4() {
+			network.Type = "ipv4"
 		}
-		onLink := netip.PrefixFrom(to.Addr(), 0).Masked().Addr().String()
-		n.Routes = append(n.Routes,
-			driveRoute{Network: to.Addr().String(), Netmask: netmask(to), Gateway: cmp.Or(given.Via, onLink)})
+		if i == 0 {
+			network.Nameservers, network.Search = config.Nameservers.Addresses, config.Nameservers.Search
+		}
+		for _, given := range config.Routes {
+			to, err := netip.ParsePrefix(given.To)
+			if err != nil {
+				return nil, err
+			}
+			if onLink := netip.PrefixFrom(to.Addr(), 0).Masked().Addr(); len(config.Addresses) == 1 || onLink.Is4() == address.Addr().Is4() {
+				network.Routes = append(network.Routes,
+					driveRoute{Network: to.Addr().String(), Netmask: netmask(to), Gateway: cmp.Or(given.Via, onLink.String())})
+			}
+		}
+		networks = append(networks, network)
 	}
-	return nil
+	return networks, nil
 }
 
 func netmask(prefix netip.Prefix) string {

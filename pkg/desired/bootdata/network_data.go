@@ -69,7 +69,7 @@ type guestInterface struct {
 	ethernet
 }
 
-func (g Guest) guestInterfaces(addresses map[string]netip.Addr) ([]guestInterface, error) {
+func (g Guest) guestInterfaces(addresses map[string][]netip.Addr) ([]guestInterface, error) {
 	var interfaces []guestInterface
 	for _, nic := range g.nics() {
 		config, err := g.ethernet(nic, addresses[nic.network.Name])
@@ -125,7 +125,7 @@ func quoteSearchDomains(node *yamlv3.Node) {
 	}
 }
 
-func (g Guest) ethernet(nic nic, address netip.Addr) (ethernet, error) {
+func (g Guest) ethernet(nic nic, addresses []netip.Addr) (ethernet, error) {
 	addressing, onNodeNetwork := shootnetworks.GuestAddressing(nic.network), nic.name == naming.NodeInterface
 	config := ethernet{
 		MTU: addressing.MTU, Nameservers: nameservers{Addresses: addressing.Nameservers, Search: addressing.SearchDomains},
@@ -134,6 +134,9 @@ func (g Guest) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 		families := g.Class.IPFamilies
 		config.DHCP4 = len(families) == 0 || slices.Contains(families, corev1.IPv4Protocol)
 		config.DHCP6 = slices.Contains(families, corev1.IPv6Protocol)
+		if config.DHCP6 {
+			config.AcceptRA = new(true) // only these give an IPv6 default route, and a node forwards, which turns them off by default
+		}
 	} else {
 		// Neither DHCP nor a router's advertisement may give a second default route, or hold up the boot.
 		config.DHCP4, config.AcceptRA, config.Optional = addressing.Type == v1alpha1.AddressingDHCP, new(false), true
@@ -142,21 +145,22 @@ func (g Guest) ethernet(nic nic, address netip.Addr) (ethernet, error) {
 		}
 	}
 
-	if addressing.Type == v1alpha1.AddressingStatic {
-		subnet, err := netip.ParsePrefix(addressing.Subnet)
-		if err != nil || !address.IsValid() {
+	for _, family := range addressing.StaticFamilies() {
+		subnet, err := netip.ParsePrefix(family.Subnet)
+		index := slices.IndexFunc(addresses, func(address netip.Addr) bool { return address.Is4() == subnet.Addr().Is4() })
+		if err != nil || index < 0 {
 			return ethernet{}, fmt.Errorf("%s has no static address on network %s", g.Name, nic.network.Name)
 		}
-		config.Addresses = []netip.Prefix{netip.PrefixFrom(address, subnet.Bits())}
+		config.Addresses = append(config.Addresses, netip.PrefixFrom(addresses[index], subnet.Bits()))
 		// Not "default", which cloud-init understands only where it hands the file to netplan.
 		everywhere := "0.0.0.0/0"
-		if address.Is4() {
+		if subnet.Addr().Is4() {
 			config.DHCP4 = false
 		} else {
 			everywhere, config.DHCP6, config.AcceptRA = "::/0", false, new(false)
 		}
-		if addressing.Gateway != "" {
-			config.Routes = []route{{To: everywhere, Via: addressing.Gateway}}
+		if family.Gateway != "" {
+			config.Routes = append(config.Routes, route{To: everywhere, Via: family.Gateway})
 		}
 	}
 	for _, given := range addressing.Routes {

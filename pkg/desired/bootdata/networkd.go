@@ -33,6 +33,8 @@ func networkdFiles(interfaces []guestInterface) (map[string][]byte, error) {
 func networkdSections(config ethernet) []*unit.UnitSection {
 	dhcp, linkLocal := "no", "ipv6"
 	switch {
+	case config.DHCP4 && config.DHCP6:
+		dhcp = "yes"
 	case config.DHCP4:
 		dhcp = "ipv4"
 	case config.DHCP6:
@@ -40,18 +42,18 @@ func networkdSections(config ethernet) []*unit.UnitSection {
 	case len(config.Addresses) == 0:
 		linkLocal = "no"
 	}
-	var address, mtu string
-	if len(config.Addresses) > 0 {
-		address = config.Addresses[0].String()
+	var mtu string
+	network := []string{"DHCP", dhcp}
+	for _, address := range config.Addresses {
+		network = append(network, "Address", address.String())
 	}
 	if config.MTU != 0 {
 		mtu = fmt.Sprint(config.MTU)
 	}
 	sections := slices.Concat(
 		section("Link", "MTUBytes", mtu, "RequiredForOnline", strconv.FormatBool(!config.Optional)),
-		section("Network", "DHCP", dhcp, "Address", address, "LinkLocalAddressing",
-			linkLocal, "IPv6AcceptRA", optionalBool(config.AcceptRA),
-			"DNS", strings.Join(config.Nameservers.Addresses, " "), "Domains", strings.Join(config.Nameservers.Search, " ")),
+		section("Network", append(network, "LinkLocalAddressing", linkLocal, "IPv6AcceptRA", optionalBool(config.AcceptRA),
+			"DNS", strings.Join(config.Nameservers.Addresses, " "), "Domains", strings.Join(config.Nameservers.Search, " "))...),
 	)
 	if config.DHCP4 {
 		overrides := ptr.Deref(config.DHCP4Overrides, dhcpOverrides{UseDNS: true})
@@ -62,6 +64,7 @@ func networkdSections(config ethernet) []*unit.UnitSection {
 	}
 	if overrides := config.DHCP6Overrides; overrides != nil {
 		sections = append(sections, section("DHCPv6", "UseDNS", strconv.FormatBool(overrides.UseDNS))...)
+		sections = append(sections, section("IPv6AcceptRA", "UseDNS", strconv.FormatBool(overrides.UseDNS))...)
 	}
 	for _, route := range config.Routes {
 		sections = append(sections, section("Route", "Destination", route.To, "Gateway", route.Via, "Scope", route.Scope)...)

@@ -17,7 +17,7 @@ type Config struct {
 	Owner     v1alpha1.Owner `json:"owner"`
 	// ClaimNamespaces are those beside its own in which the shoot claims its nodes' addresses.
 	ClaimNamespaces []string `json:"claimNamespaces,omitempty"`
-	// IPFamilies are those of which a Node gets an address.
+	// IPFamilies are the shoot's. A Node gets an address of the first, and of both if its VM was made with both.
 	IPFamilies []corev1.IPFamily `json:"ipFamilies"`
 	// OnPodNetwork says that the node network is the provider's pod network.
 	OnPodNetwork  bool                   `json:"onPodNetwork"`

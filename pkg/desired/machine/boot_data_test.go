@@ -23,7 +23,9 @@ func TestBootData(t *testing.T) {
 		"config-drive-static": withFormat("ConfigDrive", static),
 		"ignition-qemu-pod": withFormat("IgnitionQEMU",
 			fixture.Case{Networks: "sharedNetworks: [{name: a}]", Worker: "dnsConfig: {searches: [example.com]}"}),
-		"ignition-qemu-static": withFormat("IgnitionQEMU", static),
+		"ignition-qemu-static":     withFormat("IgnitionQEMU", static),
+		"config-drive-dual-stack":  withFormat("ConfigDrive", fixture.Case{Spec: fixture.DualStack, Networks: fixture.DualStackNodeNetwork}),
+		"ignition-qemu-dual-stack": withFormat("IgnitionQEMU", fixture.Case{Spec: fixture.DualStack, Networks: fixture.DualStackDHCP}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			machine := machineOf(t, c)

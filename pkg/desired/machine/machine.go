@@ -70,8 +70,8 @@ func (m Machine) VM() *kubevirtv1.VirtualMachine {
 }
 
 // BootSecret returns the Secret through which the guest gets its user data and its network data. addresses holds its
-// address on each static network, by the network's name.
-func (m Machine) BootSecret(userData []byte, addresses map[string]netip.Addr) (*corev1.Secret, error) {
+// addresses on each static network, by the network's name.
+func (m Machine) BootSecret(userData []byte, addresses map[string][]netip.Addr) (*corev1.Secret, error) {
 	data, err := bootdata.Guest(m).SecretData(userData, addresses)
 	if err != nil {
 		return nil, err

@@ -16,10 +16,11 @@ func machineOf(t require.TestingT, c fixture.Case) desiredmachine.Machine {
 	return desiredmachine.Machine{Class: c.Zone(t).Spec, Namespace: fixture.Namespace, Name: "vm"}
 }
 
-func firstAddresses(machine desiredmachine.Machine) map[string]netip.Addr {
-	addresses := map[string]netip.Addr{}
+func firstAddresses(machine desiredmachine.Machine) map[string][]netip.Addr {
+	addresses := map[string][]netip.Addr{}
 	for _, pool := range ipam.Pools(machine.Class.Networks) {
-		addresses[pool.Network], _ = pool.TakeFirst()
+		first, _ := pool.TakeFirst()
+		addresses[pool.Network] = append(addresses[pool.Network], first)
 	}
 	return addresses
 }

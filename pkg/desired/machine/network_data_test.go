@@ -39,6 +39,11 @@ func TestNetplanAcceptsNetworkData(t *testing.T) {
 			fixture.Case{Spec: ipv6, Networks: staticV6}, []string{"Address=fd00::10/64", "Destination=::/0", "Gateway=fd00::1"},
 		},
 		"DHCPv6": {fixture.Case{Spec: ipv6, Networks: fixture.NodeNetwork}, []string{"DHCP=ipv6"}},
+		"both, static": {
+			fixture.Case{Spec: fixture.DualStack, Networks: fixture.DualStackNodeNetwork},
+			[]string{"Address=10.244.20.10/24", "Address=fd00:20::10/64", "Gateway=10.244.20.1", "Gateway=fd00:20::1", "IPv6AcceptRA=no"},
+		},
+		"both, by DHCP": {fixture.Case{Spec: fixture.DualStack, Networks: fixture.DualStackDHCP}, []string{"DHCP=yes", "IPv6AcceptRA=yes"}},
 		"three, mixed": {
 			fixture.Machines["hardware"],
 			[]string{"Address=10.244.20.10/24", "Address=fd00::1/64", "Gateway=fe80::1", "MTUBytes=9000"},
@@ -76,4 +81,9 @@ func TestASearchDomainStaysText(t *testing.T) {
 	secret, err := machine.BootSecret(nil, nil)
 	require.NoError(t, err)
 	require.Contains(t, string(secret.Data[bootdata.NetworkDataKey]), "- \"2001-13-45\"\n      - example.com\n")
+}
+
+func TestAnIPv4ShootLeavesTheSecondFamilyAlone(t *testing.T) {
+	both, plain := machineOf(t, fixture.Case{Networks: fixture.DualStackNodeNetwork}), machineOf(t, fixture.Case{Networks: fixture.StaticNodeNetwork})
+	require.Equal(t, fixture.YAML(t, plain.Class), fixture.YAML(t, both.Class))
 }

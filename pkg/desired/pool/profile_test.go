@@ -25,7 +25,7 @@ func TestWhatTheProfileGivesAVM(t *testing.T) {
 	machine, address := desiredmachine.Machine{
 		Class: zone.Spec, Namespace: fixture.Namespace, Name: "vm",
 	}, netip.MustParseAddr("10.244.30.10")
-	secret, err := machine.BootSecret(nil, map[string]netip.Addr{"infra/other": address})
+	secret, err := machine.BootSecret(nil, map[string][]netip.Addr{"infra/other": {address}})
 	require.NoError(t, err)
 	fixture.Golden(t, "from-the-profile", machine.VM(), machine.AddressClaim("infra/other", address),
 		string(secret.Data[bootdata.NetworkDataKey]), zone.NodeTemplate)

@@ -64,9 +64,10 @@ func Traits(pool *shootpkg.Pool, networks []v1alpha1.NetworkStatus) ([]Trait, er
 	}, nil
 }
 
-// networkMeaning leaves out the address ranges, written-out defaults, and how addresses are spelt.
+// networkMeaning leaves out the address ranges, written-out defaults, and how addresses are spelt. It also leaves out
+// the node network's second family, as Gardener has a shoot's owner decide when a migration to dual-stack replaces the nodes.
 func networkMeaning(network v1alpha1.NetworkStatus) v1alpha1.NetworkStatus {
-	meaning := shootnetworks.Choice(network)
+	meaning := shootnetworks.Choice(shootnetworks.WithoutSecondFamily(network))
 	if meaning.Binding == v1alpha1.BindingBridge {
 		meaning.Binding = ""
 	}
@@ -76,6 +77,9 @@ func networkMeaning(network v1alpha1.NetworkStatus) v1alpha1.NetworkStatus {
 		}
 		addressing.Ranges, addressing.Subnet, addressing.Gateway = nil,
 			normalAddress(addressing.Subnet), normalAddress(addressing.Gateway)
+		if second := addressing.IPv6; second != nil {
+			addressing.IPv6 = &v1alpha1.IPv6Addressing{Subnet: normalAddress(second.Subnet)}
+		}
 		for i, server := range addressing.Nameservers {
 			addressing.Nameservers[i] = normalAddress(server)
 		}

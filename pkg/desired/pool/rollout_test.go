@@ -55,6 +55,7 @@ func TestWhatKeepsMachines(t *testing.T) {
 			{Networks: "sharedNetworks: [{name: a}]"},
 			{Networks: "isolated: false, sharedNetworks: [{name: a, binding: Bridge, addressing: {type: DHCP}}]"},
 		},
+		"a migration to dual-stack": {{Networks: fixture.StaticNodeNetwork}, {Spec: fixture.DualStack, Networks: fixture.DualStackNodeNetwork}},
 		"a wider static range": {
 			{Networks: fixture.StaticNodeNetwork},
 			{Networks: strings.Replace(fixture.StaticNodeNetwork, "10.244.20.250", "10.244.20.254", 1)},

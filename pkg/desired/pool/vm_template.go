@@ -99,6 +99,9 @@ func VMTemplate(shoot *shootpkg.Shoot, pool *shootpkg.Pool, zone string) *kubevi
 	if known && len(networks) > 0 {
 		metav1.SetMetaDataAnnotation(&vm.Template.ObjectMeta, naming.AnnotationAddressesMove, strconv.FormatBool(move))
 	}
+	if families := shoot.IPFamilies; len(families) > 1 {
+		metav1.SetMetaDataAnnotation(&vm.Template.ObjectMeta, naming.AnnotationIPFamilies, string(families[0]+","+families[1]))
+	}
 	// A binding plugin says by itself what it can do.
 	if pod := shoot.PodNetwork; pod.KeepsAddresses && pod.BindingPlugin == "" && move {
 		metav1.SetMetaDataAnnotation(&vm.Template.ObjectMeta, kubevirtv1.AllowPodBridgeNetworkLiveMigrationAnnotation, "true")

@@ -159,7 +159,9 @@ func (c collector) addNetworks(config *v1alpha1.CloudProfileConfig, namespace st
 		c.add(BindingPlugins, network.BindingPlugin)
 		switch addressing := (v1alpha1.Attachment{Addressing: network.Addressing}).EffectiveAddressing(); addressing.Type {
 		case v1alpha1.AddressingStatic:
-			c.addRanges(NodeRanges, addressing.Subnet)
+			for _, family := range addressing.StaticFamilies() {
+				c.addRanges(NodeRanges, family.Subnet)
+			}
 		case v1alpha1.AddressingDHCP:
 			c.add(NodeRanges, AnyAddress.Value, "::/0")
 		}

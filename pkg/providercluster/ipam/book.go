@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	netutils "k8s.io/utils/net"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -17,12 +18,16 @@ import (
 type Holder struct {
 	v1alpha1.Owner
 	Machine, Network string
+	// IPv6 tells apart the two addresses that a machine can have on one network.
+	IPv6 bool
 }
 
 // HolderOf reads the holder of an address claim.
 func HolderOf(claim metav1.Object) Holder {
+	annotations := claim.GetAnnotations()
 	return Holder{
-		naming.OwnerOfObject(claim), claim.GetLabels()[naming.LabelMachine], claim.GetAnnotations()[naming.AnnotationNetwork],
+		naming.OwnerOfObject(claim), claim.GetLabels()[naming.LabelMachine], annotations[naming.AnnotationNetwork],
+		netutils.IsIPv6String(annotations[naming.AnnotationAddress]),
 	}
 }
 

@@ -23,11 +23,11 @@ type Pool struct {
 	Addresses             *netipx.IPSet
 }
 
-// Pools returns the pool of each static network.
+// Pools returns a pool for each IP family of each static network.
 func Pools(networks []v1alpha1.NetworkStatus) []Pool {
 	var pools []Pool
 	for _, network := range networks {
-		if addressing := network.EffectiveAddressing(); addressing.Type == v1alpha1.AddressingStatic {
+		for _, addressing := range network.EffectiveAddressing().StaticFamilies() {
 			pool := NewPool(network.Name, addressing)
 			pool.ClaimNamespace, pool.FormerClaimNamespaces = network.ClaimNamespace, network.FormerClaimNamespaces
 			pools = append(pools, pool)

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"net/netip"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -31,6 +32,14 @@ func NodeNetworkName(instance *kubevirtv1.VirtualMachineInstance) string {
 		}
 	}
 	return ""
+}
+
+// Families returns those that an instance was made with, in its shoot's order. While a shoot migrates, its VMs differ.
+func Families(instance *kubevirtv1.VirtualMachineInstance, primary corev1.IPFamily) []corev1.IPFamily {
+	if first, second, hasBoth := strings.Cut(instance.Annotations[naming.AnnotationIPFamilies], ","); hasBoth {
+		return []corev1.IPFamily{corev1.IPFamily(first), corev1.IPFamily(second)}
+	}
+	return []corev1.IPFamily{primary}
 }
 
 // FamilyOf returns an address's family.

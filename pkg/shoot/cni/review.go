@@ -23,6 +23,8 @@ type Use struct {
 	// Nodes is the shoot's range of nodes, and Peak the most VMs that it has at once.
 	Nodes netip.Prefix
 	Peak  int64
+	// IsDualStack says that the nodes need an address of each family.
+	IsDualStack bool
 }
 
 // Verdict is something that a CNI config would not do for a VM.
@@ -121,6 +123,11 @@ func (r *review) addresses(p plugin) {
 // nodeAddresses holds the rules for a node network whose addresses come from the CNI.
 func (r *review) nodeAddresses(p plugin) {
 	ranges := p.ranges()
+	if r.IsDualStack && r.BindingPlugin == "" && (Config{plugin: p}).GivesAddresses() {
+		r.refuseIf(true, "use a network with addressing of type Static, or with a DHCP server outside the provider cluster",
+			"it hands out addresses itself, of which KubeVirt passes only the IPv4 one to a bridged guest")
+		return
+	}
 	if r.BindingPlugin == "" && p.IPAM.Type != "" && (r.Nodes.Addr().Is6() ||
 		len(ranges) > 0 && !slices.ContainsFunc(ranges, addressRange.is4)) {
 		r.refuseIf(true, "remove the ipam, and use addressing of type Static",

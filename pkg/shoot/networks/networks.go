@@ -80,6 +80,9 @@ func GuestAddressing(network v1alpha1.NetworkStatus) v1alpha1.Addressing {
 	addressing := network.EffectiveAddressing()
 	if network.ProfileNetwork != "" && !network.Default {
 		addressing.Gateway, addressing.Nameservers, addressing.SearchDomains = "", nil, nil
+		if second := addressing.IPv6; second != nil {
+			addressing.IPv6 = &v1alpha1.IPv6Addressing{Subnet: second.Subnet, Ranges: second.Ranges}
+		}
 		addressing.Routes = slices.DeleteFunc(slices.Clone(addressing.Routes), func(route v1alpha1.Route) bool {
 			return strings.HasSuffix(route.To, "/0")
 		})

@@ -21,9 +21,18 @@ const (
 	OwnRoutes
 )
 
+func isKnown(networking *gardencorev1beta1.Networking) bool {
+	return networking != nil && networking.Type != nil && (*networking.Type == "calico" || *networking.Type == "cilium")
+}
+
+// HasKnownOverlay is false for an extension that we do not know.
+func HasKnownOverlay(networking *gardencorev1beta1.Networking) bool {
+	return isKnown(networking) && PodRoutingOf(networking) == Overlay
+}
+
 // PodRoutingOf reads the config of Gardener's Calico or Cilium extension, which is theirs to validate.
 func PodRoutingOf(networking *gardencorev1beta1.Networking) PodRouting {
-	if networking == nil || networking.Type == nil || *networking.Type != "calico" && *networking.Type != "cilium" {
+	if !isKnown(networking) {
 		return Overlay
 	}
 	var config struct {

@@ -1,6 +1,7 @@
 package validation
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"net/netip"
@@ -11,6 +12,7 @@ import (
 	"go4.org/netipx"
 	k8svalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	netutils "k8s.io/utils/net"
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -32,16 +34,35 @@ func (f *findings) addressing(
 	}
 	oneOf(f, path.Child("type"), addressing.Type, v1alpha1.AddressingDHCP, v1alpha1.AddressingStatic, v1alpha1.AddressingNone)
 
-	var subnet netip.Prefix
+	// subnets and gateways are keyed by whether they are IPv4.
+	subnets, gateways := map[bool]netip.Prefix{}, map[bool]bool{}
+	for i, family := range addressing.StaticFamilies() {
+		at, nodes := path, networking.Nodes
+		if i > 0 {
+			at, nodes = path.Child("ipv6"), nil // the rules of dual-stack compare it with its own range
+		}
+		subnet := f.subnet(family.Subnet, networking, at.Child("subnet"))
+		f.invalidIf(addressing.IPv6 != nil && subnet.IsValid() && subnet.Addr().Is4() != (i == 0), at.Child("subnet"), family.Subnet,
+			"with ipv6, subnet must be the IPv4 subnet and ipv6.subnet the IPv6 one")
+		subnets[subnet.Addr().Is4()], gateways[subnet.Addr().Is4()] = subnet, family.Gateway != ""
+		if !network.Default {
+			nodes = nil
+		}
+		if !f.tooMany(at.Child("ranges"), len(family.Ranges), MaxListEntries) {
+			seen = f.ranges(family.Ranges, subnet, nodes, seen, at.Child("ranges"))
+		}
+		f.gateway(family.Gateway, network.Default, subnet, at.Child("gateway"))
+	}
 	if addressing.Type == v1alpha1.AddressingStatic {
-		subnet = f.subnet(addressing.Subnet, networking, path.Child("subnet"))
-		seen = f.ranges(network, subnet, networking, seen)
-		f.gateway(network, subnet)
+		f.requiredIf(network.Default && len(addressing.Nameservers) == 0, path.Child("nameservers"), "a static node network needs at least one")
+		f.requiredIf(network.Default && addressing.IPv6 != nil && len(addressing.Nameservers) > 0 &&
+			!slices.ContainsFunc(addressing.Nameservers, netutils.IsIPv4String), path.Child("nameservers"), "one must be IPv4, for VMs without the second family")
 	} else {
 		const detail = "needs type Static"
 		f.forbiddenIf(addressing.Subnet != "", path.Child("subnet"), detail)
 		f.forbiddenIf(len(addressing.Ranges) > 0, path.Child("ranges"), detail)
 		f.forbiddenIf(addressing.Gateway != "", path.Child("gateway"), detail)
+		f.forbiddenIf(addressing.IPv6 != nil, path.Child("ipv6"), detail)
 	}
 	if addressing.Type == v1alpha1.AddressingNone {
 		f.forbiddenIf(network.Default, path.Child("type"), "the node network needs addresses; use DHCP or Static")
@@ -52,8 +73,10 @@ func (f *findings) addressing(
 	for i, route := range addressing.Routes {
 		at := path.Child("routes").Index(i)
 		to := f.cidr(route.To, at.Child("to"))
-		f.forbiddenIf(to.Bits() == 0 && (!network.Default ||
-			addressing.Gateway != ""), at.Child("to"), "only the node network gives the default route, and only once")
+		// With one subnet, that counts for a route of either family.
+		subnet := cmp.Or(subnets[to.Addr().Is4()], subnets[!to.Addr().Is4()])
+		f.forbiddenIf(to.Bits() == 0 && (!network.Default || gateways[subnet.Addr().Is4()]),
+			at.Child("to"), "only the node network gives the default route, and only once")
 		if route.Via != "" {
 			via := f.nextHop(route.Via, subnet, at.Child("via"))
 			f.invalidIf(to.IsValid() && via.IsValid() && via.Is4() != to.Addr().Is4(),
@@ -67,7 +90,7 @@ func (f *findings) addressing(
 		f.syntax(path.Child("searchDomains").Index(i), domain, k8svalidation.IsDNS1123Subdomain)
 	}
 	least := int32(576)
-	if subnet.Addr().Is6() {
+	if subnets[false].IsValid() || network.Default && shootnetworks.IsDualStack(&networking) {
 		least = 1280
 	}
 	f.invalidIf(addressing.MTU != 0 && (addressing.MTU < least ||
@@ -115,24 +138,21 @@ func (f *findings) subnet(text string, networking gardencorev1beta1.Networking, 
 	return subnet
 }
 
-func (f *findings) gateway(network shootnetworks.Attached, subnet netip.Prefix) {
-	addressing, path := network.Addressing, network.Path.Child("addressing")
-	f.requiredIf(network.Default && addressing.Gateway == "", path.Child("gateway"), "a static node network needs one")
-	f.requiredIf(network.Default && len(addressing.Nameservers) == 0,
-		path.Child("nameservers"), "a static node network needs at least one")
-	if addressing.Gateway != "" {
-		f.forbiddenIf(!network.Default, path.Child("gateway"), "only the node network gives the default route; use routes")
-		f.nextHop(addressing.Gateway, subnet, path.Child("gateway"))
+func (f *findings) gateway(gateway string, isNodeNetwork bool, subnet netip.Prefix, path *field.Path) {
+	f.requiredIf(isNodeNetwork && gateway == "", path, "a static node network needs one")
+	if gateway != "" {
+		f.forbiddenIf(!isNodeNetwork, path, "only the node network gives the default route; use routes")
+		f.nextHop(gateway, subnet, path)
 	}
 }
 
+// ranges takes the range of the nodes, if these must lie in it.
 func (f *findings) ranges(
-	network shootnetworks.Attached, subnet netip.Prefix, networking gardencorev1beta1.Networking, seen []netipx.IPRange,
+	ranges []v1alpha1.AddressRange, subnet netip.Prefix, nodeRange *string, seen []netipx.IPRange, path *field.Path,
 ) []netipx.IPRange {
-	path := network.Path.Child("addressing", "ranges")
-	f.requiredIf(len(network.Addressing.Ranges) == 0, path, "name the addresses that VMs may take")
-	nodes, _ := netip.ParsePrefix(ptr.Deref(networking.Nodes, "")) // Gardener reports a bad one
-	for i, given := range network.Addressing.Ranges {
+	f.requiredIf(len(ranges) == 0, path, "name the addresses that VMs may take")
+	nodes, _ := netip.ParsePrefix(ptr.Deref(nodeRange, "")) // Gardener reports a bad one
+	for i, given := range ranges {
 		at := path.Index(i)
 		start, end := f.address(given.Start, at.Child("start")), f.address(given.End, at.Child("end"))
 		addresses, text := ipam.ParseRange(given), given.Start+"-"+given.End
@@ -145,7 +165,7 @@ func (f *findings) ranges(
 			f.add(field.Invalid(at, text, "must not end before its start, or in another IP family"))
 		case outside(subnet):
 			f.add(field.Invalid(at, text, fmt.Sprintf("must lie in the subnet %s", subnet)))
-		case network.Default && outside(nodes):
+		case outside(nodes):
 			f.add(field.Invalid(at, text,
 				fmt.Sprintf("must lie in spec.networking.nodes (%s), from which Gardener's VPN is built", nodes)))
 		case slices.ContainsFunc(seen, addresses.Overlaps):
@@ -175,8 +195,10 @@ func (f *findings) enoughAddressesOn(network shootnetworks.Attached, peak int64)
 	if slices.ContainsFunc(f.list, func(err *field.Error) bool { return strings.HasPrefix(err.Field, network.Path.String()) }) {
 		return
 	}
+	path := network.Path.Child("addressing")
 	for _, pool := range ipam.Pools([]v1alpha1.NetworkStatus{{Attachment: network.Attachment}}) {
-		f.invalidIf(pool.Size() < peak, network.Path.Child("addressing", "ranges"), pool.Size(),
+		f.invalidIf(pool.Size() < peak, path.Child("ranges"), pool.Size(),
 			fmt.Sprintf("this many addresses are too few: the pools' maximum plus surge is %d", peak))
+		path = path.Child("ipv6")
 	}
 }

@@ -50,7 +50,12 @@ func Infrastructure(
 		f.unique(seen, at.Child("name"), network.Name)
 		f.cniConfig(network, at.Child("config"))
 	}
-	f.attachments(append(offered, shootnetworks.Attachments(config)...), networking)
+	attachments := append(offered, shootnetworks.Attachments(config)...)
+	f.attachments(attachments, networking)
+	if index := slices.IndexFunc(attachments, func(network shootnetworks.Attached) bool { return network.Default }); index >= 0 &&
+		shootnetworks.IsDualStack(&networking) {
+		f.dualStack(shoot, config, attachments[index])
+	}
 	return config, f.list
 }
 
@@ -100,15 +105,12 @@ func (f *findings) ipFamilies(networking gardencorev1beta1.Networking, onPodNetw
 	path := field.NewPath("spec", "networking")
 	switch {
 	case !slices.Contains(networking.IPFamilies, gardencorev1beta1.IPFamilyIPv6):
-	case len(networking.IPFamilies) > 1:
-		f.add(field.Forbidden(path.Child("ipFamilies"),
-			"dual-stack is not supported, as nothing allots the second family's pod and service ranges; choose one family"))
 	case onPodNetwork:
 		f.add(field.Forbidden(path.Child("ipFamilies"),
 			"KubeVirt gives a VM no IPv6 address on the pod network; mark a network as default"))
-	default:
-		f.requiredIf(networking.Pods == nil, path.Child("pods"), "an IPv6 shoot must name its own range")
-		f.requiredIf(networking.Services == nil, path.Child("services"), "an IPv6 shoot must name its own range")
+	case networking.IPFamilies[0] == gardencorev1beta1.IPFamilyIPv6:
+		f.requiredIf(networking.Pods == nil, path.Child("pods"), "a shoot whose first family is IPv6 must name its own range")
+		f.requiredIf(networking.Services == nil, path.Child("services"), "a shoot whose first family is IPv6 must name its own range")
 	}
 }
 

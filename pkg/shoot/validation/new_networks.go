@@ -70,7 +70,7 @@ func NetworkUse(
 	shoot *gardencorev1beta1.Shoot, resolved *shootpkg.Shoot, attachment v1alpha1.Attachment, definition types.NamespacedName,
 ) cni.Use {
 	nodes, _ := netip.ParsePrefix(ptr.Deref(ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{}).Nodes, ""))
-	return cni.Use{Attachment: attachment, Definition: definition, Nodes: nodes, Peak: resolved.Peak()}
+	return cni.Use{Attachment: attachment, Definition: definition, Nodes: nodes, Peak: resolved.Peak(), IsDualStack: len(resolved.IPFamilies) > 1}
 }
 
 // definitionPattern has a * for what is not known of a tenant network's definition. A new Shoot has no technical ID yet,

@@ -30,6 +30,8 @@ func (f *findings) shootNetworking(networking *gardencorev1beta1.Networking, res
 	const withoutOverlay = "the shoot has no overlay, and "
 	switch routing, at := shootnetworks.PodRoutingOf(networking), path.Child("providerConfig", "overlay"); {
 	case routing == shootnetworks.Overlay:
+		f.forbiddenIf(shootnetworks.IsDualStack(networking) && shootnetworks.HasKnownOverlay(networking), at,
+			"Gardener supports dual-stack only without an overlay; set enabled: false")
 	case shootnetworks.NodeNetwork(resolved.Networks) == nil:
 		// That an IPv6 shoot needs a node network has been said.
 		f.forbiddenIf(!slices.Contains(networking.IPFamilies, gardencorev1beta1.IPFamilyIPv6), at, withoutOverlay+

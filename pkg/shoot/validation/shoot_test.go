@@ -276,8 +276,6 @@ func TestNetworks(t *testing.T) {
 			networks(`sharedNetworks: [{name: a, namespace: infra}], tenantNetworks: [{name: a, default: true, config: '{"plugins": [{"type": "bridge"}]}'}]`)),
 		refuse("no node range", fixture.Case{Spec: "networking: {nodes: null}"}, "spec.networking.nodes: Required"),
 		refuse("IPv6 on the pod network", fixture.Case{Spec: "networking: {ipFamilies: [IPv6]}"}, "spec.networking.ipFamilies"),
-		refuse("dual-stack", fixture.Case{Spec: "networking: {ipFamilies: [IPv4, IPv6]}", Networks: fixture.StaticNodeNetwork},
-			"spec.networking.ipFamilies: Forbidden: dual-stack"),
 		refuse("IPv6 without ranges", fixture.Case{
 			Spec:     `networking: {ipFamilies: [IPv6], nodes: "fd00::/64", pods: null, services: null}`,
 			Networks: "sharedNetworks: [{name: a, default: true}]",

@@ -25,6 +25,7 @@ var stagedRules = []struct {
 }{
 	{AtAdmission, (*findings).enoughAddresses},
 	{AtAdmission | AtCreation, (*findings).newNetworks},
+	{AtAdmission, (*findings).secondFamily},
 	{AtAdmission, (*findings).poolsCanRun},
 	{AtAdmission, (*findings).ineffectiveGates},
 }

@@ -27,6 +27,7 @@ func Update(
 		f.add(newFindings(errs, oldErrs, byPoolName(shoot), byPoolName(old))...)
 		f.changedShootNetworks(resolved, before, profile)
 	}
+	f.dualStackUpdate(shoot, old, profile)
 	oldZones := map[string][]string{}
 	for _, pool := range old.Spec.Provider.Workers {
 		oldZones[pool.Name] = pool.Zones

@@ -90,9 +90,9 @@ func drawShoot(t *rapid.T, c fixture.Case) fixture.Case {
 func objectsOf(t *rapid.T, shoot *gardencorev1beta1.Shoot, resolved *shootpkg.Shoot) []client.Object {
 	pool, address := resolved.Pools[0], netip.MustParseAddr("10.244.30.10") // the pod range and the offered subnet both hold it
 	node := desiredmachine.Machine{Class: desiredpool.ProviderSpec(resolved, pool, pool.Zones[0]), Namespace: resolved.Namespace, Name: "node"}
-	addresses, objects := map[string]netip.Addr{}, append(desiredpool.SharedObjects(resolved), node.VM())
+	addresses, objects := map[string][]netip.Addr{}, append(desiredpool.SharedObjects(resolved), node.VM())
 	for _, static := range ipam.Pools(node.Class.Networks) {
-		addresses[static.Network], objects = address, append(objects, node.AddressClaim(static.Network, address))
+		addresses[static.Network], objects = []netip.Addr{address}, append(objects, node.AddressClaim(static.Network, address))
 	}
 	bootSecret, err := node.BootSecret([]byte("#!/bin/sh"), addresses)
 	require.NoError(t, err)

@@ -12,3 +12,17 @@ func (a Attachment) EffectiveAddressing() Addressing {
 	addressing.Type = cmp.Or(addressing.Type, AddressingDHCP)
 	return addressing
 }
+
+// StaticFamilies returns the addressing once for each static subnet, each time with that subnet's ranges and gateway.
+func (a Addressing) StaticFamilies() []Addressing {
+	if a.Type != AddressingStatic {
+		return nil
+	}
+	second := a.IPv6
+	if a.IPv6 = nil; second == nil {
+		return []Addressing{a}
+	}
+	families := []Addressing{a, a}
+	families[1].Subnet, families[1].Ranges, families[1].Gateway = second.Subnet, second.Ranges, second.Gateway
+	return families
+}

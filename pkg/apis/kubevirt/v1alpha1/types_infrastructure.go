@@ -23,6 +23,18 @@ type NetworksConfig struct {
 	SharedNetworks []SharedNetwork `json:"sharedNetworks,omitempty"`
 	// TenantNetworks live and die with the shoot.
 	TenantNetworks []TenantNetwork `json:"tenantNetworks,omitempty"`
+	// IPv6 holds the second family's ranges of a dual-stack shoot, whose spec.networking has the IPv4 ones. They cannot change.
+	IPv6 *IPv6Ranges `json:"ipv6,omitempty"`
+}
+
+// IPv6Ranges are the IPv6 ranges of a dual-stack shoot.
+type IPv6Ranges struct {
+	// PodCIDR is the range of its pods.
+	PodCIDR string `json:"podCIDR"`
+	// ServiceCIDR is the range of its Services.
+	ServiceCIDR string `json:"serviceCIDR"`
+	// NodeCIDR must cover the node network. Default: the IPv6 subnet of a static one.
+	NodeCIDR string `json:"nodeCIDR,omitempty"`
 }
 
 // ProfileNetworkReference picks one of the CloudProfile's networks.
@@ -94,7 +106,9 @@ type Addressing struct {
 	Ranges []AddressRange `json:"ranges,omitempty"`
 	// Gateway is the default route of a static node network.
 	Gateway string `json:"gateway,omitempty"`
-	// Routes are further routes.
+	// IPv6 adds a static IPv6 address to that of an IPv4 subnet. On the node network, only a dual-stack shoot's VMs get it.
+	IPv6 *IPv6Addressing `json:"ipv6,omitempty"`
+	// Routes are further routes, of either family.
 	Routes []Route `json:"routes,omitempty"`
 	// Nameservers are addresses of DNS servers.
 	Nameservers []string `json:"nameservers,omitempty"`
@@ -102,6 +116,16 @@ type Addressing struct {
 	SearchDomains []string `json:"searchDomains,omitempty"`
 	// MTU is the interface's MTU.
 	MTU int32 `json:"mtu,omitempty"`
+}
+
+// IPv6Addressing is the second family of a static network.
+type IPv6Addressing struct {
+	// Subnet is the IPv6 subnet.
+	Subnet string `json:"subnet"`
+	// Ranges hold the static addresses.
+	Ranges []AddressRange `json:"ranges,omitempty"`
+	// Gateway is the IPv6 default route of a node network.
+	Gateway string `json:"gateway,omitempty"`
 }
 
 // AddressRange is a run of addresses.
