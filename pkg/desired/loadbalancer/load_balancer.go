@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	cloudprovider "k8s.io/cloud-provider"
 	servicehelpers "k8s.io/cloud-provider/service/helpers"
-	netutils "k8s.io/utils/net"
 	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
@@ -46,9 +45,9 @@ func (l LoadBalancer) Refusal() string {
 
 // Obstacle says why no traffic may reach the Service, and what to do. existing is the provider's Service, or nil.
 func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
-	families := l.Service.Spec.IPFamilies
-	if existing != nil && len(existing.Spec.IPFamilies) > 0 && !slices.Contains(families, existing.Spec.IPFamilies[0]) {
-		return fmt.Sprintf("Its load balancer in the provider cluster is for %s, which the nodes do not serve. "+
+	families := l.families()
+	if existing != nil && len(existing.Spec.IPFamilies) > 0 && len(l.servedFamilies(existing)) == 0 {
+		return fmt.Sprintf("Its load balancer in the provider cluster is for %s alone, which this Service does not take. "+
 			"Delete this Service and create it again.", existing.Spec.IPFamilies[0])
 	}
 	ranges, err := l.sourceRanges()
@@ -61,9 +60,7 @@ func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
 	}
 	for _, family := range families {
 		// kube-proxy would take that for no limit at all.
-		if len(ranges) > 0 && !slices.ContainsFunc(ranges, func(text string) bool {
-			return netutils.IsIPv6CIDRString(text) == (family == corev1.IPv6Protocol)
-		}) {
+		if !admits(ranges, family) {
 			return fmt.Sprintf("None of its source ranges is for %s, so they admit nobody. Add one.", family)
 		}
 	}
@@ -73,7 +70,7 @@ func (l LoadBalancer) Obstacle(existing *corev1.Service) string {
 // LimitsSources reports whether the Service's source ranges keep anybody out.
 func (l LoadBalancer) LimitsSources() bool {
 	ranges, _ := l.sourceRanges() // an error is an Obstacle
-	return len(ranges) > 0 && slices.ContainsFunc(l.Service.Spec.IPFamilies, func(family corev1.IPFamily) bool {
+	return len(ranges) > 0 && slices.ContainsFunc(l.families(), func(family corev1.IPFamily) bool {
 		return !slices.Contains(ranges, map[corev1.IPFamily]string{corev1.IPv4Protocol: "0.0.0.0/0", corev1.IPv6Protocol: "::/0"}[family])
 	})
 }
@@ -111,12 +108,7 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 		spec.Type, spec.ExternalName = corev1.ServiceTypeLoadBalancer, ""
 		spec.LoadBalancerClass = optional.UnlessZero(l.Config.LoadBalancers.ClassName)
 	}
-	if len(spec.IPFamilies) == 0 {
-		spec.IPFamilies, spec.IPFamilyPolicy = wanted.IPFamilies, new(corev1.IPFamilyPolicySingleStack)
-		if len(spec.IPFamilies) > 1 {
-			spec.IPFamilyPolicy = new(corev1.IPFamilyPolicyRequireDualStack)
-		}
-	}
+	l.adjustFamilies(spec)
 	spec.SessionAffinity, spec.SessionAffinityConfig = wanted.SessionAffinity, wanted.SessionAffinityConfig
 	spec.LoadBalancerSourceRanges, _ = l.sourceRanges() // an error is an Obstacle
 	if !servicehelpers.RequestsOnlyLocalTraffic(l.Service) || l.whyNotLocal(existing) != "" {
@@ -141,7 +133,7 @@ func (l LoadBalancer) Adjust(existing *corev1.Service) {
 // kube-proxy matches endpoints by the port's name, so they must not get ahead of a change that may be refused.
 func (l LoadBalancer) AsServed(existing *corev1.Service) *corev1.Service {
 	served := existing.DeepCopy()
-	served.Spec.Ports = nil
+	served.Spec.Ports, served.Spec.IPFamilies = nil, l.servedFamilies(existing)
 	for _, port := range existing.Spec.Ports {
 		// A port that the shoot has renumbered is known by its name. One that it has dropped gets no endpoints, as its node port may
 		// be another Service's by now.
@@ -178,6 +170,13 @@ func (l LoadBalancer) Remarks(existing *corev1.Service) (remarks []string) {
 	if len(l.Service.Spec.ExternalIPs) > 0 {
 		remarks = append(remarks, "spec.externalIPs have no effect outside the shoot.")
 	}
+	if served := l.servedFamilies(existing); len(served) == 1 && len(l.Service.Spec.IPFamilies) > 1 {
+		why := "the provider cluster has no other"
+		if len(l.families()) == 1 {
+			why = "its source ranges or its loadBalancerIP are of that family alone"
+		}
+		remarks = append(remarks, fmt.Sprintf("It serves only %s, as %s.", served[0], why))
+	}
 	if why := l.whyNotLocal(existing); why != "" && servicehelpers.RequestsOnlyLocalTraffic(l.Service) {
 		remarks = append(remarks, "Pods see a host's address, not the client's, as "+why+".")
 	}
@@ -197,7 +196,7 @@ func (l LoadBalancer) Status(existing *corev1.Service) corev1.LoadBalancerStatus
 		Ingress: slices.DeleteFunc(slices.Clone(existing.Status.LoadBalancer.Ingress),
 			func(entry corev1.LoadBalancerIngress) bool {
 				address, err := netip.ParseAddr(entry.IP)
-				return err == nil && !slices.Contains(l.Service.Spec.IPFamilies, vmstatus.FamilyOf(address))
+				return err == nil && !slices.Contains(l.families(), vmstatus.FamilyOf(address))
 			}),
 	}
 }

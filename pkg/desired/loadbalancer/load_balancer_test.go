@@ -1,11 +1,13 @@
 package loadbalancer_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/cloudconfig"
@@ -105,5 +107,29 @@ func TestSourceRangesThatAreNotEnforcedStopTheTraffic(t *testing.T) {
 		service := "spec: {loadBalancerSourceRanges: " + ranges + "}"
 		require.Equal(t, isStopped, newBalancer(t, "enforcesSourceRanges: false", service).Obstacle(nil) != "", ranges)
 		require.Empty(t, newBalancer(t, "enforcesSourceRanges: true", service).Obstacle(nil), ranges)
+	}
+}
+
+func TestFamilies(t *testing.T) {
+	const prefers, requires = "ipFamilies: [IPv4, IPv6], ipFamilyPolicy: PreferDualStack", "ipFamilies: [IPv4, IPv6], ipFamilyPolicy: RequireDualStack"
+	for name, c := range map[string]struct {
+		// existing are the families of the provider's Service, and asked its policy and families afterwards.
+		inShoot, existing, asked, served string
+	}{
+		"a preference is the provider's to meet": {prefers, "", "PreferDualStack []", "[]"},
+		"a requirement is passed on":             {requires, "", "RequireDualStack [IPv4 IPv6]", "[IPv4 IPv6]"},
+		"a provider with one family":             {prefers, "IPv4", "PreferDualStack [IPv4]", "[IPv4]"},
+		"a later requirement refuses nothing":    {requires, "IPv4", "PreferDualStack [IPv4]", "[IPv4]"},
+		"source ranges of one family":            {prefers + ", loadBalancerSourceRanges: [192.0.2.0/24]", "", "SingleStack [IPv4]", "[IPv4]"},
+		"an address of one family":               {prefers + `, loadBalancerIP: "2001:db8::1"`, "", "SingleStack [IPv6]", "[IPv6]"},
+		"the second is dropped":                  {"ipFamilies: [IPv4]", "IPv4, IPv6", "SingleStack [IPv4]", "[IPv4]"},
+		"the first stays, without endpoints":     {prefers + ", loadBalancerSourceRanges: [192.0.2.0/24]", "IPv6, IPv4", " [IPv6 IPv4]", "[IPv4]"},
+	} {
+		balancer := newBalancer(t, `allowedAddresses: ["2001:db8::/64"]`, "spec: {"+c.inShoot+"}")
+		existing := fixture.Patch(t, &corev1.Service{}, "spec: {ipFamilies: ["+c.existing+"]}")
+		require.Empty(t, balancer.Obstacle(existing), name)
+		balancer.Adjust(existing)
+		require.Equal(t, c.asked, fmt.Sprintf("%s %s", ptr.Deref(existing.Spec.IPFamilyPolicy, ""), existing.Spec.IPFamilies), name)
+		require.Equal(t, c.served, fmt.Sprint(balancer.AsServed(existing).Spec.IPFamilies), name)
 	}
 }
