@@ -265,7 +265,7 @@ func TestClaimsAreTheirTeams(t *testing.T) {
 	scope = scope.ClaimingIn("shared-claims")
 	addresses, err := scope.StaticAddresses(ctx)
 	require.NoError(t, err)
-	require.Equal(t, "10.244.30.10", addresses.On("node", "infra/storage").String())
+	require.Equal(t, "10.244.30.10", addresses.On("node", "infra/storage")[0].String())
 
 	t.Log("deleting one team's manifests leaves the other its claims, rights and limits")
 	_, err = cluster.Kubectl(ctx, []byte(b.manifests), "delete", "--wait=false", "-f", "-")
