@@ -76,11 +76,7 @@ func (h *Hypervisor) Boot(ctx context.Context, launch Launch) error {
 	if err != nil {
 		return err
 	}
-	script, err := h.networkScript(launch)
-	if err != nil {
-		return err
-	}
-	if guest.process, err = h.start("qemu-"+instance.Name, append(h.inHost(script, "--net"), qemu...)...); err != nil {
+	if guest.process, err = h.start("qemu-"+instance.Name, append(h.inHost(h.networkScript(launch), "--net"), qemu...)...); err != nil {
 		return err
 	}
 	h.mutex.Lock()

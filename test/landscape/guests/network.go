@@ -1,7 +1,6 @@
 package guests
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -16,15 +15,15 @@ const exposedAddress = "198.18.0.1"
 // Link is the network behind one interface. Its router has the subnet's first address, and its name server the second.
 type Link struct {
 	MAC string
-	// Address is the guest's, with the length of its subnet.
-	Address netip.Prefix
-	// DHCP reports whether a server offers Address, with the router, the name server and SearchDomains.
+	// Address and Address6 are the guest's of each family, with the length of their subnets. IPv6 reaches only the link's router.
+	Address, Address6 netip.Prefix
+	// DHCP reports whether a server offers them, with the router, the name server and SearchDomains.
 	DHCP          bool
 	SearchDomains []string
 }
 
 // networkScript sets up the namespace that it runs in, and then becomes the program in its arguments.
-func (h *Hypervisor) networkScript(launch Launch) (string, error) {
+func (h *Hypervisor) networkScript(launch Launch) string {
 	lines := []string{"ip link set lo up", "ip address add " + exposedAddress + " dev lo", forwarding}
 	var addresses []netip.Addr
 	dnsmasq := []string{
@@ -34,11 +33,14 @@ func (h *Hypervisor) networkScript(launch Launch) (string, error) {
 	for i, device := range launch.Instance.Spec.Domain.Devices.Interfaces {
 		link, tap := launch.Links[device.Name], tapName(i)
 		lines = append(lines, "ip tuntap add "+tap+" mode tap", "ip link set "+tap+" up")
+		if subnet := link.Address6.Masked(); subnet.IsValid() {
+			lines = append(lines, fmt.Sprintf("ip address add %s/%d dev %s nodad", subnet.Addr().Next(), subnet.Bits(), tap))
+			if link.DHCP {
+				dnsmasq = append(dnsmasq, "--enable-ra", fmt.Sprintf("--dhcp-range=%[1]s,%[1]s,%d,infinite", link.Address6.Addr(), subnet.Bits()))
+			}
+		}
 		if !link.Address.IsValid() {
 			continue
-		}
-		if !link.Address.Addr().Is4() {
-			return "", errors.New("the landscape's networks for real guests are IPv4 only")
 		}
 		subnet := link.Address.Masked()
 		router, guest := subnet.Addr().Next(), link.Address.Addr()
@@ -69,7 +71,7 @@ func (h *Hypervisor) networkScript(launch Launch) (string, error) {
 		lines = append(lines, fmt.Sprintf("socat TCP-LISTEN:%d,bind=%s,fork UNIX-CONNECT:%s &",
 			port, exposedAddress, local.ShellQuote(h.socketOf(port))))
 	}
-	return strings.Join(append(lines, `exec "$@"`), "\n"), nil
+	return strings.Join(append(lines, `exec "$@"`), "\n")
 }
 
 func tapName(index int) string {

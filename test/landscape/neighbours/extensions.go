@@ -13,6 +13,8 @@ import (
 	"github.com/gardener/gardener/extensions/pkg/controller/network"
 	"github.com/gardener/gardener/extensions/pkg/controller/operatingsystemconfig"
 	extensionspredicate "github.com/gardener/gardener/extensions/pkg/predicate"
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -27,7 +29,7 @@ func (n neighbours) addExtensions() (err error) {
 	mgr := n.seed.Manager
 	for kind, reconciler := range map[client.Object]reconcile.Reconciler{
 		&extensionsv1alpha1.DNSRecord{}:             dnsrecord.NewReconciler(mgr, records{network: n.seed.Network}),
-		&extensionsv1alpha1.Network{}:               network.NewReconciler(mgr, idle[*extensionsv1alpha1.Network]{}),
+		&extensionsv1alpha1.Network{}:               network.NewReconciler(mgr, networking{client: mgr.GetClient()}),
 		&extensionsv1alpha1.OperatingSystemConfig{}: operatingsystemconfig.NewReconciler(mgr, operatingSystem{n}),
 		&extensionsv1alpha1.BackupBucket{}:          backupbucket.NewReconciler(mgr, buckets{}),
 		&extensionsv1alpha1.BackupEntry{}:           backupentry.NewReconciler(mgr, genericactuator.NewActuator(mgr, entries{})),
@@ -48,6 +50,22 @@ func (idle[T]) Restore(context.Context, logr.Logger, T, *cluster) error     { re
 func (idle[T]) Migrate(context.Context, logr.Logger, T, *cluster) error     { return nil }
 func (idle[T]) Delete(context.Context, logr.Logger, T, *cluster) error      { return nil }
 func (idle[T]) ForceDelete(context.Context, logr.Logger, T, *cluster) error { return nil }
+
+// networking reports its IP families as Calico's extension does. By those, gardenlet follows a migration to dual-stack.
+type networking struct {
+	idle[*extensionsv1alpha1.Network]
+	client client.Client
+}
+
+func (n networking) Reconcile(ctx context.Context, _ logr.Logger, network *extensionsv1alpha1.Network, shoot *cluster) error {
+	patch := client.MergeFrom(network.DeepCopy())
+	network.Status.IPFamilies = network.Spec.IPFamilies
+	if nodes := v1beta1helper.GetCondition(shoot.Shoot.Status.Constraints, gardencorev1beta1.ShootDualStackNodesMigrationReady); nodes != nil &&
+		nodes.Status != gardencorev1beta1.ConditionTrue {
+		network.Status.IPFamilies = network.Spec.IPFamilies[:1]
+	}
+	return n.client.Status().Patch(ctx, network, patch)
+}
 
 type records struct {
 	idle[*extensionsv1alpha1.DNSRecord]

@@ -44,7 +44,8 @@ type Kubelets struct {
 
 type kubelet struct {
 	lastHeartbeat time.Time
-	lastPod       netip.Addr
+	// lastPod holds the last address given from each of the Node's ranges.
+	lastPod []netip.Addr
 }
 
 // Tend does for each of the shoot's running guests what is due.
@@ -183,8 +184,8 @@ func (k *kubelet) runPods(ctx context.Context, cluster Connection, node *corev1.
 	if index < 0 || node.Spec.PodCIDR == "" {
 		return nil
 	}
-	if !k.lastPod.IsValid() {
-		k.lastPod = netip.MustParsePrefix(node.Spec.PodCIDR).Addr()
+	for _, share := range node.Spec.PodCIDRs[len(k.lastPod):] {
+		k.lastPod = append(k.lastPod, netip.MustParsePrefix(share).Addr())
 	}
 	var pods corev1.PodList
 	errs := []error{cluster.List(ctx, &pods, client.MatchingFields{"spec.nodeName": node.Name})}
@@ -200,8 +201,12 @@ func (k *kubelet) runPods(ctx context.Context, cluster Connection, node *corev1.
 		case pod.Status.PodIP != "":
 			state.Address = netip.MustParseAddr(pod.Status.PodIP)
 		default:
-			k.lastPod = k.lastPod.Next()
-			state.Address = k.lastPod
+			for i, last := range k.lastPod {
+				k.lastPod[i] = last.Next()
+			}
+			if state.Address = k.lastPod[0]; len(k.lastPod) > 1 {
+				state.Second = k.lastPod[1]
+			}
 		}
 		if pod.Status.Phase == corev1.PodPending {
 			errs = append(errs, registerCSIDrivers(ctx, cluster, node, &pod))

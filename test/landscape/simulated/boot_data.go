@@ -91,15 +91,25 @@ type guestNetworkData []interfaceSettings
 
 type interfaceSettings struct {
 	// An interface is found by its MAC or else by its name, which may be a pattern.
-	mac, name string
-	dhcp4     bool
-	address   netip.Prefix
+	mac, name    string
+	dhcp4, dhcp6 bool
+	addresses    []netip.Prefix
+}
+
+// address returns the static one of a family, if there is one.
+func (s interfaceSettings) address(is func(netip.Addr) bool) netip.Prefix {
+	for _, address := range s.addresses {
+		if is(address.Addr()) {
+			return address
+		}
+	}
+	return netip.Prefix{}
 }
 
 // of returns an interface's settings; none if the network data does not find it.
 func (data guestNetworkData) of(device kubevirtv1.Interface) interfaceSettings {
 	if data == nil {
-		return interfaceSettings{dhcp4: true} // without network data, a guest asks on every interface
+		return interfaceSettings{dhcp4: true, dhcp6: true} // without network data, a guest asks on every interface
 	}
 	// systemd names a device for its PCI bus and slot.
 	var bus, slot int
@@ -116,15 +126,15 @@ func (data guestNetworkData) of(device kubevirtv1.Interface) interfaceSettings {
 func parseNetworkConfig(content []byte) (data guestNetworkData, err error) {
 	var config struct {
 		Ethernets map[string]struct {
-			Match     struct{ MACAddress string }
-			DHCP4     bool
-			Addresses []netip.Prefix
+			Match        struct{ MACAddress string }
+			DHCP4, DHCP6 bool
+			Addresses    []netip.Prefix
 		}
 	}
 	err = yaml.Unmarshal(content, &config)
 	for name, ethernet := range config.Ethernets {
 		data = append(data, interfaceSettings{
-			mac: ethernet.Match.MACAddress, name: name, dhcp4: ethernet.DHCP4, address: cmp.Or(ethernet.Addresses...),
+			mac: ethernet.Match.MACAddress, name: name, dhcp4: ethernet.DHCP4, dhcp6: ethernet.DHCP6, addresses: ethernet.Addresses,
 		})
 	}
 	return data, err
@@ -147,7 +157,8 @@ func parseConfigDrive(content []byte) (data guestNetworkData, err error) {
 		settings := interfaceSettings{mac: link.MAC, name: link.Name}
 		for _, network := range config.Networks {
 			if bits, _ := net.IPMask(network.Netmask.AsSlice()).Size(); network.Link == link.ID {
-				settings.dhcp4, settings.address = network.Type == "ipv4_dhcp", netip.PrefixFrom(network.Address, bits)
+				settings.dhcp4, settings.dhcp6 = settings.dhcp4 || network.Type == "ipv4_dhcp", settings.dhcp6 || network.Type == "ipv6_dhcp"
+				settings.addresses = append(settings.addresses, netip.PrefixFrom(network.Address, bits))
 			}
 		}
 		data = append(data, settings)
@@ -164,15 +175,24 @@ func parseNetworkdFiles(files map[string][]byte) (data guestNetworkData, err err
 		if err != nil {
 			return nil, err
 		}
-		values := map[string]string{}
+		var settings interfaceSettings
 		for _, option := range options {
-			values[option.Section+"."+option.Name] = option.Value
+			switch value := option.Value; option.Section + "." + option.Name {
+			case "Match.MACAddress":
+				settings.mac = value
+			case "Match.Name":
+				settings.name = value
+			case "Network.DHCP":
+				settings.dhcp4, settings.dhcp6 = value == "ipv4" || value == "yes", value == "ipv6" || value == "yes"
+			case "Network.Address":
+				address, err := netip.ParsePrefix(value)
+				if err != nil {
+					return nil, err
+				}
+				settings.addresses = append(settings.addresses, address)
+			}
 		}
-		address, _ := netip.ParsePrefix(values["Network.Address"]) // there is none with DHCP
-		data = append(data, interfaceSettings{
-			mac: values["Match.MACAddress"], name: values["Match.Name"],
-			dhcp4: values["Network.DHCP"] == "ipv4", address: address,
-		})
+		data = append(data, settings)
 	}
 	return data, nil
 }

@@ -1,6 +1,7 @@
 package simulated
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -72,10 +73,14 @@ func (s *Simulator) boot(ctx context.Context, instance *kubevirtv1.VirtualMachin
 		launch.Links[device.Name] = link
 		status := kubevirtv1.VirtualMachineInstanceNetworkInterface{Name: device.Name, MAC: link.MAC}
 		configured := link.Address.IsValid() && (settings.dhcp4 || !link.DHCP) && s.Hypervisor == nil
-		online = online || configured && device.Name == naming.NodeInterface
+		configured6 := link.Address6.IsValid() && s.Hypervisor == nil
+		online = online || (configured || configured6) && device.Name == naming.NodeInterface
 		// By itself, KubeVirt knows only the addresses that a CNI has given.
 		if configured && (simulatedAgent || link.DHCP && link.Address.Masked() != siteRange) {
 			status.IP, status.IPs = link.Address.Addr().String(), []string{link.Address.Addr().String()}
+		}
+		if address := link.Address6.Addr().String(); configured6 && simulatedAgent {
+			status.IP, status.IPs = cmp.Or(status.IP, address), append(status.IPs, address)
 		}
 		if simulatedAgent { // a guest's agent reports the link-local address too
 			status.IPs = append(status.IPs, fmt.Sprintf("fe80::%.4s:%x", instance.UID, i+1))

@@ -25,6 +25,8 @@ var (
 	podRange = netip.MustParsePrefix("10.244.0.0/17")
 	// siteRange is what the site's DHCP server hands out on networks whose CNI gives no addresses.
 	siteRange = netip.MustParsePrefix("10.244.128.0/17")
+	// siteRange6 is the same for IPv6. It is there only for the guests that ask for it.
+	siteRange6 = netip.MustParsePrefix("fd00:244::/64")
 )
 
 // addressPools hands out addresses in order, and never the same to two holders.
@@ -105,9 +107,9 @@ func (s *Simulator) link(
 	ctx context.Context, instance *kubevirtv1.VirtualMachineInstance, index int, settings interfaceSettings, pod *corev1.Pod,
 ) (guests.Link, error) {
 	device, network := instance.Spec.Domain.Devices.Interfaces[index], instance.Spec.Networks[index]
-	link := guests.Link{MAC: device.MacAddress, Address: settings.address}
+	link := guests.Link{MAC: device.MacAddress, Address: settings.address(netip.Addr.Is4), Address6: settings.address(netip.Addr.Is6)}
 	switch {
-	case link.Address.IsValid(), network.Pod != nil && device.MacAddress != "": // the pod's CNI never learns that MAC
+	case link.Address.IsValid(), link.Address6.IsValid(), network.Pod != nil && device.MacAddress != "": // the pod's CNI never learns that MAC
 	case network.Pod != nil:
 		// The guest gets the pod's MAC, address and search domains.
 		link.MAC = net.HardwareAddr(append([]byte{0x0a}, pod.UID[:5]...)).String()
@@ -123,6 +125,10 @@ func (s *Simulator) link(
 		if pool, first := dhcpRange(definition); pool.Addr().Is4() {
 			address := s.addresses.lease(leaseHolder{object: pod.UID, device: device.Name}, pool, first)
 			link.DHCP, link.Address = true, netip.PrefixFrom(address, pool.Bits())
+			if pool == siteRange && settings.dhcp6 {
+				address := s.addresses.lease(leaseHolder{object: pod.UID, device: device.Name + " IPv6"}, siteRange6, netip.Addr{})
+				link.Address6 = netip.PrefixFrom(address, siteRange6.Bits())
+			}
 		}
 	}
 	return link, nil

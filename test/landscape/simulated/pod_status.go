@@ -14,7 +14,9 @@ import (
 // PodState is what a kubelet reports of a pod whose containers have started.
 type PodState struct {
 	Address, Host netip.Addr
-	Ready         bool
+	// Second is the address of a pod's second IP family, if it has one.
+	Second netip.Addr
+	Ready  bool
 	// Restarts is keyed by the container's name.
 	Restarts map[string]int32
 }
@@ -31,6 +33,9 @@ func (s PodState) Report(ctx context.Context, cluster client.StatusClient, pod *
 	now, status := metav1.Now(), &pod.Status
 	status.Phase, status.StartTime = corev1.PodRunning, cmp.Or(status.StartTime, &now)
 	status.PodIP, status.PodIPs = s.Address.String(), []corev1.PodIP{{IP: s.Address.String()}}
+	if s.Second.IsValid() {
+		status.PodIPs = append(status.PodIPs, corev1.PodIP{IP: s.Second.String()})
+	}
 	status.HostIP, status.HostIPs = s.Host.String(), []corev1.HostIP{{IP: s.Host.String()}}
 	ready := corev1.ConditionFalse
 	if s.Ready {
