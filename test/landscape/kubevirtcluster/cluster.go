@@ -3,11 +3,13 @@
 package kubevirtcluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/netip"
 	"path/filepath"
+	"strings"
 	"time"
 
 	multusv1 "github.com/k8snetworkplumbingwg/network-attachment-definition-client/pkg/apis/k8s.cni.cncf.io/v1"
@@ -48,13 +50,22 @@ type Options struct {
 	Address        netip.Addr
 	// Hypervisor boots the VMs. Without one, guests are simulated.
 	Hypervisor *guests.Hypervisor
+
+	region string
+	first  *simulated.Simulator
+}
+
+// StartAnother starts a further provider cluster for the same shoots, whose zones are <region>-a and <region>-b.
+func (c *Cluster) StartAnother(ctx context.Context, region string) (*Cluster, error) {
+	return Start(ctx, c.runner, Options{region: region, first: c.Simulator})
 }
 
 // Start starts a provider cluster, with two hosts in each of the zones north-a and north-b, and one without a zone.
 func Start(ctx context.Context, runner *local.Runner, options Options) (*Cluster, error) {
-	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, "provider-audit.jsonl")}
+	name := strings.TrimSuffix("provider-"+options.region, "-")
+	c := &Cluster{runner: runner, auditLog: filepath.Join(runner.Dir, name+"-audit.jsonl")}
 	c.limits.byNamespace = map[string]grants.Limits{}
-	environment, err := newEnvironment(ctx, runner)
+	environment, err := newEnvironment(ctx, runner, name)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +83,7 @@ func Start(ctx context.Context, runner *local.Runner, options Options) (*Cluster
 	hooks.ValidatingWebhooks, hooks.LocalServingHost = append(hooks.ValidatingWebhooks, simulated.Webhooks()), "127.0.0.1"
 	c.simulatorPort = runner.FreePort()
 	hooks.LocalServingPort = c.simulatorPort
-	if c.Cluster, err = runner.StartCluster("provider", environment, Scheme); err != nil {
+	if c.Cluster, err = runner.StartCluster(name, environment, Scheme); err != nil {
 		return nil, err
 	}
 
@@ -84,13 +95,13 @@ func Start(ctx context.Context, runner *local.Runner, options Options) (*Cluster
 	if err != nil {
 		return nil, err
 	}
-	if c.Simulator, err = simulated.AddToManager(mgr); err != nil {
+	if c.Simulator, err = simulated.AddToManager(mgr, options.first); err != nil {
 		return nil, err
 	}
 	c.Hypervisor = options.Hypervisor
 	runner.RunManager(mgr)
 
-	if err := errors.Join(c.startKubernetes(), c.furnishDefaults(ctx)); err != nil {
+	if err := errors.Join(c.startKubernetes(), c.furnishDefaults(ctx, cmp.Or(options.region, "north"))); err != nil {
 		return nil, err
 	}
 	if err := local.Await(ctx, time.Minute, func() error { return mgr.GetWebhookServer().StartedChecker()(nil) }); err != nil {
@@ -108,8 +119,8 @@ var Scheme = func() *runtime.Scheme {
 	return scheme
 }()
 
-func newEnvironment(ctx context.Context, runner *local.Runner) (*envtest.Environment, error) {
-	environment, err := runner.Environment("provider", Scheme)
+func newEnvironment(ctx context.Context, runner *local.Runner, name string) (*envtest.Environment, error) {
+	environment, err := runner.Environment(name, Scheme)
 	if err == nil {
 		environment.CRDs, err = loadCRDs(ctx, runner)
 	}
@@ -118,7 +129,7 @@ func newEnvironment(ctx context.Context, runner *local.Runner) (*envtest.Environ
 
 // StartAPIServer starts a provider cluster in which nothing acts, for benchmarks of programs that only read.
 func StartAPIServer(ctx context.Context, runner *local.Runner) (*local.Cluster, error) {
-	environment, err := newEnvironment(ctx, runner)
+	environment, err := newEnvironment(ctx, runner, "provider")
 	if err != nil {
 		return nil, err
 	}

@@ -27,10 +27,10 @@ import (
 // LocalStorageClass waits for its first consumer, and its volumes are directories that cannot move between hosts.
 const LocalStorageClass = "nvme"
 
-func (c *Cluster) furnishDefaults(ctx context.Context) error {
+func (c *Cluster) furnishDefaults(ctx context.Context, region string) error {
 	return errors.Join(
-		c.AddZone(ctx, "north", "north-a"),
-		c.AddZone(ctx, "north", "north-b"),
+		c.AddZone(ctx, region, region+"-a"),
+		c.AddZone(ctx, region, region+"-b"),
 		c.CreateMissing(ctx, Host("unlabelled", naming.Unlabelled, naming.Unlabelled)),
 		c.AddStorageClass(ctx, simulated.DefaultStorageClass, storagev1.VolumeBindingImmediate, corev1.ReadWriteMany),
 		c.AddStorageClass(ctx, LocalStorageClass, storagev1.VolumeBindingWaitForFirstConsumer, corev1.ReadWriteOnce),

@@ -42,7 +42,7 @@ type Simulator struct {
 	// heldLoadBalancers holds the namespaces in which no Service gets an address.
 	heldLoadBalancers sync.Map
 	// shoots maps the URL of a shoot's API server to a client for it.
-	shoots sync.Map
+	shoots *sync.Map
 	// guests maps a running VMI's UID to the client of the shoot that it has joined.
 	guests sync.Map
 	// joinRequests maps a running VMI's UID to its JoinRequest.
@@ -62,9 +62,12 @@ type Simulator struct {
 // retry is how soon the stand-ins look again for something that they do not watch.
 var retry = reconcile.Result{RequeueAfter: 500 * time.Millisecond}
 
-// AddToManager adds the stand-in's controllers and webhooks.
-func AddToManager(mgr manager.Manager) (*Simulator, error) {
-	s := &Simulator{client: mgr.GetClient(), reader: mgr.GetAPIReader()}
+// AddToManager adds the stand-in's controllers and webhooks. Its guests reach the same shoots as those of another, which may be nil.
+func AddToManager(mgr manager.Manager, other *Simulator) (*Simulator, error) {
+	s := &Simulator{client: mgr.GetClient(), reader: mgr.GetAPIReader(), shoots: &sync.Map{}}
+	if other != nil {
+		s.shoots = other.shoots
+	}
 	s.registerWebhooks(mgr)
 	s.registerSubresources(mgr)
 	return s, errors.Join(
