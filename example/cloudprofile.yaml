@@ -64,3 +64,11 @@ spec:
         ranges: [{start: 10.20.0.10, end: 10.20.0.250}]
         gateway: 10.20.0.1
         nameservers: [10.20.0.2]
+        ipv6: # for dual-stack shoots
+          subnet: "fd00:20::/64"
+          ranges: [{start: "fd00:20::10", end: "fd00:20::ff"}]
+          gateway: "fd00:20::1"
+    - name: edge
+      definition: {namespace: infra, name: vlan-130}
+      claimNamespace: ipam
+      addressing: {type: Static, subnet: 198.51.100.0/26, ranges: [{start: 198.51.100.10, end: 198.51.100.60}]}

@@ -16,11 +16,11 @@ func TestTheManualsNetworksAreValid(t *testing.T) {
 	for _, link := range regexp.MustCompile(`\| \[[\w.-]+\]\(\.\./\.\./example/([\w/.-]+)\)`).FindAllSubmatch(manual, -1) {
 		examples += "---\n" + example(t, string(link[1]))
 	}
-	require.Equal(t, "No findings; objects validated: 6\n", run(examples, "validate", "-f", "-").stdout)
+	require.Equal(t, "No findings; objects validated: 9\n", run(examples, "validate", "-f", "-").stdout)
 
 	situations, _, _ := strings.Cut(string(manual), "## The pod network")
 	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(situations, -1)
-	require.Len(t, blocks, 5)
+	require.Len(t, blocks, 8)
 	for _, block := range blocks {
 		require.Contains(t, strings.Join(strings.Fields(examples), " "), strings.Join(strings.Fields(block[1]), " "))
 	}
