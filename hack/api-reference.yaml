@@ -12,6 +12,7 @@ render:
   - {name: Bootloader, package: kubevirt.io/api/core/v1, link: 'https://pkg.go.dev/kubevirt.io/api/core/v1#Bootloader'}
   - {name: CPU, package: kubevirt.io/api/core/v1, link: 'https://pkg.go.dev/kubevirt.io/api/core/v1#CPU'}
   - {name: Disk, package: kubevirt.io/api/core/v1, link: 'https://pkg.go.dev/kubevirt.io/api/core/v1#Disk'}
+  - {name: DiskIOThreads, package: kubevirt.io/api/core/v1, link: 'https://pkg.go.dev/kubevirt.io/api/core/v1#DiskIOThreads'}
   - {name: IOThreadsPolicy, package: kubevirt.io/api/core/v1, link: 'https://pkg.go.dev/kubevirt.io/api/core/v1#IOThreadsPolicy'}
   - {name: LaunchSecurity, package: kubevirt.io/api/core/v1, link: 'https://pkg.go.dev/kubevirt.io/api/core/v1#LaunchSecurity'}
   - {name: Memory, package: kubevirt.io/api/core/v1, link: 'https://pkg.go.dev/kubevirt.io/api/core/v1#Memory'}
