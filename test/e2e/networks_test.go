@@ -206,3 +206,40 @@ func TestAnAddressThatIsHeldTwiceIsReported(t *testing.T) {
 	s.awaitEvent("AddressHeldTwice", "10.244.20.10 is claimed for the machine")
 	s.delete()
 }
+
+func TestAPoolJoinsANetworkOfItsOwn(t *testing.T) {
+	isSlow(t)
+	s := newShoot(t, "pool-network")
+	require.NoError(t, land.Provider.GrantClaims(t.Context(), s.name, "pool-claims"))
+	c := fixture.Case{
+		ProfileConfig: strings.Replace(fixture.OfferedNetwork, "ipam", "pool-claims", 1) + ", podNetwork: {keepsAddresses: true}",
+		MorePools:     []string{"name: other, maximum: 50"},
+	}
+	s.reconcile(c)
+	s.awaitNodes(2)
+	claims := func() []coordinationv1.Lease {
+		return list[coordinationv1.LeaseList](t, land.Provider, client.InNamespace("pool-claims")).Items
+	}
+
+	c.Worker = "networks: {profileNetworks: [{name: prod}]}"
+	before := s.vms()
+	s.change(c)
+	s.awaitNodes(2)
+	for _, instance := range s.instances() {
+		if _, isOld := before[instance.Name]; instance.Labels[naming.LabelPool] == "other" {
+			require.True(t, isOld)
+			require.Len(t, instance.Spec.Networks, 1)
+			continue
+		}
+		require.Equal(t, "10.244.30.10", instance.Status.Interfaces[1].IP)
+		require.Equal(t, "true", instance.Annotations[naming.AnnotationAddressesMove])
+		require.Equal(t, instance.Name, *claims()[0].Spec.HolderIdentity)
+	}
+
+	t.Log("the profile withdraws the network, and the pool goes on")
+	before, c.ProfileConfig = s.vms(), ""
+	s.reconcile(c)
+	require.Equal(t, before, s.vms())
+	s.delete()
+	require.Empty(t, claims())
+}
