@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"sync"
 	"time"
@@ -15,7 +16,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilcache "k8s.io/apimachinery/pkg/util/cache"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -43,12 +44,22 @@ type Clients struct {
 	isOperator bool
 
 	mutex   sync.Mutex
-	clients *utilcache.Expiring
+	clients map[credentials.Credentials]*Client
+	// silences is nil unless requests fail fast.
+	silences map[endpoint]*silence
 }
 
 // NewClients returns an empty set. The program's name is the user agent and the field manager of its requests.
 func NewClients(program string) *Clients {
-	return &Clients{program: program, scale: 1, clients: utilcache.NewExpiring()}
+	return &Clients{program: program, scale: 1, clients: map[credentials.Credentials]*Client{}}
+}
+
+// NewSeedWideClients is NewClients for a program that serves many shoots. While a server is silent, only one request at a
+// time waits for it, and the others fail at once.
+func NewSeedWideClients(program string) *Clients {
+	clients := NewClients(program)
+	clients.silences = map[endpoint]*silence{}
+	return clients
 }
 
 // NewClusterWideClients is NewClients for a program that serves one user, and accepts lists as long as a whole cluster's.
@@ -70,6 +81,8 @@ type Client struct {
 	addressBooks sync.Map
 	// recognised holds the Locations with another server that have turned out to be this one.
 	recognised sync.Map
+	// lastAskedFor is guarded by the mutex of the Clients.
+	lastAskedFor time.Time
 }
 
 // For returns the client for a credential. It makes no request.
@@ -77,16 +90,30 @@ func (c *Clients) For(creds credentials.Credentials) (*Client, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 
-	cached, _ := c.clients.Get(creds)
-	found, ok := cached.(*Client)
-	if !ok {
+	now := time.Now()
+	found, isKnown := c.clients[creds]
+	if !isKnown {
+		c.dropIdle(now)
 		var err error
 		if found, err = c.newClient(creds); err != nil {
 			return nil, errorclass.Errorf(errorclass.InvalidInput, "cannot use the credentials for %s: %w", creds, err)
 		}
+		c.clients[creds] = found
 	}
-	c.clients.Set(creds, found, clientIdleTime)
+	found.lastAskedFor = now
 	return found, nil
+}
+
+// dropIdle forgets the credentials that are no longer used, and the servers to which only they led.
+func (c *Clients) dropIdle(now time.Time) {
+	maps.DeleteFunc(c.clients, func(_ credentials.Credentials, found *Client) bool {
+		return now.Sub(found.lastAskedFor) > clientIdleTime
+	})
+	inUse := sets.New[endpoint]()
+	for creds := range c.clients {
+		inUse.Insert(endpointOf(creds))
+	}
+	maps.DeleteFunc(c.silences, func(at endpoint, _ *silence) bool { return !inUse.Has(at) })
 }
 
 // Scope returns a shoot's view of the provider cluster, from the data of its credentials Secret.
@@ -123,7 +150,7 @@ func (c *Clients) MountedScope(kubeconfig, namespace string, owner v1alpha1.Owne
 }
 
 func (c *Clients) newClient(creds credentials.Credentials) (*Client, error) {
-	return c.connect(creds, &rest.Config{
+	config := &rest.Config{
 		Host:        creds.Server,
 		BearerToken: creds.Token,
 		TLSClientConfig: rest.TLSClientConfig{
@@ -132,7 +159,12 @@ func (c *Clients) newClient(creds credentials.Credentials) (*Client, error) {
 			CertData:   []byte(creds.ClientCertificate),
 			KeyData:    []byte(creds.ClientKey),
 		},
-	})
+	}
+	if at := endpointOf(creds); c.silences != nil {
+		c.silences[at] = cmp.Or(c.silences[at], &silence{})
+		config.Wrap(c.silences[at].guard)
+	}
+	return c.connect(creds, config)
 }
 
 func (c *Clients) connect(creds credentials.Credentials, config *rest.Config) (*Client, error) {
