@@ -6,8 +6,12 @@ import (
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -69,6 +73,7 @@ func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.Tra
 		ByObject:             map[client.Object]cache.ByObject{&coordinationv1.Lease{}: {Namespaces: claimNamespaces}},
 		DefaultLabelSelector: labels.SelectorFromSet(naming.OwnerLabels(s.Owner)),
 		DefaultTransform:     reduce,
+		NewInformer:          newLastingInformer,
 		DefaultWatchErrorHandler: func(ctx context.Context, reflector *toolscache.Reflector, err error) {
 			toolscache.DefaultWatchErrorHandler(ctx, reflector, err)
 			c.mutex.Lock()
@@ -81,6 +86,21 @@ func (s *Scope) watch(ctx context.Context, onEvent func(), reduce toolscache.Tra
 	go func() { _ = c.cache.Start(ctx) }() // fails only when started twice
 	c.cache.WaitForCacheSync(ctx)          // it has nothing to fill yet, but refuses to be read before it has started
 	return c, nil
+}
+
+// newLastingInformer asks for watches of half an hour to an hour. With client-go's five to ten minutes, renewing them would
+// be most of what an idle shoot asks. A connection that has died is noticed by its keep-alives.
+func newLastingInformer(
+	source toolscache.ListerWatcher, object runtime.Object, resync time.Duration, indexers toolscache.Indexers,
+) toolscache.SharedIndexInformer {
+	next := toolscache.ToListerWatcherWithContext(source)
+	return toolscache.NewSharedIndexInformer(&toolscache.ListWatch{
+		ListWithContextFunc: next.ListWithContext,
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.TimeoutSeconds = new(int64(wait.Jitter(30*time.Minute, 1).Seconds()))
+			return next.WatchWithContext(ctx, options)
+		},
+	}, object, resync, indexers)
 }
 
 // dropSpecs keeps the cache small: of VMs, only metadata, status, networks and the grace period are looked at.
