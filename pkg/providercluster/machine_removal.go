@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kubevirtv1 "kubevirt.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -31,6 +32,13 @@ func (s *Scope) RemoveMachine(ctx context.Context, name string) (err error) {
 		return err
 	}
 	for _, kind := range parts {
+		if kind == leases && hasStopped && len(s.FormerClaimNamespaces()) == 0 {
+			if released, err := s.cache.releaseClaims(ctx, name); err != nil {
+				return err
+			} else if released {
+				continue
+			}
+		}
 		listed, err := s.deleteAll(ctx, kind, map[string]string{naming.LabelMachine: name})
 		if err == nil && kind == secrets && len(listed) == 0 {
 			err = s.checkUnlisted(ctx, name)
@@ -87,6 +95,22 @@ func (c *Cache) HasVM(ctx context.Context, name string) bool {
 	_, deleted := c.deletedVMs.Load(name)
 	found, err := c.Get(ctx, name, &kubevirtv1.VirtualMachine{})
 	return err == nil && (found || deleted)
+}
+
+// releaseClaims deletes a machine's claims as the watch shows them, and reports whether there were any. They are made before the
+// VM, unless claims are moving.
+func (c *Cache) releaseClaims(ctx context.Context, name string) (bool, error) {
+	var claims coordinationv1.LeaseList
+	if _, isWatched := c.watched.Load(leases); !isWatched || !c.IsCurrent() ||
+		c.ListLabelled(ctx, &claims, map[string]string{naming.LabelMachine: name}) != nil {
+		return false, nil
+	}
+	for _, claim := range claims.Items {
+		if err := c.scope.Delete(ctx, &claim); err != nil {
+			return false, err
+		}
+	}
+	return len(claims.Items) > 0, nil
 }
 
 // vmDeletion says of which of a VM's objects the server has announced the end. One that merely drops out of a list
