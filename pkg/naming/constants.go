@@ -8,6 +8,8 @@ const (
 	ExtensionName = "provider-kubevirt"
 	// MetricsNamespace starts the names of our metrics.
 	MetricsNamespace = "gardener_kubevirt"
+	// NearlyFullAddressPool is the share of claimed addresses above which a network has an alert.
+	NearlyFullAddressPool = 0.9
 	// CSIDriverName is the name that our CSI driver registers. KubeVirt's own has the same, and its volumes are ours.
 	CSIDriverName = "csi.kubevirt.io"
 	// CSIClassParameter is the parameter by which a shoot's StorageClass names the provider's.

@@ -114,7 +114,7 @@ func alerts() []monitoringv1.Rule {
 			"VMs on {{ $labels.host }} do not stop, and keep their addresses and disks. "+
 				"Fence the host: power it off, and then delete its Node in the provider cluster."),
 		alert("KubeVirtAddressPoolNearlyFull", "warning", "30m",
-			`max by (network) (gardener_kubevirt_address_pool_used / gardener_kubevirt_address_pool_size) > 0.9`,
+			fmt.Sprint(`max by (network) (gardener_kubevirt_address_pool_used / gardener_kubevirt_address_pool_size) > `, naming.NearlyFullAddressPool),
 			"A static network is running out of addresses.",
 			"Widen the addressing.ranges of {{ $labels.network }}, which replaces no node."),
 	}

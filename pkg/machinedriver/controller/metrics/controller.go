@@ -3,25 +3,29 @@ package metrics
 
 import (
 	"context"
+	"net/netip"
 	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/batch"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/machinedriver/drivermanager"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster/ipam"
 )
 
 const (
 	// addressMetricsDelay gathers a whole scale-up into one count of the claims.
 	addressMetricsDelay = 10 * time.Second
-	// addressMetricsInterval notices the claims of other shoots, which we do not watch.
-	addressMetricsInterval = 5 * time.Minute
+	// addressMetricsInterval lets the alert of a nearly full pool end once other shoots have released addresses.
+	addressMetricsInterval = 10 * time.Minute
 )
 
 var (
@@ -61,7 +65,7 @@ func AddToManager(mgr *drivermanager.Manager) error {
 		UpdateFunc: func(_ context.Context, change event.UpdateEvent, _ queue) {
 			observeCreation(change.ObjectOld.(*machinev1alpha1.Machine), change.ObjectNew.(*machinev1alpha1.Machine))
 		},
-	}).Complete(reconciler{mgr})
+	}).Watches(&machinev1alpha1.MachineClass{}, batch.After[client.Object](addressMetricsDelay)).Complete(reconciler{mgr})
 }
 
 func observeCreation(before, after *machinev1alpha1.Machine) {
@@ -71,33 +75,56 @@ func observeCreation(before, after *machinev1alpha1.Machine) {
 	}
 }
 
-// Reconcile counts the claimed addresses. It asks the provider cluster only for a shoot that has static networks.
+// Reconcile counts the claimed addresses. That lists all teams' claims, so it happens only when the shoot's machines or classes
+// change, and while a pool is nearly full. The shoot that takes a pool's last addresses thus raises the alert.
 func (r reconciler) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-	again := reconcile.Result{RequeueAfter: addressMetricsInterval}
 	pools, err := r.AddressPools(ctx)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 	connection := r.Connection()
 	if connection == nil {
-		return again, nil
+		return reconcile.Result{RequeueAfter: addressMetricsDelay}, nil
 	}
 	claims, err := connection.ClaimsOf(ctx, pools)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
 
+	var result reconcile.Result
 	addressesUsed.Reset()
 	addressesTotal.Reset()
+	for network, count := range fullestPools(pools, claims) {
+		addressesUsed.WithLabelValues(network).Set(count.used)
+		addressesTotal.WithLabelValues(network).Set(count.size)
+		if count.share() > naming.NearlyFullAddressPool {
+			result.RequeueAfter = addressMetricsInterval
+		}
+	}
+	return result, nil
+}
+
+type usage struct {
+	used, size float64
+}
+
+func (u usage) share() float64 {
+	return u.used / max(u.size, 1)
+}
+
+// fullestPools returns each network's usage. Of two IP families, that is the one which will run out first.
+func fullestPools(pools []ipam.Pool, claims map[string]map[netip.Addr]ipam.Holder) map[string]usage {
+	fullest := map[string]usage{}
 	for _, pool := range pools {
-		addressesTotal.WithLabelValues(pool.Network).Set(float64(pool.Size()))
-		used := 0
+		count := usage{size: float64(pool.Size())}
 		for address := range claims[pool.ClaimNamespace] {
 			if pool.Contains(address) {
-				used++
+				count.used++
 			}
 		}
-		addressesUsed.WithLabelValues(pool.Network).Set(float64(used))
+		if other, found := fullest[pool.Network]; !found || count.size-count.used < other.size-other.used {
+			fullest[pool.Network] = count
+		}
 	}
-	return again, nil
+	return fullest
 }
