@@ -15,7 +15,7 @@ vpa:
   enabled: true
 logLevel: info
 
-# How many shoots each controller works on at once.
+# How many shoots of one provider cluster each controller works on at once. Of all clusters together, it is twice as many.
 concurrentSyncs: 100
 ignoreOperationAnnotation: false
 disableControllers: []

@@ -25,14 +25,14 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/controlplane"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/healthcheck"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/infrastructure"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/shares"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/worker"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/webhook"
 )
 
-// defaultWorkers is high because workers mostly wait, for machines, imports or a provider cluster that is down,
-// and one shoot's wait must not hold up the others.
+// defaultWorkers is for one provider cluster. It is high because workers mostly wait, for machines or imports.
 const defaultWorkers = 100
 
 // options are the flags that every Gardener extension has.
@@ -63,7 +63,7 @@ func newOptions() *options {
 			WebhookCertDir:          filepath.Join(os.TempDir(), program),
 		},
 		heartbeat: heartbeatcmd.Options{ExtensionName: naming.ExtensionName, Namespace: os.Getenv("LEADER_ELECTION_NAMESPACE")},
-		providers: providercluster.NewClients(program),
+		providers: providercluster.NewSeedWideClients(program),
 	}
 	o.controllers = extensionscmd.NewSwitchOptions(
 		o.controller("infrastructure", infrastructure.AddToManager),
@@ -105,7 +105,7 @@ func (o *options) controller(
 	flags := &extensionscmd.ControllerOptions{MaxConcurrentReconciles: defaultWorkers}
 	o.all.Register(extensionscmd.PrefixOption(name+"-", flags))
 	return extensionscmd.Switch(name, func(ctx context.Context, mgr manager.Manager) error {
-		queue := flags.Completed().Options()
+		queue := shares.PerProviderCluster(ctx, mgr.GetClient(), flags.Completed().Options())
 		// By default the back-off grows to a quarter of an hour, and a shoot would wait that long after its fault is gone.
 		queue.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond,
 			30*time.Second)
