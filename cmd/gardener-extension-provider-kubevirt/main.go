@@ -20,7 +20,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -28,6 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller/worker"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
@@ -71,7 +71,7 @@ func run(ctx context.Context, options *options) error {
 		&corev1.Namespace{}, &coordinationv1.Lease{}, &admissionregistrationv1.MutatingWebhookConfiguration{},
 		&machinev1alpha1.MachineClass{},
 	}}
-	managerOptions.Cache.DefaultTransform = cache.TransformStripManagedFields()
+	managerOptions.Cache.DefaultTransform = controller.CacheTransform()
 
 	metrics.Registry.MustRegister(append(providercluster.Collectors(), worker.Collectors()...)...)
 
