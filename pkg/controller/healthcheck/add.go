@@ -26,14 +26,19 @@ import (
 
 const defaultSyncPeriod = 30 * time.Second
 
-// checks holds what our own checks of a Worker share.
-type checks struct {
-	actuation.Access
-	passedPreflight *utilcache.Expiring
+// finders returns our own checks of a Worker. Those that ask the provider cluster rest, so that an idle shoot costs it little.
+func finders(syncPeriod time.Duration) []finder {
+	return []finder{
+		{find: failedMachines},
+		{find: troubledVMs, restsFor: 7 * syncPeriod / 2, followsMachines: true}, // every fourth run
+		{find: outdatedConfig, restsFor: 30 * time.Minute},
+		{find: outdatedRole, restsFor: 24 * time.Hour},
+		{find: remainingVolumes, restsFor: 24 * time.Hour},
+	}
 }
 
 // AddToManager adds the health checks of Workers and ControlPlanes.
-func AddToManager(_ context.Context, mgr manager.Manager, options controller.Options) error {
+func AddToManager(ctx context.Context, mgr manager.Manager, options controller.Options) error {
 	args := healthcheck.DefaultAddArgs{
 		Controller: options.Controller, HealthCheckConfig: options.HealthCheck, ExtensionClasses: options.ExtensionClasses,
 	}
@@ -53,18 +58,15 @@ func AddToManager(_ context.Context, mgr manager.Manager, options controller.Opt
 		seed: mgr.GetClient(),
 	}
 
-	own := &checks{Access: actuation.NewAccess(mgr, options.Providers), passedPreflight: utilcache.NewExpiring()}
-	var ofWorkers []healthcheck.ConditionTypeToHealthCheck
-	for _, check := range []healthcheck.HealthCheck{
-		nodes, workerCheck{own.SeedClient, own.troubledVMs}, workerCheck{own.SeedClient, own.failedMachines},
-		workerCheck{own.SeedClient, own.outdatedConfig}, workerCheck{own.SeedClient, own.outdatedRole},
-		workerCheck{own.SeedClient, own.remainingVolumes},
-	} {
-		ofWorkers = append(ofWorkers,
-			healthcheck.ConditionTypeToHealthCheck{
-				ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: check,
-			})
+	own := workerCheck{
+		Access:  actuation.NewAccess(mgr, options.Providers),
+		finders: finders(args.HealthCheckConfig.SyncPeriod.Duration), resting: utilcache.NewExpiring(),
 	}
+	ofWorkers := []healthcheck.ConditionTypeToHealthCheck{
+		{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: nodes},
+		{ConditionType: string(gardencorev1beta1.ShootEveryNodeReady), HealthCheck: own},
+	}
+	args.Controller.NewQueue = withoutDeletedShoots(ctx, mgr.GetClient(), options.Controller.NewQueue)
 	return errors.Join(
 		healthcheck.DefaultRegistration(naming.Type,
 			extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.WorkerResource),

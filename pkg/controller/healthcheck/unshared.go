@@ -7,11 +7,20 @@ import (
 	extensionsconfigv1alpha1 "github.com/gardener/gardener/extensions/pkg/apis/config/v1alpha1"
 	"github.com/gardener/gardener/extensions/pkg/controller/healthcheck"
 	"github.com/gardener/gardener/extensions/pkg/util"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
+
+// nodeMapper knows all that is read in a shoot, and so saves each check a discovery of the shoot's whole API.
+var nodeMapper = func() meta.RESTMapper {
+	mapper := meta.NewDefaultRESTMapper(nil)
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Node"), meta.RESTScopeRoot)
+	return mapper
+}()
 
 // unsharedCheck makes one of Gardener's checks anew for each run. Those keep their clients in fields, which Gardener
 // overwrites for every shoot: with concurrent reconciles, one shoot's check would ask another's API server.
@@ -29,7 +38,7 @@ func (c unsharedCheck) Check(ctx context.Context, key types.NamespacedName) (*he
 	check.SetLoggerSuffix(naming.Type, c.kind)
 	healthcheck.SourceClientInfo(c.seed, check)
 	if needsShoot, ok := check.(healthcheck.TargetClient); ok {
-		_, shoot, err := util.NewClientForShoot(ctx, c.seed, key.Namespace, client.Options{}, c.shootOptions)
+		_, shoot, err := util.NewClientForShoot(ctx, c.seed, key.Namespace, client.Options{Mapper: nodeMapper}, c.shootOptions)
 		if err != nil {
 			return nil, fmt.Errorf("connecting to the shoot: %w", err)
 		}

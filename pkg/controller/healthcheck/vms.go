@@ -9,9 +9,7 @@ import (
 	"slices"
 	"time"
 
-	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 	kubevirtv1 "kubevirt.io/api/core/v1"
@@ -28,16 +26,18 @@ const bootTime = 5 * time.Minute
 
 // troubledVMs finds VMs on lost hosts, and those whose nodes can look healthy although they are not reached: with an address
 // out of the VPN's reach, or one that another has too.
-func (c *checks) troubledVMs(
-	ctx context.Context, worker *extensionsv1alpha1.Worker, cluster *extensionscontroller.Cluster,
-) ([]problem, error) {
+func troubledVMs(ctx context.Context, s subject) ([]problem, error) {
+	cluster, err := s.cluster()
+	if err != nil {
+		return nil, err
+	}
 	nodeRange, err := netip.ParsePrefix(
 		ptr.Deref(ptr.Deref(cluster.Shoot.Spec.Networking, gardencorev1beta1.Networking{}).Nodes, ""))
 	if err != nil {
 		return nil, fmt.Errorf("spec.networking.nodes: %w", err)
 	}
 	var instances kubevirtv1.VirtualMachineInstanceList
-	scope, err := c.Scope(ctx, worker.Spec.SecretRef, cluster)
+	scope, err := s.scope()
 	if err == nil {
 		err = scope.List(ctx, &instances, map[string]string{naming.LabelCCMRole: naming.CCMRoleWorker})
 	}
