@@ -74,6 +74,7 @@ func (a *actuator) reconcile(
 	if err := applyPolicies(ctx, scope, config, status.Networks, profile.PodNetworkFor(cluster.Shoot)); err != nil {
 		return err
 	}
+	startImports(ctx, scope, cluster, profile)
 	usage, err := a.Usage(ctx, scope, infra.Namespace)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ const importWait = 5 * time.Minute
 var (
 	importSeconds = prometheus.NewHistogram(prometheus.HistogramOpts{
 		Namespace: naming.MetricsNamespace, Name: "image_import_duration_seconds",
-		Help:    "Time that finished imports into the image cache have taken.",
+		Help:    "Time taken by the imports into the image cache that a Worker has waited for.",
 		Buckets: prometheus.ExponentialBuckets(10, 2, 9),
 	})
 	importFailures = prometheus.NewCounter(prometheus.CounterOpts{
