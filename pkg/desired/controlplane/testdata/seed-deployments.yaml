@@ -44,6 +44,9 @@
           - --secure-port=10258
           - --v=2
           - --feature-gates=AllBeta=true,WatchList=false
+          env:
+          - name: GOGC
+            value: "50"
           image: images.example.com/cloud-controller-manager-kubevirt
           livenessProbe:
             failureThreshold: 3
