@@ -73,13 +73,14 @@ func example(file string) string {
 	return filepath.Join(land.Root, "example", "guests", file)
 }
 
-// shootOf returns the example's Shoot, with the case's Pool as a patch and its provider configs.
+// shootOf returns the example's Shoot, with the case's Spec and Pool as patches, and its provider configs.
 func shootOf(t *testing.T, name string, c fixture.Case) *gardencorev1beta1.Shoot {
 	manifest, err := os.ReadFile(example("shoot.yaml"))
 	require.NoError(t, err)
 	shoot, given := &gardencorev1beta1.Shoot{}, c.Shoot(t).Spec.Provider
 	require.NoError(t, yaml.UnmarshalStrict(manifest, shoot))
 	shoot.Name, shoot.Spec.Provider.InfrastructureConfig = name, given.InfrastructureConfig
+	shoot.Spec = fixture.Patch(t, shoot.Spec, c.Spec)
 	pool := &shoot.Spec.Provider.Workers[0]
 	*pool = fixture.Patch(t, *pool, c.Pool)
 	pool.ProviderConfig = given.Workers[0].ProviderConfig
