@@ -54,8 +54,8 @@ func NewClients(program string) *Clients {
 	return &Clients{program: program, scale: 1, clients: map[credentials.Credentials]*Client{}}
 }
 
-// NewSeedWideClients is NewClients for a program that serves many shoots. While a server is silent, only one request at a
-// time waits for it, and the others fail at once.
+// NewSeedWideClients is NewClients for a program that serves many shoots. While a server is silent, only two requests at a
+// time wait for it, and the others fail at once.
 func NewSeedWideClients(program string) *Clients {
 	clients := NewClients(program)
 	clients.silences = map[endpoint]*silence{}

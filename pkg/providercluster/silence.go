@@ -1,6 +1,8 @@
 package providercluster
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -21,15 +23,15 @@ func endpointOf(creds credentials.Credentials) endpoint {
 	return endpoint{creds.Server, creds.TLSServerName}
 }
 
-// silence knows whether a server has stopped answering. All teams share it, so nothing counts that one of them can bring about
-// alone: neither a refusal, nor a certificate that it distrusts, nor a request that hangs while others are answered.
+// silence knows whether a server has stopped answering. All teams share it, so what one of them can bring about alone must not
+// harm the others: a refusal, a certificate that it distrusts, or requests that hang for it alone.
 type silence struct {
 	mutex      sync.Mutex
 	lastAnswer time.Time
 	// cause is set while the server is silent.
 	cause error
-	// trial is the one request that is waiting for a silent server.
-	trial *trial
+	// Two requests at a time wait for a silent server: one of the clients whose requests have hung, and one of the others.
+	trialOfHung, trialOfOthers *trial
 }
 
 type trial struct {
@@ -37,67 +39,74 @@ type trial struct {
 	ended chan struct{}
 }
 
-type roundTripperFunc func(*http.Request) (*http.Response, error)
-
-func (f roundTripperFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+// guardedTransport is one client's way to a server.
+type guardedTransport struct {
+	*silence
+	next http.RoundTripper
+	// lastHung is guarded by the mutex of the silence.
+	lastHung time.Time
+}
 
 // guard keeps requests from waiting for a silent server.
 func (s *silence) guard(next http.RoundTripper) http.RoundTripper {
-	return roundTripperFunc(func(request *http.Request) (*http.Response, error) {
-		own, err := s.admit()
-		if err != nil {
-			return nil, err
-		}
-		began := time.Now()
-		response, err := next.RoundTrip(request)
-		s.record(began, own, err)
-		return response, err
-	})
+	return &guardedTransport{silence: s, next: next}
 }
 
-// admit returns an error for a request that is not to be sent, and a trial for the one that finds out whether the server is back.
-func (s *silence) admit() (*trial, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.cause == nil {
+func (t *guardedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	endTrial, err := t.admit()
+	if err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	response, err := t.next.RoundTrip(request)
+
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	switch {
+	case err == nil:
+		t.lastAnswer, t.cause = time.Now(), nil
+	case errors.Is(request.Context().Err(), context.Canceled):
+	case time.Since(began) < promptly:
+		if endTrial != nil { // requests that fail at once hold no worker, and each should have its own error
+			t.cause = nil
+		}
+	case !t.lastAnswer.After(began):
+		t.cause, t.lastHung = err, time.Now()
+	}
+	if endTrial != nil {
+		endTrial()
+	}
+	return response, err
+}
+
+// admit returns an error for a request that is not to be sent, and a function for one that finds out whether the server is back.
+func (t *guardedTransport) admit() (endTrial func(), _ error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.cause == nil {
 		return nil, nil
 	}
-	running := s.trial
+	place := &t.trialOfOthers
+	if t.lastHung.After(t.lastAnswer) {
+		place = &t.trialOfHung
+	}
+	running := *place
 	if running == nil {
-		s.trial = &trial{began: time.Now(), ended: make(chan struct{})}
-		return s.trial, nil
+		*place = &trial{began: time.Now(), ended: make(chan struct{})}
+		return func() { close((*place).ended); *place = nil }, nil
 	}
 	// A trial that has just begun may be about to succeed, and failing now would cost this shoot a whole back-off.
 	if patience := promptly - time.Since(running.began); patience > 0 {
-		s.mutex.Unlock()
+		t.mutex.Unlock()
 		select {
 		case <-running.ended:
 		case <-time.After(patience):
 		}
-		s.mutex.Lock()
+		t.mutex.Lock()
 	}
-	if s.cause == nil {
+	if t.cause == nil {
 		return nil, nil
 	}
 	// As text, as that request's deadline is not this one's.
-	return nil, fmt.Errorf("not sent, as the server has stopped answering (%s)", s.cause.Error())
-}
-
-func (s *silence) record(began time.Time, own *trial, err error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	switch {
-	case err == nil:
-		s.lastAnswer, s.cause = time.Now(), nil
-	case time.Since(began) < promptly:
-		if own != nil { // requests that fail at once hold no worker, and each should have its own error
-			s.cause = nil
-		}
-	case !s.lastAnswer.After(began):
-		s.cause = err
-	}
-	if own != nil {
-		s.trial = nil
-		close(own.ended)
-	}
+	return nil, fmt.Errorf("not sent, as the server has stopped answering (%s)", t.cause.Error())
 }

@@ -17,75 +17,79 @@ import (
 
 // moodyServer lets requests hang until their time is up, or refuses or answers them, as their method says.
 type moodyServer struct {
-	guarded  http.RoundTripper
+	silence  silence
 	requests atomic.Int32
 }
 
-func newMoodyServer() *moodyServer {
-	s := &moodyServer{}
-	s.guarded = (&silence{}).guard(roundTripperFunc(func(request *http.Request) (*http.Response, error) {
-		s.requests.Add(1)
-		switch request.Method {
-		case "hang":
-			time.Sleep(requestTimeout)
-			return nil, errors.New("timed out")
-		case "refuse":
-			return nil, errors.New("refused")
-		}
-		time.Sleep(100 * time.Millisecond)
-		return &http.Response{Body: http.NoBody}, nil
-	}))
-	return s
-}
-
-func (s *moodyServer) ask(mood string) error {
-	response, err := s.guarded.RoundTrip(&http.Request{Method: mood})
-	if err != nil {
-		return err
+func (s *moodyServer) RoundTrip(request *http.Request) (*http.Response, error) {
+	s.requests.Add(1)
+	switch request.Method {
+	case "hang":
+		time.Sleep(requestTimeout)
+		return nil, errors.New("timed out")
+	case "refuse":
+		return nil, errors.New("refused")
 	}
-	return response.Body.Close()
+	time.Sleep(100 * time.Millisecond)
+	return &http.Response{Body: http.NoBody}, nil
 }
 
-func TestOnlyOneRequestWaitsForASilentServer(t *testing.T) {
+// newTeam returns a function that sends a team's requests.
+func (s *moodyServer) newTeam() func(mood string) error {
+	guarded := s.silence.guard(s)
+	return func(mood string) error {
+		response, err := guarded.RoundTrip(&http.Request{Method: mood})
+		if err != nil {
+			return err
+		}
+		return response.Body.Close()
+	}
+}
+
+func TestOnlyTwoRequestsWaitForASilentServer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server := newMoodyServer()
-		require.EqualError(t, server.ask("hang"), "timed out")
+		server := &moodyServer{}
+		first := server.newTeam()
+		require.EqualError(t, first("hang"), "timed out")
 		var requests sync.WaitGroup
-		requests.Go(func() { assert.EqualError(t, server.ask("hang"), "timed out") })
+		requests.Go(func() { assert.EqualError(t, first("hang"), "timed out") })
+		requests.Go(func() { assert.EqualError(t, server.newTeam()("hang"), "timed out") })
 		time.Sleep(promptly)
 		began := time.Now()
-		for range 200 {
-			require.EqualError(t, server.ask("hang"), "not sent, as the server has stopped answering (timed out)")
+		for range 100 {
+			require.EqualError(t, first("hang"), "not sent, as the server has stopped answering (timed out)")
+			require.ErrorContains(t, server.newTeam()("hang"), "not sent")
 		}
 		require.Equal(t, began, time.Now())
 		requests.Wait()
-		require.EqualValues(t, 2, server.requests.Load())
+		require.EqualValues(t, 3, server.requests.Load())
 
 		// It is back, and those that come together with the first to ask are served too.
 		for range 10 {
-			requests.Go(func() { assert.NoError(t, server.ask("answer")) })
+			requests.Go(func() { assert.NoError(t, first("answer")) })
 		}
 		requests.Wait()
 	})
 }
 
 func TestOneTeamsFailuresDoNotSilenceAServer(t *testing.T) {
-	for name, fail := range map[string]func(*moodyServer){
-		"a refusal": func(s *moodyServer) { _ = s.ask("refuse") },
-		"a request that hangs while others are answered": func(s *moodyServer) {
-			time.AfterFunc(time.Second, func() { _ = s.ask("answer") })
-			_ = s.ask("hang")
-		},
-		"a refusal after a silence": func(s *moodyServer) { _, _ = s.ask("hang"), s.ask("refuse") },
-	} {
+	for _, moods := range [][]string{{"refuse", "refuse"}, {"hang", "hang"}, {"hang", "refuse"}} {
 		synctest.Test(t, func(t *testing.T) {
-			server := newMoodyServer()
-			fail(server)
-			var hanging sync.WaitGroup
-			hanging.Go(func() { _ = server.ask("hang") })
-			time.Sleep(2 * promptly)
-			assert.NoError(t, server.ask("answer"), name)
-			hanging.Wait()
+			server := &moodyServer{}
+			failing, other := server.newTeam(), server.newTeam()
+			var requests sync.WaitGroup
+			requests.Go(func() {
+				for i := range 20 {
+					_ = failing(moods[i%2])
+				}
+			})
+			for range 10 {
+				time.Sleep(47 * time.Second)
+				for range 3 {
+					requests.Go(func() { assert.NoError(t, other("answer"), moods) })
+				}
+			}
+			requests.Wait()
 		})
 	}
 }
