@@ -3,6 +3,7 @@ package shares
 
 import (
 	"slices"
+	"sort"
 	"sync"
 
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -29,7 +30,7 @@ type Queue struct {
 
 type share struct {
 	held int
-	// waiting are out of the underlying queue until a worker is theirs, oldest first.
+	// waiting are out of the underlying queue until a worker is theirs, in the order of priority and then of arrival.
 	waiting []waiter
 }
 
@@ -70,10 +71,12 @@ func (q *Queue) admit(next waiter, cluster string) bool {
 	if _, isPromised := q.holders[next.request]; isPromised {
 		return true
 	}
-	isNext := func(other waiter) bool { return other.request == next.request }
-	for _, other := range q.clusters { // its credentials may have led elsewhere when it came first
-		if slices.ContainsFunc(other.waiting, isNext) {
-			return false
+	for name, other := range q.clusters { // its credentials may have led elsewhere when it came first
+		if at := slices.IndexFunc(other.waiting, func(earlier waiter) bool { return earlier.request == next.request }); at >= 0 {
+			if other.waiting[at].priority >= next.priority {
+				return false
+			}
+			other.waiting, cluster = slices.Delete(other.waiting, at, at+1), name
 		}
 	}
 	own := q.clusters[cluster]
@@ -82,7 +85,8 @@ func (q *Queue) admit(next waiter, cluster string) bool {
 		q.clusters[cluster] = own
 	}
 	if !q.hasRoom(own) {
-		own.waiting = append(own.waiting, next)
+		behind := sort.Search(len(own.waiting), func(i int) bool { return own.waiting[i].priority < next.priority })
+		own.waiting = slices.Insert(own.waiting, behind, next)
 		return false
 	}
 	own.held++

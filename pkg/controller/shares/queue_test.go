@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -61,6 +62,18 @@ func TestClustersThatHangLeaveWorkersForTheNext(t *testing.T) {
 		require.Equal(t, map[string]int{"first": 300, "second": 250, "third": 225, "working": 400}, started)
 		require.Empty(t, queue.clusters)
 		require.Empty(t, queue.holders)
+	})
+}
+
+func TestAFreshRequestPassesThoseOfARestart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		started := make(chan string)
+		queue := run(t, 1, func(request reconcile.Request) { started <- request.Name })
+		for _, added := range [][2]int{{0, handler.LowPriority}, {1, handler.LowPriority}, {2, handler.LowPriority}, {3, 0}, {2, 0}, {3, handler.LowPriority}} {
+			queue.AddWithOpts(priorityqueue.AddOpts{Priority: &added[1]}, shoot("cluster", added[0]))
+			synctest.Wait()
+		}
+		require.Equal(t, []string{"0", "3", "2", "1"}, []string{<-started, <-started, <-started, <-started})
 	})
 }
 
