@@ -62,8 +62,14 @@ func AddToManager(mgr *drivermanager.Manager) error {
 		DeleteFunc: func(_ context.Context, _ event.DeleteEvent, q queue) {
 			q.AddAfter(reconcile.Request{}, addressMetricsDelay)
 		},
-		UpdateFunc: func(_ context.Context, change event.UpdateEvent, _ queue) {
-			observeCreation(change.ObjectOld.(*machinev1alpha1.Machine), change.ObjectNew.(*machinev1alpha1.Machine))
+		UpdateFunc: func(_ context.Context, change event.UpdateEvent, q queue) {
+			before, after := change.ObjectOld.(*machinev1alpha1.Machine), change.ObjectNew.(*machinev1alpha1.Machine)
+			observeCreation(before, after)
+			// Its VM has its addresses now, or could not get them.
+			if before.Status.CurrentStatus.Phase != after.Status.CurrentStatus.Phase && (after.Status.CurrentStatus.Phase == machinev1alpha1.MachinePending ||
+				after.Status.CurrentStatus.Phase == machinev1alpha1.MachineCrashLoopBackOff) {
+				q.AddAfter(reconcile.Request{}, addressMetricsDelay)
+			}
 		},
 	}).Watches(&machinev1alpha1.MachineClass{}, batch.After[client.Object](addressMetricsDelay)).Complete(reconciler{mgr})
 }
