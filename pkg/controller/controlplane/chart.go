@@ -9,9 +9,11 @@ import (
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
 	"github.com/gardener/gardener/pkg/utils/chart"
 	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
-	kubernetesutils "github.com/gardener/gardener/pkg/utils/kubernetes"
 	snapshotv1 "github.com/kubernetes-csi/external-snapshotter/client/v8/apis/volumesnapshot/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/runtime/serializer/json"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -43,11 +45,13 @@ func (c objectChart) Delete(context.Context, client.Client, string) error {
 	return fmt.Errorf("cannot delete the chart %s outside a ManagedResource: %w", c.name, errors.ErrUnsupported)
 }
 
-var scheme = func() *runtime.Scheme {
+// encoder is made once. Gardener's kubernetes.Serialize makes one per object, each under a new name that apimachinery keeps for ever.
+var encoder = func() runtime.Encoder {
 	scheme := runtime.NewScheme()
 	schemeBuilder := runtime.NewSchemeBuilder(gardenerkubernetes.AddSeedSchemeToScheme, snapshotv1.AddToScheme)
 	utilruntime.Must(schemeBuilder.AddToScheme(scheme))
-	return scheme
+	asYAML := json.NewSerializerWithOptions(json.DefaultMetaFactory, scheme, scheme, json.SerializerOptions{Yaml: true})
+	return serializer.NewCodecFactory(scheme).EncoderForVersion(asYAML, schema.GroupVersions(scheme.PrioritizedVersionsAllGroups()))
 }()
 
 func (c objectChart) Render(
@@ -73,7 +77,7 @@ func (c objectChart) Render(
 	}
 	var manifests []byte
 	for _, object := range objects {
-		manifest, err := kubernetesutils.Serialize(object, scheme)
+		manifest, err := runtime.Encode(encoder, object)
 		if err != nil {
 			return "", nil, err
 		}
