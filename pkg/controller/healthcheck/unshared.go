@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
@@ -38,11 +40,20 @@ func (c unsharedCheck) Check(ctx context.Context, key types.NamespacedName) (*he
 	check.SetLoggerSuffix(naming.Type, c.kind)
 	healthcheck.SourceClientInfo(c.seed, check)
 	if needsShoot, ok := check.(healthcheck.TargetClient); ok {
-		_, shoot, err := util.NewClientForShoot(ctx, c.seed, key.Namespace, client.Options{Mapper: nodeMapper}, c.shootOptions)
+		config, shoot, err := util.NewClientForShoot(ctx, c.seed, key.Namespace, client.Options{Mapper: nodeMapper}, c.shootOptions)
 		if err != nil {
 			return nil, fmt.Errorf("connecting to the shoot: %w", err)
 		}
+		defer disconnect(config)
 		needsShoot.InjectTargetClient(shoot)
 	}
 	return check.Check(ctx, key)
+}
+
+// disconnect closes the connection that client-go would keep for the next check. One for each shoot would be half of the
+// extension's memory.
+func disconnect(config *rest.Config) {
+	if transport, err := rest.TransportFor(config); err == nil {
+		utilnet.CloseIdleConnectionsFor(transport)
+	}
 }
