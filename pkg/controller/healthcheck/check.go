@@ -84,6 +84,7 @@ func (c workerCheck) Check(ctx context.Context, key types.NamespacedName) (*heal
 		if restingAt, _ := c.resting.Get(restKey); restingAt == state || hasFailed {
 			continue
 		}
+		c.resting.Delete(restKey)
 		problems, err := finder.find(ctx, s)
 		hasFailed = err != nil // the others would only repeat that the credentials or the provider cluster do not work
 		switch class := errorclass.Of(err); {

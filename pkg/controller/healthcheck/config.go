@@ -25,7 +25,7 @@ func outdatedConfig(ctx context.Context, s subject) ([]problem, error) {
 	resolved, errs := validation.Resolve(cluster.Shoot, profile, scope.Namespace())
 	errs = append(errs, validation.Server(cluster.Shoot, profile, scope.Credentials.Server)...)
 	if len(errs) == 0 && len(resolved.Pools) > 0 {
-		errs = preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved})
+		errs, err = preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved})
 	}
 	var problems []problem
 	for _, finding := range errorclass.Shorten(errs) {
@@ -34,5 +34,5 @@ func outdatedConfig(ctx context.Context, s subject) ([]problem, error) {
 			[]gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorRetryableConfigurationProblem},
 		})
 	}
-	return problems, nil
+	return problems, err
 }

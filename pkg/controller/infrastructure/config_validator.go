@@ -55,5 +55,6 @@ func (v configValidator) Validate(ctx context.Context, infra *extensionsv1alpha1
 	} else if errs := validation.AtCreation.Check(cluster.Shoot, resolved, nil); len(errs) > 0 {
 		return errs // admission knows neither the provider namespace nor the technical ID
 	}
-	return preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved})
+	errs, _ = preflight.Certain(ctx, scope.Client, preflight.Subject{Shoot: cluster.Shoot, Resolved: resolved})
+	return errs
 }

@@ -22,7 +22,7 @@ func startImports(ctx context.Context, scope *providercluster.Scope, cluster *ex
 	if len(errs) > 0 {
 		return
 	}
-	ctx = providercluster.WithReason(ctx, "a worker pool will need the image")
+	ctx = providercluster.WithReason(ctx, "a worker pool needs the image")
 	for _, image := range desiredpool.CachedImages(resolved) {
 		if _, err := providercluster.Ensure(ctx, scope, image, nil); err != nil {
 			logf.FromContext(ctx).Info("Leaving an image's import to the Worker", "cause", err.Error())

@@ -143,8 +143,8 @@ func Check(ctx context.Context, access Access, subject Subject) ([]Finding, erro
 }
 
 // Certain returns the errors that need no judgement: that something which the shoot refers to is missing or unfit.
-// It only reads, needs no optional grant, and says nothing of what it could not read.
-func Certain(ctx context.Context, api *providercluster.Client, subject Subject) field.ErrorList {
+// It only reads, needs no optional grant, and says nothing of what it may not read. The error says that it could not finish.
+func Certain(ctx context.Context, api *providercluster.Client, subject Subject) (field.ErrorList, error) {
 	s := newChecker(AsTeam(api), subject)
 	s.onlyCertain, s.isRunning = true, shootpkg.HasComeUp(subject.Shoot)
 	s.checkReferences(ctx)
@@ -154,7 +154,7 @@ func Certain(ctx context.Context, api *providercluster.Client, subject Subject) 
 			errs = append(errs, field.Invalid(finding.Field, field.OmitValueType{}, finding.Message+"; "+finding.Remedy))
 		}
 	}
-	return errorclass.Shorten(errs)
+	return errorclass.Shorten(errs), s.err
 }
 
 func (s *checker) isInstalled(ctx context.Context, product string, list client.ObjectList) bool {
