@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"time"
 
 	extensionsconfigv1alpha1 "github.com/gardener/gardener/extensions/pkg/apis/config/v1alpha1"
 	extensionscmd "github.com/gardener/gardener/extensions/pkg/controller/cmd"
@@ -14,10 +13,8 @@ import (
 	extensionswebhook "github.com/gardener/gardener/extensions/pkg/webhook"
 	webhookcmd "github.com/gardener/gardener/extensions/pkg/webhook/cmd"
 	imagevectorutils "github.com/gardener/gardener/pkg/utils/imagevector"
-	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/charts"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/controller"
@@ -105,12 +102,8 @@ func (o *options) controller(
 	flags := &extensionscmd.ControllerOptions{MaxConcurrentReconciles: defaultWorkers}
 	o.all.Register(extensionscmd.PrefixOption(name+"-", flags))
 	return extensionscmd.Switch(name, func(ctx context.Context, mgr manager.Manager) error {
-		queue := shares.PerProviderCluster(ctx, mgr.GetClient(), flags.Completed().Options())
-		// By default the back-off grows to a quarter of an hour, and a shoot would wait that long after its fault is gone.
-		queue.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond,
-			30*time.Second)
 		return add(ctx, mgr, controller.Options{
-			Controller:                queue,
+			Controller:                shares.PerProviderCluster(ctx, mgr.GetClient(), o.providers, flags.Completed().Options()),
 			IgnoreOperationAnnotation: o.reconciler.Completed().IgnoreOperationAnnotation,
 			ExtensionClasses:          o.general.Completed().ExtensionClasses,
 			SelfHostedShootCluster:    o.general.Completed().SelfHostedShootCluster,

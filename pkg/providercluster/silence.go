@@ -110,3 +110,15 @@ func (t *guardedTransport) admit() (endTrial func(), _ error) {
 	// As text, as that request's deadline is not this one's.
 	return nil, fmt.Errorf("not sent, as the server has stopped answering (%s)", t.cause.Error())
 }
+
+// IsSilent reports whether a server has stopped answering.
+func (c *Clients) IsSilent(server string) (isSilent bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for at, found := range c.silences {
+		found.mutex.Lock()
+		isSilent = isSilent || at.server == server && found.cause != nil
+		found.mutex.Unlock()
+	}
+	return isSilent
+}

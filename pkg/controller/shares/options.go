@@ -16,17 +16,19 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/decode"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/providercluster"
 )
 
 const lookUpTimeout = 10 * time.Second
 
 // PerProviderCluster returns options under which their number of workers is what one provider cluster may have.
-func PerProviderCluster(ctx context.Context, seed client.Reader, options controller.Options) controller.Options {
+func PerProviderCluster(ctx context.Context, seed client.Reader, providers *providercluster.Clients, options controller.Options) controller.Options {
 	workers := WorkersFor(options.MaxConcurrentReconciles)
 	options.MaxConcurrentReconciles = workers
+	options.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, MaxBackOff)
 	options.NewQueue = func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
 		queue := priorityqueue.New(name, func(options *priorityqueue.Opts[reconcile.Request]) { options.RateLimiter = limiter })
-		return NewQueue(queue, workers, func(request reconcile.Request) string { return serverOf(ctx, seed, request.Namespace) })
+		return NewQueue(queue, workers, func(request reconcile.Request) string { return serverOf(ctx, seed, request.Namespace) }, providers.IsSilent)
 	}
 	return options
 }

@@ -5,10 +5,15 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
+
+// MaxBackOff is the longest that a shoot waits for its next attempt. By default it would be a quarter of an hour.
+const MaxBackOff = 30 * time.Second
 
 // WorkersFor returns how many workers a controller needs to give a lone provider cluster this many.
 func WorkersFor(share int) int {
@@ -21,6 +26,7 @@ type Queue struct {
 	priorityqueue.PriorityQueue[reconcile.Request]
 	workers   int
 	clusterOf func(reconcile.Request) string
+	isSilent  func(cluster string) bool
 
 	mutex sync.Mutex
 	// holders has the cluster of each request that has a worker, or has been promised one.
@@ -40,11 +46,26 @@ type waiter struct {
 }
 
 // NewQueue wraps the queue of a controller with that many workers. clusterOf may be slow.
-func NewQueue(queue priorityqueue.PriorityQueue[reconcile.Request], workers int, clusterOf func(reconcile.Request) string) *Queue {
+func NewQueue(
+	queue priorityqueue.PriorityQueue[reconcile.Request], workers int, clusterOf func(reconcile.Request) string, isSilent func(cluster string) bool,
+) *Queue {
 	return &Queue{
-		PriorityQueue: queue, workers: workers, clusterOf: clusterOf,
+		PriorityQueue: queue, workers: workers, clusterOf: clusterOf, isSilent: isSilent,
 		holders: map[reconcile.Request]string{}, clusters: map[string]*share{},
 	}
+}
+
+// AddWithOpts skips the short back-offs for a cluster that does not answer. Its shoots fail at once, and each attempt writes to the seed.
+func (q *Queue) AddWithOpts(options priorityqueue.AddOpts, requests ...reconcile.Request) {
+	if options.RateLimited && len(requests) == 1 {
+		q.mutex.Lock()
+		cluster := q.holders[requests[0]]
+		q.mutex.Unlock()
+		if q.isSilent(cluster) {
+			options.RateLimited, options.After = false, wait.Jitter(MaxBackOff/2, 1)
+		}
+	}
+	q.PriorityQueue.AddWithOpts(options, requests...)
 }
 
 // Get is GetWithPriority without the priority.
@@ -112,7 +133,7 @@ func (q *Queue) Done(request reconcile.Request) {
 	for cluster, next := q.neediest(); next != nil && q.hasRoom(next); cluster, next = q.neediest() {
 		first := next.waiting[0]
 		next.waiting, next.held, q.holders[first.request] = next.waiting[1:], next.held+1, cluster
-		q.AddWithOpts(priorityqueue.AddOpts{Priority: &first.priority}, first.request)
+		q.PriorityQueue.AddWithOpts(priorityqueue.AddOpts{Priority: &first.priority}, first.request)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,7 +19,8 @@ import (
 
 // run starts a controller's workers on a queue in which a request's namespace is its cluster.
 func run(t *testing.T, share int, work func(reconcile.Request)) *Queue {
-	queue := NewQueue(priorityqueue.New[reconcile.Request](""), WorkersFor(share), func(request reconcile.Request) string { return request.Namespace })
+	queue := NewQueue(priorityqueue.New[reconcile.Request](""), WorkersFor(share), func(request reconcile.Request) string { return request.Namespace },
+		func(cluster string) bool { return cluster == "silent" })
 	var workers sync.WaitGroup
 	for range WorkersFor(share) {
 		workers.Go(func() {
@@ -74,6 +76,24 @@ func TestAFreshRequestPassesThoseOfARestart(t *testing.T) {
 			synctest.Wait()
 		}
 		require.Equal(t, []string{"0", "3", "2", "1"}, []string{<-started, <-started, <-started, <-started})
+	})
+}
+
+func TestTheShootsOfASilentClusterAreRetriedSlowly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var queue *Queue
+		attempts := map[string]*atomic.Int32{"silent": {}, "failing": {}}
+		queue = run(t, 1, func(request reconcile.Request) {
+			attempts[request.Namespace].Add(1)
+			queue.AddWithOpts(priorityqueue.AddOpts{RateLimited: true}, request)
+		})
+		queue.Add(shoot("silent", 0))
+		queue.Add(shoot("failing", 0))
+		time.Sleep(MaxBackOff/2 - time.Second)
+		require.EqualValues(t, 1, attempts["silent"].Load())
+		require.Greater(t, attempts["failing"].Load(), int32(5))
+		time.Sleep(MaxBackOff/2 + time.Second)
+		require.EqualValues(t, 2, attempts["silent"].Load())
 	})
 }
 
