@@ -72,7 +72,9 @@ func (d *delegate) PreReconcileHook(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := d.markPools(ctx); err != nil { // no node depends on it
+	if err := d.markPools(ctx); err != nil && d.Providers.IsSilent(d.scope.Credentials.Server) {
+		return err // the rest would only load the seed, and fail in the end
+	} else if err != nil { // no node depends on it
 		logf.FromContext(ctx).Error(err, "Cannot show what a drain does to the pools")
 	}
 	// For a class that it finds missing after this hook, the generic actuator waits to see the old and the new
