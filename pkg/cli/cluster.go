@@ -46,11 +46,10 @@ func (c *cluster) withOneNamespace(command *cobra.Command) *cluster {
 	return c
 }
 
-func (c *cluster) withNamespaceFlags(command *cobra.Command) *cluster {
+func (c *cluster) withNamespaceFlags(command *cobra.Command) {
 	c.withOneNamespace(command)
 	command.Flags().BoolVarP(&c.all, "all-namespaces", "A", false, "look at all namespaces")
 	command.MarkFlagsMutuallyExclusive("provider-namespace", "all-namespaces")
-	return c
 }
 
 func (c *cluster) restConfig() (*rest.Config, string, error) {

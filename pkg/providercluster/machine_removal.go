@@ -100,10 +100,12 @@ func (c *Cache) HasVM(ctx context.Context, name string) bool {
 // releaseClaims deletes a machine's claims as the watch shows them, and reports whether there were any. They are made before the
 // VM, unless claims are moving.
 func (c *Cache) releaseClaims(ctx context.Context, name string) (bool, error) {
-	var claims coordinationv1.LeaseList
-	if _, isWatched := c.watched.Load(leases); !isWatched || !c.IsCurrent() ||
-		c.ListLabelled(ctx, &claims, map[string]string{naming.LabelMachine: name}) != nil {
+	if _, isWatched := c.watched.Load(leases); !isWatched || !c.IsCurrent() {
 		return false, nil
+	}
+	var claims coordinationv1.LeaseList
+	if err := c.ListLabelled(ctx, &claims, map[string]string{naming.LabelMachine: name}); err != nil {
+		return false, err
 	}
 	for _, claim := range claims.Items {
 		if err := c.scope.Delete(ctx, &claim); err != nil {

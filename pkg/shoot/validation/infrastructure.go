@@ -50,7 +50,7 @@ func Infrastructure(
 		f.unique(seen, at.Child("name"), network.Name)
 		f.cniConfig(network, at.Child("config"))
 	}
-	attachments := append(offered, shootnetworks.Attachments(config)...)
+	attachments := slices.Concat(offered, shootnetworks.Attachments(config))
 	f.attachments(attachments, networking)
 	if index := slices.IndexFunc(attachments, func(network shootnetworks.Attached) bool { return network.Default }); index >= 0 &&
 		shootnetworks.IsDualStack(&networking) {
