@@ -51,7 +51,7 @@ test-all: ## Run every test, as root: the slow scenarios, real guests and the re
 	$(MAKE) test-gardener
 	$(MAKE) test-gardener GUESTS=real
 
-test-guests: ## Boot real guests in QEMU, and have them join shoots; SHORT=true leaves out three boots
+test-guests: ## Boot real guests in QEMU, and have them join shoots; SHORT=true leaves out the rarer ones
 	go test -vet=off -count 1 -parallel 2 -timeout 150m -short=$(or $(SHORT),false) -v ./test/guests -args -boot
 
 test-gardener: ## Test under the real gardenlet and gardener-operator, as root; SHORT=true only creates, edits and deletes a shoot
@@ -69,8 +69,9 @@ fuzz: ## Fuzz admission's validation and the command line's reader, each for FUZ
 race: ## Run the concurrent packages under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -p 1 -parallel 12 -timeout 40m ./pkg/providercluster ./test/integration/machinedriver ./pkg/controller/healthcheck
 
-bench: ## Measure the programs in the landscape, beside their baselines; THOUSAND_SHOOTS=true adds that run
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test/bench -args -thousand-shoots=$(or $(THOUSAND_SHOOTS),false)
+bench: ## Measure the programs in the landscape, beside their baselines; THOUSAND_SHOOTS=true adds that run, and GARDENER=real the time to a first VM
+	go test -run '^$$' -bench . -benchtime 1x -timeout 150m ./test/bench -args -thousand-shoots=$(or $(THOUSAND_SHOOTS),false)
+	$(if $(filter real,$(GARDENER)),go test -run '^$$' -bench . -benchtime 1x -timeout 30m -short ./test/gardener -args -start)
 
 check: ## Run go vet and golangci-lint
 	go vet ./...

@@ -42,7 +42,7 @@ const machines = 500
 
 // The driver and the bare client take turns, so that both meet the same load.
 func BenchmarkCreation(b *testing.B) {
-	const turn = 25
+	const turn, rounds = 25, 3
 	land, tenant := start(b)
 	spec := fixture.Case{}.Zone(b).Spec
 	machineDriver := machinedriver.New(providercluster.NewClients("driver"), fake.NewFakeClient())
@@ -54,7 +54,7 @@ func BenchmarkCreation(b *testing.B) {
 	config.QPS, config.UserAgent = -1, "bare"
 	bare, err := client.New(config, client.Options{Scheme: providercluster.Scheme})
 	require.NoError(b, err)
-	var objects [machines][2]client.Object
+	var objects [rounds * machines][2]client.Object
 	for i := range objects {
 		machine := desiredmachine.Machine{Class: spec, Namespace: tenant.Namespace, Name: fmt.Sprint("bare-", i)}
 		secret, err := machine.BootSecret(userData, nil)
@@ -65,18 +65,21 @@ func BenchmarkCreation(b *testing.B) {
 		return errors.Join(bare.Create(b.Context(), objects[i][0]), bare.Create(b.Context(), objects[i][1]))
 	}
 
-	var driverTime, bareTime time.Duration
-	for from := 0; from < machines; from += turn {
-		driverTime += timed(b, from, from+turn, create)
-		bareTime += timed(b, from, from+turn, write)
+	var bareSeconds, ratios []float64
+	for round := range rounds {
+		var driverTime, bareTime time.Duration
+		for from := round * machines; from < (round+1)*machines; from += turn {
+			driverTime += timed(b, from, from+turn, create)
+			bareTime += timed(b, from, from+turn, write)
+		}
+		bareSeconds, ratios = append(bareSeconds, bareTime.Seconds()), append(ratios, driverTime.Seconds()/bareTime.Seconds())
 	}
 	all := requests(b, land, tenant)
 	byDriver := slices.DeleteFunc(slices.Clone(all), func(r kubevirtcluster.Request) bool { return r.Program == "bare" })
-	b.ReportMetric(driverTime.Seconds(), "driver-s")
-	b.ReportMetric(bareTime.Seconds(), "bare-s")
-	b.ReportMetric(driverTime.Seconds()/bareTime.Seconds(), "driver/bare")
-	b.ReportMetric(float64(len(byDriver))/machines, "requests/machine")
-	b.ReportMetric(float64(len(all)-len(byDriver))/machines, "bare-requests/machine")
+	b.ReportMetric(median(bareSeconds), "bare-s")
+	b.ReportMetric(median(ratios), "driver/bare")
+	b.ReportMetric(float64(len(byDriver))/float64(len(objects)), "requests/machine")
+	b.ReportMetric(float64(len(all)-len(byDriver))/float64(len(objects)), "bare-requests/machine")
 }
 
 func BenchmarkStaticAddresses(b *testing.B) {
@@ -153,11 +156,16 @@ func BenchmarkDeletion(b *testing.B) {
 	time.Sleep(shutdown)
 	patchAll(`[{"op": "remove", "path": "/metadata/finalizers/0"}]`)
 	kubectl(land.Seed.Cluster, "wait", "machines", "--all", "-n", shoot.Status.TechnicalID, "--for=delete", "--timeout=5m")
-	// The metrics count the claims now and then, whatever happens to machines; that is in the figure too.
-	made := slices.DeleteFunc(requests(b, land, tenant)[before:], func(r kubevirtcluster.Request) bool {
-		return !strings.HasPrefix(r.Program, "machine-")
-	})
-	b.ReportMetric(float64(len(made))/count, "requests/machine")
+	made := map[string]int{}
+	var total float64
+	for _, request := range requests(b, land, tenant)[before:] {
+		if strings.HasPrefix(request.Program, "machine-") {
+			made[request.Verb+" "+request.Resource]++
+			total++
+		}
+	}
+	b.Log(made)
+	b.ReportMetric(total/count, "requests/machine")
 }
 
 func createShoot(b *testing.B, land *landscape.Landscape, c fixture.Case) *gardencorev1beta1.Shoot {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -23,11 +24,19 @@ import (
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
-const project = "garden-dev"
+const (
+	project = "garden-dev"
+	// healthCheckPeriod is the extension's default.
+	healthCheckPeriod = 30 * time.Second
+)
 
 // start gives a benchmark a landscape of its own, so that none runs among another's leftovers.
 func start(b *testing.B) (*landscape.Landscape, kubevirtcluster.Tenant) {
-	land, err := landscape.Start(context.Background(), landscape.Options{})
+	return startCheckingEvery(b, healthCheckPeriod)
+}
+
+func startCheckingEvery(b *testing.B, period time.Duration) (*landscape.Landscape, kubevirtcluster.Tenant) {
+	land, err := landscape.Start(context.Background(), landscape.Options{HealthCheckPeriod: period})
 	require.NoError(b, err)
 	b.Cleanup(land.Close)
 	land.CloseOnInterrupt()
@@ -55,10 +64,18 @@ func residentMiB(b *testing.B, address string) float64 {
 	return scrape(b, address, "process_resident_memory_bytes")[0].GetGauge().GetValue() / (1 << 20)
 }
 
+func median(values []float64) float64 {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
 // timed does a job for each number in [from, to), ten at a time.
 func timed(b *testing.B, from, to int, job func(int) error) time.Duration {
+	return timedAtOnce(b, 10, from, to, job)
+}
+
+func timedAtOnce(b *testing.B, atOnce, from, to int, job func(int) error) time.Duration {
 	var group errgroup.Group
-	group.SetLimit(10)
+	group.SetLimit(atOnce)
 	began := time.Now()
 	for i := from; i < to; i++ {
 		group.Go(func() error { return job(i) })

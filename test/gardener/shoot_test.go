@@ -35,7 +35,7 @@ func eventually(t *testing.T, check func(require.TestingT)) {
 	require.EventuallyWithT(t, func(t *assert.CollectT) { check(t) }, patience, 2*time.Second)
 }
 
-func readExample[T any](t *testing.T, file string) *T {
+func readExample[T any](t testing.TB, file string) *T {
 	manifest, err := os.ReadFile(filepath.Join(land.Root, "example", file))
 	require.NoError(t, err)
 	object := new(T)
@@ -57,7 +57,7 @@ type testShoot struct {
 }
 
 // fromExample reads the manifests in a folder of example/.
-func fromExample(t *testing.T, folder, name string) *testShoot {
+func fromExample(t testing.TB, folder, name string) *testShoot {
 	s := &testShoot{
 		shoot:   readExample[gardencorev1beta1.Shoot](t, filepath.Join(folder, "shoot.yaml")),
 		profile: readExample[gardencorev1beta1.CloudProfile](t, filepath.Join(folder, "cloudprofile.yaml")),
@@ -72,7 +72,7 @@ func fromExample(t *testing.T, folder, name string) *testShoot {
 	return s
 }
 
-func (s *testShoot) create(t *testing.T) {
+func (s *testShoot) create(t testing.TB) {
 	ctx, name := t.Context(), s.shoot.Name
 	tenant, err := land.Provider.AddTenant(ctx, name)
 	require.NoError(t, err)
@@ -86,7 +86,7 @@ func (s *testShoot) create(t *testing.T) {
 }
 
 // await waits until the Shoot is reconciled. Errors on the way are retried by gardenlet.
-func (s *testShoot) await(t *testing.T) {
+func (s *testShoot) await(t testing.TB) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()

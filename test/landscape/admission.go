@@ -64,7 +64,6 @@ func (l *Landscape) installAdmission(ctx context.Context, runtime *local.Cluster
 	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: "GARDEN_KUBECONFIG", Value: path})
 
 	listeners := l.newListeners()
-	l.AdmissionMetrics = listeners.metrics
 	if _, err := runtime.Run(ctx, local.Container{
 		Name: "admission", Namespace: v1beta1constants.GardenNamespace, Pod: pod,
 		ContainerName: "admission", Program: admissionName, MoreArgs: listeners.args(),

@@ -31,7 +31,7 @@ const ExtensionNamespace = "extension-" + naming.ExtensionName
 const extensionValues = `
 config:
   etcd: {storage: {className: fast, capacity: 30Gi}}
-  healthCheckConfig: {syncPeriod: 15s}
+  healthCheckConfig: {syncPeriod: %s}
 imageVectorOverwrite: |
   images:
   - {name: csi-driver-kubevirt, repository: mirror.example.com/csi-driver-kubevirt, tag: pinned}
@@ -60,7 +60,7 @@ func (l *Landscape) InstallExtension(ctx context.Context, seed *gardenlet.Seed) 
 	}
 	var values, more map[string]any
 	if err := errors.Join(json.Unmarshal(registered.Helm.Values.Raw, &values),
-		yaml.Unmarshal([]byte(extensionValues), &more)); err != nil {
+		yaml.Unmarshal(fmt.Appendf(nil, extensionValues, l.healthCheckPeriod), &more)); err != nil {
 		return err
 	}
 	rendered, err := Renderer.RenderArchive(registered.Helm.RawChart,

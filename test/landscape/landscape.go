@@ -12,6 +12,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	gardenerkubernetes "github.com/gardener/gardener/pkg/client/kubernetes"
@@ -42,8 +43,8 @@ type Landscape struct {
 	Nsenter string
 	// Gateway is set if guests are real.
 	Gateway *guests.Gateway
-	// AdmissionMetrics is where our admission component serves metrics.
-	AdmissionMetrics string
+
+	healthCheckPeriod time.Duration
 }
 
 // Options adjusts a landscape.
@@ -66,6 +67,8 @@ type Options struct {
 	ProviderKubeconfig []byte
 	// GatewayAddress is where real guests in that cluster reach the ports of the landscape's guests.Gateway.
 	GatewayAddress netip.Addr
+	// HealthCheckPeriod is that of the extension under the stand-in. Unset, it is 15 seconds, for tests to wait less.
+	HealthCheckPeriod time.Duration
 }
 
 // Start builds the programs and starts a landscape. The caller must Close it.
@@ -77,7 +80,7 @@ func Start(ctx context.Context, options Options) (_ *Landscape, err error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	l := &Landscape{}
+	l := &Landscape{healthCheckPeriod: cmp.Or(options.HealthCheckPeriod, 15*time.Second)}
 	if l.Runner, err = local.NewRunner(ctx); err != nil {
 		return nil, err
 	}

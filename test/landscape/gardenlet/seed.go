@@ -28,6 +28,8 @@ type Seed struct {
 	// Extension is our extension's process, and ExtensionMetrics where it serves metrics.
 	Extension        *local.Process
 	ExtensionMetrics string
+	// ResourceManager applies the seed's own ManagedResources.
+	ResourceManager *local.Process
 
 	runner  *local.Runner
 	certDir string
@@ -84,7 +86,7 @@ func StartSeed(ctx context.Context, runner *local.Runner, name string) (*Seed, e
 	if err := errors.Join(certificateErr, keyErr); err != nil {
 		return nil, err
 	}
-	_, err = seed.startResourceManager("", nil)
+	seed.ResourceManager, err = seed.startResourceManager("", nil)
 	return seed, err
 }
 
