@@ -20,7 +20,7 @@ func networkingStatus(
 	networking := ptr.Deref(shoot.Spec.Networking, gardencorev1beta1.Networking{})
 	reported := ptr.Deref(shoot.Status.Networking, gardencorev1beta1.NetworkingStatus{})
 	var second v1alpha1.IPv6Ranges
-	// The way back to IPv4 also advances only while there are two node ranges.
+	// After the way back to IPv4, Nodes still have IPv6 pod ranges, and kube-controller-manager needs to know them.
 	if nodeNetwork := shootnetworks.NodeNetwork(networks); nodeNetwork != nil && config.Networks.IPv6 != nil &&
 		(shootnetworks.IsDualStack(&networking) || len(reported.Nodes) > 1) {
 		second = shootnetworks.IPv6Ranges(config, &nodeNetwork.Attachment)

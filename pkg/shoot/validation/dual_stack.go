@@ -109,7 +109,7 @@ func (f *findings) secondFamily(shoot *gardencorev1beta1.Shoot, resolved *shootp
 	}
 }
 
-// usesIPv6Ranges is also true on the way back to IPv4, until all nodes have been replaced.
+// usesIPv6Ranges is also true after the way back to IPv4. kube-controller-manager does not start without the range of a Node's pods.
 func usesIPv6Ranges(shoot *gardencorev1beta1.Shoot) bool {
 	return shootnetworks.IsDualStack(shoot.Spec.Networking) ||
 		v1beta1helper.GetCondition(shoot.Status.Constraints, gardencorev1beta1.ShootDualStackNodesMigrationReady) != nil
