@@ -75,7 +75,8 @@ func (t answerTransport) try(request *http.Request) (response *http.Response, er
 	accepted := slices.DeleteFunc(strings.Split(request.Header.Get("Accept"), ","), func(mediaType string) bool {
 		return !strings.Contains(mediaType, runtime.ContentTypeJSON) && !takesProtobuf
 	})
-	request.Header.Set("Accept", cmp.Or(strings.Join(accepted, ","), runtime.ContentTypeJSON))
+	// virt-api declares no media type for its empty answers, and refuses a request that does not end by taking any.
+	request.Header.Set("Accept", cmp.Or(strings.Join(accepted, ","), runtime.ContentTypeJSON)+",*/*;q=0.1")
 	if response, err = t.next.RoundTrip(request); err != nil {
 		return nil, err
 	}

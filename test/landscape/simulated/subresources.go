@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,10 +28,21 @@ func (s *Simulator) registerSubresources(mgr manager.Manager) {
 			{Name: "virtualmachineinstances/evacuate/cancel", Namespaced: true},
 		}})
 	}))
-	server.Register(vm+"addvolume", changeVolumes(s, addVolume))
-	server.Register(vm+"removevolume", changeVolumes(s, removeVolume))
+	server.Register(vm+"addvolume", withoutContent(changeVolumes(s, addVolume)))
+	server.Register(vm+"removevolume", withoutContent(changeVolumes(s, removeVolume)))
 	server.Register("PUT /apis/"+version+"/namespaces/{namespace}/virtualmachineinstances/{name}/evacuate/cancel",
-		http.HandlerFunc(s.cancelEvacuation))
+		withoutContent(s.cancelEvacuation))
+}
+
+// withoutContent is a route that declares no media type for its answer. virt-api finds such a one only for a client that takes any.
+func withoutContent(route http.HandlerFunc) http.HandlerFunc {
+	return func(writer http.ResponseWriter, request *http.Request) {
+		if accept := request.Header.Get("Accept"); accept != "" && !strings.Contains(accept, "*/*") {
+			http.Error(writer, "406: Not Acceptable", http.StatusNotAcceptable)
+			return
+		}
+		route(writer, request)
+	}
 }
 
 func addVolume(spec *kubevirtv1.VirtualMachineInstanceSpec, options kubevirtv1.AddVolumeOptions) error {
