@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // gardenSecret holds credentials of the garden that name a team's namespace. Any project can write such ones.
@@ -36,7 +36,8 @@ func (s gardenSecret) String() string {
 
 // leadsTo reports whether the Secret names the operator's cluster. Seeds may know that by another URL.
 func (s gardenSecret) leadsTo(cluster credentials.Credentials) bool {
-	return s.credentials.Server == strings.TrimRight(cluster.Server, "/") || s.credentials.CA != "" && s.credentials.CA == cluster.CA
+	return s.credentials.Server != "" && shootpkg.NormalServer(s.credentials.Server) == shootpkg.NormalServer(cluster.Server) ||
+		s.credentials.CA != "" && s.credentials.CA == cluster.CA
 }
 
 // gardenSecrets returns the bound credentials that name the team's namespace, in whichever cluster, with their shoots.
