@@ -11,12 +11,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/errorclass"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
+	shootpkg "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot"
 )
 
 // A binding's reference is immutable, so bindings are checked when they are created or first name this provider.
@@ -38,26 +38,18 @@ func (g garden) validateCredentialsBinding(ctx context.Context, binding, old *se
 	return err
 }
 
-// bindingNames has one of its fields set.
-type bindingNames struct{ credentialsBinding, secretBinding string }
-
-//nolint:staticcheck // SecretBindings are still served
-func bindingOfShoot(shoot *gardencorev1beta1.Shoot) bindingNames {
-	return bindingNames{ptr.Deref(shoot.Spec.CredentialsBindingName, ""), ptr.Deref(shoot.Spec.SecretBindingName, "")}
-}
-
 //nolint:staticcheck // SecretBindings are still served
 func (g garden) credentialsOf(ctx context.Context, shoot *gardencorev1beta1.Shoot) (credentials.Credentials, error) {
-	names := bindingOfShoot(shoot)
-	if names.credentialsBinding != "" {
+	names := shootpkg.BindingOf(shoot)
+	if names.CredentialsBinding != "" {
 		binding := &securityv1alpha1.CredentialsBinding{}
-		if err := g.live.Get(ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: names.credentialsBinding}, binding); err != nil {
+		if err := g.live.Get(ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: names.CredentialsBinding}, binding); err != nil {
 			return credentials.Credentials{}, err
 		}
 		return g.readReference(ctx, field.NewPath("credentialsRef"), binding.CredentialsRef, binding.ObjectMeta)
 	}
 	binding := &gardencorev1beta1.SecretBinding{}
-	if err := g.live.Get(ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: names.secretBinding}, binding); err != nil {
+	if err := g.live.Get(ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: names.SecretBinding}, binding); err != nil {
 		return credentials.Credentials{}, err
 	}
 	return g.readReference(ctx, field.NewPath("secretRef"), secretReference(binding.SecretRef), binding.ObjectMeta)

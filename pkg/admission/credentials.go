@@ -141,9 +141,9 @@ func (g garden) livingShoots(ctx context.Context, kind string, creds client.Obje
 			return nil, err
 		}
 		for _, shoot := range shoots.Items {
-			if names := bindingOfShoot(&shoot); needsItsNamespace(&shoot) &&
-				(slices.Contains(viaCredentialsBinding[namespace], names.credentialsBinding) ||
-					slices.Contains(viaSecretBinding[namespace], names.secretBinding)) {
+			if names := shootpkg.BindingOf(&shoot); needsItsNamespace(&shoot) &&
+				(slices.Contains(viaCredentialsBinding[namespace], names.CredentialsBinding) ||
+					slices.Contains(viaSecretBinding[namespace], names.SecretBinding)) {
 				living = append(living, &shoot)
 			}
 		}

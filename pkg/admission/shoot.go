@@ -39,7 +39,7 @@ func (g garden) validateShoot(ctx context.Context, shoot, old *gardencorev1beta1
 	}
 	warn(ctx, resolved.Warnings)
 	// A shoot that runs is not held up by a later edit of its region's servers.
-	if len(profile.Config.Regions) > 0 && (old == nil || !hasOurNodes(old) || bindingOfShoot(old) != bindingOfShoot(shoot)) {
+	if len(profile.Config.Regions) > 0 && (old == nil || !hasOurNodes(old) || shootpkg.BindingOf(old) != shootpkg.BindingOf(shoot)) {
 		creds, err := g.credentialsOf(ctx, shoot)
 		if err != nil {
 			return fmt.Errorf("cannot compare the Shoot's credentials with its region: %w", err)

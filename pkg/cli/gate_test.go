@@ -164,3 +164,21 @@ func TestPlanOutlastsAnOldFaultOfTheProfile(t *testing.T) {
 	}))
 	require.Contains(t, run("", "plan", "--from", both, "--to", both).stdout, "Keep")
 }
+
+func TestPlanRefusesAnotherRegionsCredentialsAsAdmissionDoes(t *testing.T) {
+	const secret = `---
+{apiVersion: v1, kind: Secret, metadata: {name: south, namespace: garden-dev}, stringData: {kubeconfig: '{
+ apiVersion: v1, kind: Config, current-context: a, contexts: [{name: a, context: {cluster: a, user: a, namespace: tenant}}],
+ clusters: [{name: a, cluster: {server: "https://south.example.com"}}], users: [{name: a, user: {token: a}}]}'}}
+`
+	north := fixture.Case{ProfileConfig: `regions: [{name: north, servers: ["https://north.example.com"]}]`}
+	for spec, isRefused := range map[string]bool{"credentialsBindingName: earlier": true, "provider: {workers: null}": true, "": false} {
+		before := north
+		before.Spec = spec
+		planned := run(manifests(t, before), "plan", "--from", "-", "--to", file(t, manifests(t, north)+secret), "--provider-namespace", "tenant")
+		assert.Equal(t, isRefused, !strings.Contains(planned.stdout, "POOL"), "%s: %v", spec, planned)
+		if isRefused {
+			assert.Contains(t, planned.stdout+planned.stderr, "south.example.com", spec)
+		}
+	}
+}

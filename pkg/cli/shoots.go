@@ -92,10 +92,16 @@ func (in *input) resolve(object *manifest.Object, providerNamespace string, old 
 	s.resolved, s.errs = validation.Shoot(stored, s.profile,
 		cmp.Or(providerNamespace, s.credentials.Namespace, metav1.NamespaceDefault))
 	s.errs = append(s.errs, setNodeAgentNames(s.resolved, stored)...)
-	if s.credentials.Server != "" && !v1beta1helper.IsWorkerless(stored) {
-		s.errs = append(s.errs, validation.Server(stored, s.profile, s.credentials.Server)...)
-	}
+	s.errs = append(s.errs, s.wrongServer()...)
 	return s
+}
+
+// wrongServer finds credentials for another region's cluster, if the manifests hold them.
+func (s *shoot) wrongServer() field.ErrorList {
+	if s.credentials.Server == "" || v1beta1helper.IsWorkerless(s.stored) {
+		return nil
+	}
+	return validation.Server(s.stored, s.profile, s.credentials.Server)
 }
 
 // validShoots returns every Shoot resolved, unless any manifest has findings.
@@ -149,6 +155,9 @@ func (s *shoot) refusals(old *shoot) field.ErrorList {
 	if old != nil {
 		_, errs = validation.Update(s.stored, old.stored, s.profile, s.resolved.Namespace)
 		errs, before = append(errs, setNodeAgentNames(s.resolved, s.stored)...), old.stored
+		if v1beta1helper.IsWorkerless(before) || shootpkg.BindingOf(before) != shootpkg.BindingOf(s.stored) {
+			errs = append(errs, s.wrongServer()...)
+		}
 	}
 	// Ours come first and alone: they bound what Gardener's rules compute with. A workerless Shoot may lack its profile.
 	if len(errs) > 0 || s.profile.Spec.Type == "" {
