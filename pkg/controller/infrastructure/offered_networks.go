@@ -100,12 +100,15 @@ func formerClaimNamespaces(
 		}
 	}
 	for _, namespace := range sets.List(candidates.Delete(cmp.Or(network.ClaimNamespace, scope.Namespace()))) {
-		claims, err := scope.FormerClaims(ctx, pools[0], namespace)
-		if err != nil {
-			return nil, err
-		}
-		if len(claims) > 0 {
-			former = append(former, namespace)
+		for _, pool := range pools { // each family's claims move by themselves
+			claims, err := scope.FormerClaims(ctx, pool, namespace)
+			if err != nil {
+				return nil, err
+			}
+			if len(claims) > 0 {
+				former = append(former, namespace)
+				break
+			}
 		}
 	}
 	return former, nil
