@@ -10,7 +10,7 @@ DIST ?= dist
 SKIP_SLOW := $(if $(filter true,$(SLOW)),,-short)
 TOOL := go tool -modfile=hack/tools/go.mod
 
-.PHONY: help build demo dev conformance test-unit test test-guests test-gardener test-all fuzz race bench check generate push verify landscape
+.PHONY: help build demo dev conformance test-unit test test-upgrade test-guests test-gardener test-all fuzz race bench check generate push verify landscape
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-12s %s\n", $$1, $$2}' Makefile
@@ -47,9 +47,17 @@ test: test-unit ## Run those, the integration tests and the quick end-to-end sce
 
 test-all: ## Run every test, as root: the slow scenarios, real guests and the real Gardener too
 	$(MAKE) test SLOW=true
+	$(MAKE) test-upgrade
 	$(MAKE) test-guests
 	$(MAKE) test-gardener
 	$(MAKE) test-gardener GUESTS=real
+
+# The commits of v0.1.0-dev and v0.2.0-dev.
+RELEASES ?= 8f96a19 b7db2e2
+test-upgrade: ## Have the programs of each of the RELEASES make shoots, and today's take them over
+	for release in $(RELEASES); do \
+	  go test -vet=off -count 1 -timeout 30m -run '^TestUpgrade$$' -v ./test/e2e -args -release "$$release" || exit; \
+	done
 
 test-guests: ## Boot real guests in QEMU, and have them join shoots; SHORT=true leaves out the rarer ones
 	go test -vet=off -count 1 -parallel 2 -timeout 150m -short=$(or $(SHORT),false) -v ./test/guests -args -boot

@@ -222,7 +222,25 @@ func TestAnIPv6LoadBalancerOnAnIPv4Provider(t *testing.T) {
 	s.delete()
 }
 
-// Upstream is KubeVirt's cloud controller v0.6.0, which this extension deployed before it had its own.
+// serveAsUpstream writes what KubeVirt's cloud controller v0.6.0 would, which this extension deployed before it had its own.
+// It returns the provider's Service, with a patch applied.
+func (b balancer) serveAsUpstream(mergePatch string) *corev1.Service {
+	b.change("metadata: {finalizers: [service.kubernetes.io/load-balancer-cleanup]}")
+	made := fixture.Patch(b, fixture.Patch(b, &corev1.Service{}, fmt.Sprintf(`metadata: {namespace: %s, name: %s,
+		labels: {cluster.x-k8s.io/tenant-service-name: %s, cluster.x-k8s.io/tenant-service-namespace: default, cluster.x-k8s.io/cluster-name: %s}},
+		spec: {type: LoadBalancer, selector: {cluster.x-k8s.io/role: worker, cluster.x-k8s.io/cluster-name: %[4]s},
+			ports: [{name: http, port: 80, targetPort: %d}]}`,
+		b.tenant.Namespace, b.providerName(), b.service.Name, b.shoot.UID, b.service.Spec.Ports[0].NodePort)), mergePatch)
+	maps.Copy(made.Labels, b.ownerLabels())
+	require.NoError(b, land.Provider.Create(b.Context(), made)) // it was made before any policy
+	eventually(b.T, func(t require.TestingT) {
+		b.service.Status = b.inProvider(t).Status
+		require.NotEmpty(t, b.service.Status.LoadBalancer.Ingress)
+	})
+	require.NoError(b, b.plane().Shoot.Status().Update(b.Context(), b.service))
+	return made
+}
+
 func TestWhatUpstreamLeftIsTakenOver(t *testing.T) {
 	s := newShoot(t, "takeover")
 	s.reconcile(fixture.Case{Pool: "minimum: 2", ProfileConfig: "loadBalancers: {allowedAnnotations: [example.com/a]}"})
@@ -235,21 +253,9 @@ func TestWhatUpstreamLeftIsTakenOver(t *testing.T) {
 		require.NoError(t, s.plane().Shoot.Status().Update(t.Context(), node))
 	}
 	web := s.loadBalancer("web", "loadBalancerSourceRanges: [198.51.100.0/24], externalIPs: [203.0.113.9]")
-	web.change("metadata: {finalizers: [service.kubernetes.io/load-balancer-cleanup], annotations: {example.com/a: b}}")
-	left := fixture.Patch(t, &corev1.Service{},
-		fmt.Sprintf(`metadata: {namespace: takeover, name: %s, annotations: {example.com/a: old},
-		labels: {cluster.x-k8s.io/tenant-service-name: web, cluster.x-k8s.io/tenant-service-namespace: default, cluster.x-k8s.io/cluster-name: %s}},
-		spec: {type: LoadBalancer, externalIPs: [203.0.113.9], selector: {cluster.x-k8s.io/role: worker, cluster.x-k8s.io/cluster-name: %[2]s},
-			ports: [{name: http, port: 80, targetPort: %d}]}`, web.providerName(),
-			s.shoot.UID, web.service.Spec.Ports[0].NodePort))
-	maps.Copy(left.Labels, s.ownerLabels())
-	require.NoError(t, land.Provider.Create(t.Context(), left)) // it was made before any policy
-	web.awaitEndpoints(nodes[0].Name, nodes[1].Name)            // Kubernetes writes these, by the selector
-	eventually(t, func(t require.TestingT) {
-		web.service.Status = web.inProvider(t).Status
-		require.NotEmpty(t, web.service.Status.LoadBalancer.Ingress)
-	})
-	require.NoError(t, s.plane().Shoot.Status().Update(t.Context(), web.service))
+	web.change("metadata: {annotations: {example.com/a: b}}")
+	left := web.serveAsUpstream("metadata: {annotations: {example.com/a: old}}, spec: {externalIPs: [203.0.113.9]}")
+	web.awaitEndpoints(nodes[0].Name, nodes[1].Name) // Kubernetes writes these, by the selector
 
 	resume()
 	eventually(t, func(t require.TestingT) {

@@ -23,8 +23,9 @@ var land *landscape.Landscape
 func TestMain(m *testing.M) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
+	flag.Parse()
 	var err error
-	if land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
+	if land, err = landscape.Start(ctx, landscape.Options{Release: *release}); err != nil {
 		panic(err)
 	}
 	defer land.Close()

@@ -45,8 +45,23 @@ gardener:
 
 // register applies example/controller-registration.yaml to the garden.
 func (l *Landscape) register(ctx context.Context) error {
-	_, err := l.Garden.Kubectl(ctx, nil, "create", "-f", filepath.Join(l.Root, "example", "controller-registration.yaml"))
+	root := l.Root
+	if release := l.Release(); release != nil {
+		root = release.Root
+	}
+	_, err := l.Garden.Kubectl(ctx, nil, "apply", "--server-side", "-f", filepath.Join(root, "example", "controller-registration.yaml"))
 	return err
+}
+
+// Upgrade replaces the extension of Options.Release with the repository's. As under gardenlet, a shoot's own programs
+// follow with its next reconcile.
+func (l *Landscape) Upgrade(ctx context.Context) error {
+	l.Seed.Extension.Stop()
+	l.UseRelease(nil)
+	if err := l.register(ctx); err != nil {
+		return err
+	}
+	return l.InstallExtension(ctx, l.Seed)
 }
 
 // Renderer renders charts as Gardener does.
@@ -101,7 +116,7 @@ func install(
 		return corev1.PodSpec{}, err
 	}
 	var deployments appsv1.DeploymentList
-	_, err := cluster.Kubectl(ctx, chart.Manifest(), "create", "--warnings-as-errors", "-f", "-")
+	_, err := cluster.Kubectl(ctx, chart.Manifest(), "apply", "--server-side", "--warnings-as-errors", "-f", "-")
 	if err := errors.Join(err, cluster.List(ctx, &deployments, client.InNamespace(namespace))); err != nil ||
 		len(deployments.Items) == 0 {
 		return corev1.PodSpec{}, err

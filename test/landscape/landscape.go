@@ -67,6 +67,8 @@ type Options struct {
 	ProviderKubeconfig []byte
 	// GatewayAddress is where real guests in that cluster reach the ports of the landscape's guests.Gateway.
 	GatewayAddress netip.Addr
+	// Release, if set, is an earlier commit whose extension, driver and cloud controller run under the stand-in until Upgrade.
+	Release string
 	// HealthCheckPeriod is that of the extension under the stand-in. Unset, it is 15 seconds, for tests to wait less.
 	HealthCheckPeriod time.Duration
 }
@@ -131,6 +133,13 @@ func (l *Landscape) build(ctx context.Context, options Options, progress io.Writ
 	fmt.Fprintln(progress, "Building the programs")
 	if err := l.BuildPrograms(ctx); err != nil {
 		return err
+	}
+	if options.Release != "" {
+		release, err := l.BuildRelease(ctx, options.Release)
+		if err != nil {
+			return err
+		}
+		l.UseRelease(release)
 	}
 	if options.RealGardener {
 		programs := gardener.Programs

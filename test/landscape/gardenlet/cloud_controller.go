@@ -39,7 +39,7 @@ func (o *operation) startCloudController() {
 	port := o.Runner.FreePort()
 	c := &CloudController{Port: port, seed: o.plane.Seed, pod: local.Container{
 		Name: o.namespace() + "-" + desiredcontrolplane.CloudControllerName, Namespace: o.namespace(),
-		ContainerName: desiredcontrolplane.CloudControllerName, Program: "cloud-controller-manager-kubevirt",
+		ContainerName: desiredcontrolplane.CloudControllerName, Program: local.CloudControllerProgram,
 		MoreArgs: []string{"--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", port)},
 	}}
 	ctx, cancel := context.WithCancel(context.Background())

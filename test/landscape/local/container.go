@@ -39,6 +39,10 @@ func (c *Cluster) Run(ctx context.Context, spec Container) (*Process, error) {
 		return nil, fmt.Errorf("the pod of %s has no container %s", spec.Name, spec.ContainerName)
 	}
 	container := spec.Pod.Containers[index]
+	program, err := c.runner.containerProgram(spec.Program)
+	if err != nil {
+		return nil, err
+	}
 	paths, err := c.mountVolumes(ctx, spec, container.VolumeMounts)
 	if err != nil {
 		return nil, err
@@ -72,7 +76,7 @@ func (c *Cluster) Run(ctx context.Context, spec Container) (*Process, error) {
 			env = append(env, "KUBECONFIG="+path)
 		}
 	}
-	return c.runner.Start(spec.Name, c.runner.Program(spec.Program), append(args, spec.MoreArgs...), env)
+	return c.runner.Start(spec.Name, program, append(args, spec.MoreArgs...), env)
 }
 
 // RefreshVolumes brings the files of a running pod's first container up to date, as the kubelet does.

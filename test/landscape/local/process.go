@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -95,7 +96,7 @@ func (r *Runner) Tethered(program string) (string, error) {
 	if err != nil {
 		return program, nil // it is optional
 	}
-	path := filepath.Join(r.Dir, "run-"+filepath.Base(program))
+	path := filepath.Join(r.Dir, fmt.Sprintf("run-%s-%.4x", filepath.Base(program), sha256.Sum256([]byte(program))))
 
 	// A script cannot be run while any process has it open for writing, as a child forked just then would.
 	syscall.ForkLock.RLock()

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -34,6 +35,7 @@ type Runner struct {
 	kubernetesDir string
 	sidecars      sync.Once
 	sidecarsErr   error
+	release       atomic.Pointer[Release]
 
 	closing sync.Once
 	mutex   sync.Mutex
