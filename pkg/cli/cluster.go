@@ -83,7 +83,7 @@ func (c *cluster) connect() (*providercluster.Client, error) {
 const gardenFlagName = "garden-kubeconfig"
 
 func gardenFlag(command *cobra.Command) *string {
-	return command.Flags().String(gardenFlagName, "", "a kubeconfig that may list the Shoots of all projects")
+	return command.Flags().String(gardenFlagName, "", "your kubeconfig for the garden, with rights in all projects")
 }
 
 // connectGarden takes no default, as a wrong garden would make every shoot an orphan.

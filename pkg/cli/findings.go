@@ -23,7 +23,7 @@ type finding struct {
 	Object  string `json:"object"`
 	Field   string `json:"field"`
 	Message string `json:"message"`
-	// Only check sets these, and validate the severity of a warning.
+	// check sets all of these, and validate only a warning's Severity.
 	Severity string `json:"severity,omitempty"`
 	Check    string `json:"check,omitempty"`
 	Remedy   string `json:"remedy,omitempty"`

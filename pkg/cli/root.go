@@ -39,7 +39,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Long: `Tries Gardener's manifests for KubeVirt before you apply them, and looks after a provider cluster.
 
 Input is YAML or JSON: CloudProfiles, NamespacedCloudProfiles, Shoots and their credentials. Other kinds are skipped.
-The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong call or an unreadable file.`,
+The exit code is 0 if all is fine, 1 if there are findings, and 2 for a wrong call or any other failure.`,
 		Version:       version.Get(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

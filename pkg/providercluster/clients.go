@@ -203,7 +203,7 @@ func (c *Client) Namespace() string {
 	return c.Credentials.Namespace
 }
 
-// Browse lists objects whoever owns them, to look at and never to change. It reports whether their kind is installed.
+// Browse lists objects whoever owns them, and reports whether their kind is installed. To change one, select by its owner.
 func (c *Client) Browse(ctx context.Context, into client.ObjectList, options client.ListOptions) (bool, error) {
 	err := c.api.List(ctx, into, &options)
 	if apierrors.IsNotFound(err) {

@@ -75,7 +75,7 @@ var (
 		builtin(rbacv1.SchemeGroupVersion, "ClusterRoleBinding", "clusterrolebindings").global(),
 		builtin(admissionregistrationv1.SchemeGroupVersion, "ValidatingAdmissionPolicy", "validatingadmissionpolicies").global(),
 		builtin(admissionregistrationv1.SchemeGroupVersion, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings").global(),
-		// These are only looked at.
+		// A shoot's programs store none of these.
 		builtin(corev1.SchemeGroupVersion, "Pod", "pods"),
 		builtin(corev1.SchemeGroupVersion, "ConfigMap", "configmaps"),
 		builtin(corev1.SchemeGroupVersion, "ResourceQuota", "resourcequotas"),

@@ -74,7 +74,7 @@ func IsStale(err error) bool {
 	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
 }
 
-// Result turns the error of a reconcile into its result, and logs no error for a cache that was behind.
+// Result turns the error of a reconcile into its result, and logs no error for a conflict.
 func Result(err error) (reconcile.Result, error) {
 	if apierrors.IsConflict(err) {
 		return reconcile.Result{RequeueAfter: time.Second}, nil

@@ -1,4 +1,4 @@
-// Package pool builds what worker pools need: MachineClasses and their hashes, cached images and bastions.
+// Package pool builds what worker pools need: MachineClasses and their hashes, and cached images.
 package pool
 
 import (

@@ -23,7 +23,8 @@ type NetworksConfig struct {
 	SharedNetworks []SharedNetwork `json:"sharedNetworks,omitempty"`
 	// TenantNetworks live and die with the shoot.
 	TenantNetworks []TenantNetwork `json:"tenantNetworks,omitempty"`
-	// IPv6 holds the second family's ranges of a dual-stack shoot, whose spec.networking has the IPv4 ones. They cannot change.
+	// IPv6 holds the second family's ranges of a dual-stack shoot, whose spec.networking has the IPv4 ones.
+	// They cannot change while the shoot or one of its nodes is dual-stack.
 	IPv6 *IPv6Ranges `json:"ipv6,omitempty"`
 }
 
