@@ -24,7 +24,7 @@ func (p pusher) mirrorImages() (string, error) {
 		Images imagevectorutils.ImageVector `json:"images"`
 	}
 	for _, entry := range vector {
-		if entry.Name == driverProgram || entry.Name == cloudControllerProgram || entry.Name == naming.CSIDriverProgram {
+		if entry.Name == driverProgram || entry.Name == naming.CloudControllerProgram || entry.Name == naming.CSIDriverProgram {
 			continue
 		}
 		source := entry.ToImage(nil).String()

@@ -36,11 +36,8 @@ type extensionValues struct {
 	ImageVectorOverwrite string `json:"imageVectorOverwrite,omitempty"`
 }
 
-// Our programs that run once for each shoot. The image vector has them under these names.
-const (
-	driverProgram          = "machine-controller-manager-provider-kubevirt"
-	cloudControllerProgram = "cloud-controller-manager-kubevirt"
-)
+// driverProgram names the machine driver's program, and its image in the image vector.
+const driverProgram = "machine-controller-manager-provider-kubevirt"
 
 type admissionValues struct {
 	Image string `json:"image"`
@@ -64,7 +61,7 @@ func writeRegistrations(dir, imageVectorOverwrite string, image, chart publisher
 	values := extensionValues{ImageVectorOverwrite: imageVectorOverwrite}
 	values.Images.Extension = publish(image, "gardener-extension-provider-kubevirt")
 	values.Images.Driver = publish(image, driverProgram)
-	values.Images.CloudController = publish(image, cloudControllerProgram)
+	values.Images.CloudController = publish(image, naming.CloudControllerProgram)
 	values.Images.CSIDriver = publish(image, naming.CSIDriverProgram)
 	deployment := &operatorv1alpha1.Deployment{
 		ExtensionDeployment: &operatorv1alpha1.ExtensionDeploymentSpec{

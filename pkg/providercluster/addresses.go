@@ -24,11 +24,6 @@ import (
 // maxClaimAttempts bounds how often one creation may lose an address to other shoots before MCM retries it.
 const maxClaimAttempts = 50
 
-// Claims returns the claims of all shoots in the namespace.
-func (c *Client) Claims(ctx context.Context) (map[netip.Addr]ipam.Holder, error) {
-	return c.ClaimsIn(ctx, "")
-}
-
 // ClaimsIn returns the claims of all shoots in a namespace, or else in the provider namespace.
 func (c *Client) ClaimsIn(ctx context.Context, namespace string) (map[netip.Addr]ipam.Holder, error) {
 	claims := map[netip.Addr]ipam.Holder{}

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/kubevirt/v1alpha1"
@@ -22,9 +21,8 @@ import (
 // Scope is one shoot's view of the provider namespace. It lists, changes and deletes only what the shoot owns.
 type Scope struct {
 	*Client
-	Owner v1alpha1.Owner
-	// elsewhere is a pointer to keep Scopes comparable.
-	elsewhere *claimNamespaces
+	Owner     v1alpha1.Owner
+	elsewhere claimNamespaces
 	// cache, if there is one, spares a removal its polling.
 	cache *Cache
 }
@@ -58,7 +56,7 @@ func (s *Scope) ClaimingFor(networks []v1alpha1.NetworkStatus, used []string) *S
 func (s *Scope) claimingIn(present, former []string) *Scope {
 	present = append(slices.Clone(present), s.ClaimNamespaces()...)
 	former = append(former, s.FormerClaimNamespaces()...)
-	return &Scope{Client: s.Client, Owner: s.Owner, elsewhere: &claimNamespaces{
+	return &Scope{Client: s.Client, Owner: s.Owner, elsewhere: claimNamespaces{
 		present: sets.List(sets.New(present...).Delete(s.Namespace(), "")),
 		former:  sets.List(sets.New(former...).Delete(s.Namespace(), "").Delete(present...)),
 	}}
@@ -66,12 +64,12 @@ func (s *Scope) claimingIn(present, former []string) *Scope {
 
 // ClaimNamespaces returns the namespaces beside its own in which the Scope makes claims, sorted.
 func (s *Scope) ClaimNamespaces() []string {
-	return ptr.Deref(s.elsewhere, claimNamespaces{}).present
+	return s.elsewhere.present
 }
 
 // FormerClaimNamespaces returns the others in which it looks for claims, sorted.
 func (s *Scope) FormerClaimNamespaces() []string {
-	return ptr.Deref(s.elsewhere, claimNamespaces{}).former
+	return s.elsewhere.former
 }
 
 // Get reads one of the shoot's objects, and reports whether it exists. Another's object of that name is a NameClash.

@@ -43,8 +43,11 @@ func (d *draft) note(format string, args ...any) {
 
 // Profile returns a CloudProfile, and notes on what was guessed or left out.
 func Profile(name string, clusters ...Cluster) (*gardencorev1beta1.CloudProfile, []string, error) {
-	d, err := clusters[0].draft()
-	if len(clusters) > 1 {
+	var d *draft
+	var err error
+	if len(clusters) == 1 {
+		d, err = clusters[0].draft()
+	} else {
 		d, err = join(clusters)
 	}
 	if err != nil {

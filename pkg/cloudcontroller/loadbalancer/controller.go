@@ -51,7 +51,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	switch set := r.backends.Load(); {
 	case wantsLoadBalancer(service) && set != nil:
 		err = errors.Join(err, r.serve(ctx, service, set))
-	case !wantsLoadBalancer(service) && servicehelpers.HasLBFinalizer(service) && service.Spec.LoadBalancerClass == nil:
+	case !wantsLoadBalancer(service) && hasOurFinalizer(service):
 		err = errors.Join(err, r.release(ctx, service))
 	}
 	return cloudmanager.Result(err)
@@ -202,7 +202,7 @@ func (r *reconciler) removeAbandoned(ctx context.Context, key client.ObjectKey, 
 	for _, balancer := range balancers.Items {
 		isInUseBy := func(service *corev1.Service) bool {
 			return balancer.Name == desiredloadbalancer.LoadBalancer{Service: service}.Name() &&
-				(wantsLoadBalancer(service) || servicehelpers.HasLBFinalizer(service) && service.Spec.LoadBalancerClass == nil)
+				(wantsLoadBalancer(service) || hasOurFinalizer(service))
 		}
 		if isInUseBy(service) {
 			continue
@@ -226,4 +226,9 @@ func (r *reconciler) patchFinalizer(ctx context.Context, service *corev1.Service
 		return nil
 	}
 	return r.GetClient().Patch(ctx, service, patch)
+}
+
+// hasOurFinalizer is false for a Service of a class, as the controller of that class may use the same finalizer.
+func hasOurFinalizer(service *corev1.Service) bool {
+	return servicehelpers.HasLBFinalizer(service) && service.Spec.LoadBalancerClass == nil
 }

@@ -28,10 +28,8 @@ func namespaced(group, resource, verbs string) permission {
 }
 
 const (
-	kubevirtGroup     = "kubevirt.io"
-	subresourcesGroup = "subresources.kubevirt.io"
-	instancetypeGroup = "instancetype.kubevirt.io"
-	cdiGroup          = "cdi.kubevirt.io"
+	kubevirtGroup = "kubevirt.io"
+	cdiGroup      = "cdi.kubevirt.io"
 )
 
 // permissionsOf returns what a file grants.
@@ -44,7 +42,7 @@ func permissionsOf(file grants.File) (permissions []permission) {
 	return permissions
 }
 
-// OutdatedRole returns what to do if the credentials lack a verb that the Role has gained since the last release; else
+// OutdatedRole returns what to do if the credentials lack a verb that an earlier Role did not grant; else
 // nothing. Until then, the shoot's programs fall back to listing, and no volume is known to be disposable.
 func OutdatedRole(ctx context.Context, scope *providercluster.Scope) (string, error) {
 	s := newChecker(AsTeam(scope.Client), Subject{})

@@ -18,8 +18,7 @@ import (
 	shootnetworks "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/shoot/networks"
 )
 
-// Infrastructure decodes and validates a shoot's InfrastructureConfig. The config is never nil. Without the profile's
-// provider config, the networks that it picks from there are taken on trust.
+// Infrastructure decodes and validates a shoot's InfrastructureConfig. The config is never nil.
 func Infrastructure(
 	raw *runtime.RawExtension, shoot *gardencorev1beta1.Shoot, profile *v1alpha1.CloudProfileConfig, providerNamespace string,
 ) (*v1alpha1.InfrastructureConfig, field.ErrorList) {
@@ -65,10 +64,10 @@ func (f *findings) pickedNetworks(
 ) (attachments []shootnetworks.Attached) {
 	for i, picked := range config.Networks.ProfileNetworks {
 		at := shootnetworks.InfrastructurePath().Child("networks", "profileNetworks").Index(i)
-		network := shootnetworks.Pick(picked, ptr.Deref(profile, v1alpha1.CloudProfileConfig{}).Networks, providerNamespace)
+		network := shootnetworks.Pick(picked, profile.Networks, providerNamespace)
 		if network.Name != "" {
 			f.unique(seen, at, network.Name)
-		} else if profile != nil {
+		} else {
 			f.notAmongOffered(at.Child("name"), picked.Name, profile)
 		}
 		network.Addressing = new(shootnetworks.GuestAddressing(network))

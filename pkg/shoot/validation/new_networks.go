@@ -88,16 +88,17 @@ func definitionPattern(resolved *shootpkg.Shoot, network string) types.Namespace
 
 func onlyOffered(config *v1alpha1.CloudProfileConfig) string {
 	return "the CloudProfile allows only the networks that it offers; pick from these in profileNetworks: " +
-		cmp.Or(strings.Join(offeredNames(config), ", "), "none")
+		offeredNames(config)
 }
 
 // offeredNames returns no more names than a message has room for.
-func offeredNames(config *v1alpha1.CloudProfileConfig) (names []string) {
+func offeredNames(config *v1alpha1.CloudProfileConfig) string {
 	const shown = 20
+	var names []string
 	for _, network := range config.Networks[:min(len(config.Networks), shown)] {
 		names = append(names, network.Name)
 	}
-	return names
+	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
 // changedShootNetworks refuses another CNI config for a network that a shoot has had since before its profile forbade that.

@@ -1,9 +1,7 @@
 package validation
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"go4.org/netipx"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -51,5 +49,5 @@ func (f *findings) poolNetworks(pool *shootpkg.Pool, shoot *shootpkg.Shoot, path
 }
 
 func (f *findings) notAmongOffered(path *field.Path, name string, profile *v1alpha1.CloudProfileConfig) {
-	f.add(field.Invalid(path, name, "is not a network of the CloudProfile, which offers: "+cmp.Or(strings.Join(offeredNames(profile), ", "), "none")))
+	f.add(field.Invalid(path, name, "is not a network of the CloudProfile, which offers: "+offeredNames(profile)))
 }
