@@ -23,9 +23,12 @@ func volume(s step) {
 	}
 	require.NoError(s, plane.StartCSIDriver(s.Context(), shoot.Status.TechnicalID))
 	name, nodeID := "pvc-"+string(shoot.UID), land.External.Namespace+"/"+n.Name
+	clone := name + "-clone"
 	defer func() {
-		_, err := plane.CSI.DeleteVolume(context.Background(), &csi.DeleteVolumeRequest{VolumeId: name})
-		assert.NoError(s, err)
+		for _, id := range []string{clone, name} {
+			_, err := plane.CSI.DeleteVolume(context.Background(), &csi.DeleteVolumeRequest{VolumeId: id})
+			assert.NoError(s, err)
+		}
 	}()
 	// Like the sidecars, it calls again after a time-out.
 	call := func(send func() error) {
@@ -65,4 +68,13 @@ func volume(s step) {
 		return err
 	})
 	requirePhase("")
+	call(func() error {
+		_, err := plane.CSI.CreateVolume(s.Context(), &csi.CreateVolumeRequest{
+			Name: clone, Parameters: classes.Items[0].Parameters, VolumeCapabilities: []*csi.VolumeCapability{fixture.OneWriter()},
+			VolumeContentSource: &csi.VolumeContentSource{
+				Type: &csi.VolumeContentSource_Volume{Volume: &csi.VolumeContentSource_VolumeSource{VolumeId: name}},
+			},
+		})
+		return err
+	})
 }
