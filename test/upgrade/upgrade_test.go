@@ -63,6 +63,11 @@ var scenes = map[string]fixture.Case{
 		Networks: fixture.OfferedNodeNetwork, Pool: "maximum: 2",
 		MorePools: []string{"name: second, maximum: 2, machine: {image: {version: 24.4.1}}"},
 	},
+	"dual-stack": {Spec: fixture.DualStack, Networks: fixture.DualStackNodeNetwork},
+	"pool-network": {
+		ProfileConfig: fixture.OfferedNetwork, Pool: "maximum: 2", Worker: "networks: {profileNetworks: [{name: prod}]}",
+		MorePools: []string{"name: second"},
+	},
 	"placed": {
 		ProfileConfig: `podNetwork: {keepsAddresses: true},
 			machineTypes: [{name: standard, vm: {labels: {tier: gold}, terminationGracePeriodSeconds: 120}}]`,
@@ -165,7 +170,7 @@ func store(
 
 	zones, err := desiredpool.Zones(resolved)
 	require.NoError(t, err)
-	free := ipam.Pools(resolved.Networks)
+	free := map[netip.Prefix]ipam.Pool{}
 	for _, zone := range zones {
 		machine := desiredmachine.Machine{Class: zone.Spec, Namespace: resolved.Namespace, Name: zone.Deployment.ClassName + "-abcde"}
 		result.VMs = append(result.VMs, machine.VM())
@@ -174,9 +179,12 @@ func store(
 			NodeTemplate: zone.NodeTemplate, ProviderSpec: *encode(t, zone.Spec),
 		})
 		addresses := map[string][]netip.Addr{}
-		for i, pool := range free {
+		for _, pool := range ipam.Pools(zone.Spec.Networks) {
+			if rest, isInUse := free[pool.Subnet]; isInUse {
+				pool = rest
+			}
 			address, rest := pool.TakeFirst()
-			addresses[pool.Network], free[i] = append(addresses[pool.Network], address), rest
+			addresses[pool.Network], free[pool.Subnet] = append(addresses[pool.Network], address), rest
 			keep(machine.AddressClaim(pool.Network, address))
 		}
 		secret, err := machine.BootSecret(nil, addresses)
