@@ -76,7 +76,9 @@ func (l *Landscape) AwaitShoot(
 		}
 		*shoot = *current
 		last := shoot.Status.LastOperation
-		if last != nil && strings.HasPrefix(last.Description, gardenlet.SchedulingFailure) {
+		// On busy cores a seed is not ready now and then. That is no fault of the Shoot, and the scheduler tries again.
+		if last != nil && strings.HasPrefix(last.Description, gardenlet.SchedulingFailure) &&
+			!strings.Contains(last.Description, "(not deleting, visible and ready)") {
 			return false, errors.New(last.Description)
 		}
 		if last == nil || shoot.Status.ObservedGeneration != shoot.Generation {
