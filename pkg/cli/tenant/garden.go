@@ -13,7 +13,6 @@ import (
 	securityv1alpha1 "github.com/gardener/gardener/pkg/apis/security/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/internal/credentials"
@@ -64,7 +63,8 @@ func gardenSecrets(ctx context.Context, garden client.Reader, team string) ([]ga
 	}
 	users := map[reference][]*gardencorev1beta1.Shoot{}
 	for i, shoot := range shoots.Items {
-		target := targets[binding{shoot.Namespace, ptr.Deref(shoot.Spec.CredentialsBindingName, ""), ptr.Deref(shoot.Spec.SecretBindingName, "")}]
+		names := shootpkg.BindingOf(&shoot)
+		target := targets[binding{shoot.Namespace, names.CredentialsBinding, names.SecretBinding}]
 		users[target] = append(users[target], &shoots.Items[i])
 	}
 	var found []gardenSecret
