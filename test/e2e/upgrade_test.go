@@ -43,7 +43,7 @@ func TestUpgrade(t *testing.T) {
 		"static": {Pool: "minimum: 2, zones: [north-a, north-b]", Networks: fixture.StaticNodeNetwork, Worker: "hostMaintenance: Migrate"},
 		"asleep": {Pool: "minimum: 2"},
 	}
-	if earlier.Has(local.CloudControllerProgram) { // both came with v0.2.0-dev
+	if earlier.Has(naming.CloudControllerProgram) { // both came with v0.2.0-dev
 		cases["offered"] = fixture.Case{Pool: "minimum: 2", ProfileConfig: fixture.OfferedNetwork, Networks: fixture.OfferedNodeNetwork}
 	}
 	var shoots []*releasedShoot
@@ -126,7 +126,7 @@ func (s *releasedShoot) fill(earlier *local.Release) {
 	s.await()
 	s.addVolume("orders", corev1.PersistentVolumeReclaimRetain)
 	s.addVolume("scratch", corev1.PersistentVolumeReclaimDelete)
-	if s.web = s.loadBalancer("web", ""); earlier.Has(local.CloudControllerProgram) {
+	if s.web = s.loadBalancer("web", ""); earlier.Has(naming.CloudControllerProgram) {
 		s.awaitNodes(2)
 	} else {
 		s.web.serveAsUpstream("")
@@ -176,5 +176,5 @@ func (s *releasedShoot) holds(t require.TestingT) map[string]string {
 }
 
 func (s *releasedShoot) leases(t require.TestingT) []coordinationv1.Lease {
-	return list[coordinationv1.LeaseList](t, land.Provider, client.MatchingLabels(naming.OwnerLabels(naming.OwnerOf(s.shoot)))).Items
+	return list[coordinationv1.LeaseList](t, land.Provider, client.MatchingLabels(s.ownerLabels())).Items
 }

@@ -15,6 +15,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/landscape/local"
 )
 
@@ -39,7 +40,7 @@ func (o *operation) startCloudController() {
 	port := o.Runner.FreePort()
 	c := &CloudController{Port: port, seed: o.plane.Seed, pod: local.Container{
 		Name: o.namespace() + "-" + desiredcontrolplane.CloudControllerName, Namespace: o.namespace(),
-		ContainerName: desiredcontrolplane.CloudControllerName, Program: local.CloudControllerProgram,
+		ContainerName: desiredcontrolplane.CloudControllerName, Program: naming.CloudControllerProgram,
 		MoreArgs: []string{"--bind-address=127.0.0.1", fmt.Sprint("--secure-port=", port)},
 	}}
 	ctx, cancel := context.WithCancel(context.Background())

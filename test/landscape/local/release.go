@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
 // Release is the tree of an earlier commit of this repository, with the programs that it runs in a seed.
@@ -14,12 +17,10 @@ type Release struct {
 	Root string
 }
 
-// The programs that a Release brings. Before v0.2.0-dev, the cloud controller was KubeVirt's.
-const (
-	ExtensionProgram       = "gardener-extension-provider-kubevirt"
-	DriverProgram          = "machine-controller-manager-provider-kubevirt"
-	CloudControllerProgram = "cloud-controller-manager-kubevirt"
-)
+// releasedPrograms are those that a Release brings. Before v0.2.0-dev, the cloud controller was KubeVirt's.
+var releasedPrograms = []string{
+	"gardener-extension-provider-kubevirt", "machine-controller-manager-provider-kubevirt", naming.CloudControllerProgram,
+}
 
 // BuildRelease exports a commit into the scratch directory, and builds its programs.
 func (r *Runner) BuildRelease(ctx context.Context, commit string) (*Release, error) {
@@ -31,7 +32,7 @@ func (r *Runner) BuildRelease(ctx context.Context, commit string) (*Release, err
 		return nil, err
 	}
 	args := []string{"build", "-ldflags=-w", "-o", "bin/"}
-	for _, program := range []string{ExtensionProgram, DriverProgram, CloudControllerProgram} {
+	for _, program := range releasedPrograms {
 		if release.Has(program) {
 			args = append(args, "./cmd/"+program)
 		}
@@ -60,7 +61,7 @@ func (r *Runner) Release() *Release {
 func (r *Runner) containerProgram(name string) (string, error) {
 	release := r.Release()
 	switch {
-	case release == nil || name != ExtensionProgram && name != DriverProgram && name != CloudControllerProgram:
+	case release == nil || !slices.Contains(releasedPrograms, name):
 		return r.Program(name), nil
 	case release.Has(name):
 		return filepath.Join(release.Root, "bin", name), nil
