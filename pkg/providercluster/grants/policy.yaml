@@ -114,15 +114,15 @@ spec:
     expression: >-
       variables.setAnnotations.filter(key, key in variables.fixedAnnotations ||
       !variables.allowedAnnotations.exists(allowed, key == allowed || allowed.endsWith('*') && key.startsWith(allowed.substring(0, size(allowed) - 1))))
-  - name: addresses
-    expression: variables.slice.?endpoints.orValue([]).filter(endpoint, size(endpoint.addresses) > 0).map(endpoint, endpoint.addresses[0])
+  # Each pass over a large slice delays its load balancer, so there are only two.
+  - {name: endpoints, expression: 'variables.slice.?endpoints.orValue([])'}
   - name: likelyRanges # a slice's addresses share a network, so this spares most of the search
-    expression: variables.nodeRanges.filter(range, cidr(range).containsIP(variables.addresses[0]))
-  - name: otherAddresses
+    expression: variables.nodeRanges.filter(range, cidr(range).containsIP(variables.endpoints[0].addresses[0]))
+  - name: otherEndpoints
     expression: >-
-      variables.addresses.filter(address, !variables.likelyRanges.exists(range, cidr(range).containsIP(address)) &&
-      !variables.nodeRanges.exists(range, cidr(range).containsIP(address)) &&
-      !variables.old.?endpoints.orValue([]).exists(endpoint, address in endpoint.addresses))
+      variables.endpoints.filter(endpoint, !variables.likelyRanges.exists(range, cidr(range).containsIP(endpoint.addresses[0])) &&
+      !variables.nodeRanges.exists(range, cidr(range).containsIP(endpoint.addresses[0])) &&
+      !variables.old.?endpoints.orValue([]).exists(earlier, endpoint.addresses[0] in earlier.addresses))
 
   validations:
   - expression: >-
@@ -247,13 +247,13 @@ spec:
     messageExpression: "'the address ' + variables.service.spec.loadBalancerIP + ' is not allowed' + variables.remedy"
     reason: Forbidden
   - expression: >-
-      variables.slice.?addressType.orValue('IPv4') != 'FQDN' && variables.slice.?endpoints.orValue([]).all(endpoint, size(endpoint.addresses) == 1) &&
+      variables.slice.?addressType.orValue('IPv4') != 'FQDN' && variables.endpoints.all(endpoint, size(endpoint.addresses) == 1) &&
       variables.slice.?ports.orValue([]).all(port, port.?port.orValue(0) >= 30000 && port.port <= 32767)
     message: an endpoint is one IP address with node ports, from 30000 to 32767; use a node port of the shoot
     reason: Forbidden
-  - expression: size(variables.addresses) == 0 || variables.hasNetworksGrant || size(variables.otherAddresses) == 0
+  - expression: size(variables.endpoints) == 0 || variables.hasNetworksGrant || size(variables.otherEndpoints) == 0
     messageExpression: >-
-      'the endpoint ' + variables.otherAddresses[0] + " is outside the CloudProfile's podNetwork.cidr and networks; have the operator " +
+      'the endpoint ' + variables.otherEndpoints[0].addresses[0] + " is outside the CloudProfile's podNetwork.cidr and networks; have the operator " +
       "correct those, and apply `gardener-kubevirt tenant sync`. A shoot's own network needs the grant `networks`"
     reason: Forbidden
 ---
