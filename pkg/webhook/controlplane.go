@@ -26,6 +26,7 @@ import (
 	kubeletv1beta1 "k8s.io/kubelet/config/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	desiredcontrolplane "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/desired/controlplane"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/naming"
 )
 
@@ -72,6 +73,7 @@ func (e *shootEnsurer) EnsureMachineControllerManagerDeployment(
 	// It has no command, so the image's entry point runs.
 	sidecar := machinecontrollermanager.ProviderSidecarContainer(cluster.Shoot,
 		deployment.Namespace, naming.ExtensionName, e.driverImage)
+	sidecar.Env = append(sidecar.Env, desiredcontrolplane.FrugalHeap)
 	pod := &deployment.Spec.Template.Spec
 	pod.Containers = extensionswebhook.EnsureContainerWithName(pod.Containers, sidecar)
 	return nil

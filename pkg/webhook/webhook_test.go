@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	configv1alpha1 "github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/pkg/apis/config/v1alpha1"
 	"github.com/gardener-kubevirt/gardener-extension-provider-kubevirt/test/fixture"
@@ -44,6 +45,7 @@ func TestTheDriverRunsBesideMCM(t *testing.T) {
 		containers := deployment.Spec.Template.Spec.Containers
 		require.Len(t, containers, 2)
 		require.Equal(t, image, containers[1].Image)
+		require.Equal(t, []corev1.EnvVar{{Name: "GOGC", Value: "50"}}, containers[1].Env)
 	}
 }
 

@@ -37,8 +37,7 @@ func (c ControlPlane) cloudController(providerChecksum map[string]string) []clie
 		container.Args = append(container.Args, "--feature-gates="+strings.Join(gates, ","))
 	}
 	container.Name = CloudControllerName
-	// A seed runs one for each shoot, and they are mostly idle, so memory counts for more than processor time.
-	container.Env = []corev1.EnvVar{{Name: "GOGC", Value: "50"}}
+	container.Env = []corev1.EnvVar{FrugalHeap}
 	container.Ports = []corev1.ContainerPort{{Name: metricsPortName, ContainerPort: cloudControllerPort}}
 	container.LivenessProbe = livenessProbe(cloudControllerPort, corev1.URISchemeHTTPS, 3)
 

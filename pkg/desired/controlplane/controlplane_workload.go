@@ -21,6 +21,10 @@ import (
 // nonRootUser is any user but root: the images need no particular one.
 const nonRootUser = 65532
 
+// FrugalHeap is for the programs that a seed runs once for each shoot. They are mostly idle, so memory counts for more
+// than processor time.
+var FrugalHeap = corev1.EnvVar{Name: "GOGC", Value: "50"}
+
 // workload is a Deployment in the seed.
 type workload struct {
 	name       string
