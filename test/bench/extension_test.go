@@ -118,16 +118,28 @@ func (c *crowd) loseACluster(shoots int) {
 	}).Seconds(), "s-until-all-are-back")
 }
 
+// liveHeapMiB returns the least that the extension's collections leave in ten seconds.
+func (c *crowd) liveHeapMiB() float64 {
+	samples := make([]float64, 20)
+	for i := range samples {
+		samples[i] = scrape(c.B, c.land.Seed.ExtensionMetrics, "go_gc_heap_live_bytes")[0].GetGauge().GetValue()
+		time.Sleep(500 * time.Millisecond)
+	}
+	return slices.Min(samples) / (1 << 20)
+}
+
 // A few shoots are checked as often as in a day, only faster.
 func BenchmarkADayOfHealthChecks(b *testing.B) {
 	const shoots, perHour = 4, 2 * float64(time.Hour/healthCheckPeriod)
 	c := newCrowd(b, 100*time.Millisecond)
 	c.grow(shoots, c.addTeams(shoots, nil))
 	c.requireHealthy()
-	for _, hours := range []float64{2, 24} {
+	for _, hours := range []float64{2, 12, 24} {
 		for c.healthChecks() < shoots*hours*perHour {
 			time.Sleep(5 * time.Second)
 		}
 		b.ReportMetric(residentMiB(b, c.land.Seed.ExtensionMetrics), fmt.Sprint("MiB-after-", hours, "h"))
+		// Resident memory swings with the garbage by more than a slow leak would add.
+		b.ReportMetric(c.liveHeapMiB(), fmt.Sprint("live-MiB-after-", hours, "h"))
 	}
 }
